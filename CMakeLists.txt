@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.25)
+project(numport VERSION 0.1.0 LANGUAGES C CXX ASM)
+
+option(NUMPORT_DRIVER "Build the driver as well as the probe" ON)
+option(NUMPORT_WERROR "Treat compiler warnings as errors" OFF)
+option(BUILD_TESTING "Build the tests" ON)
+
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_STANDARD 11)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${NUMPORT_WERROR})
+# A fused multiply-add would make generated data differ between architectures.
+add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wshadow;-ffp-contract=off>")
+add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-psabi>")
+include_directories(src)
+
+find_package(Threads REQUIRED)
+include(toolchains/header_libraries.cmake)
+
+add_custom_target(numport-programs COMMENT "What a user runs")
+add_subdirectory(src/protocol)
+add_subdirectory(src/probe)
+if(NUMPORT_DRIVER)
+  add_subdirectory(src/driver)
+endif()
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,233 @@
+// The command line.
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <cstdio>
+
+#include "driver/cli/commands.h"
+#include "driver/plan/selection.h"
+#include "driver/support/error.h"
+#include "driver/support/interrupt.h"
+#include "driver/support/parallel.h"
+#include "driver/support/quoting.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace {
+
+constexpr const char* kFooter = R"(Examples:
+  numport run                                         test everything that is installed
+  numport run --blas ./libopenblas.so --kernel all    test every kernel of one build
+  numport run --blas arm/libopenblas.so --cpu a64fx   test a foreign build under QEMU
+  numport run --junit out.xml --baseline known.json   in CI, fail only on what is new
+  numport replay blas/exact/dgemm:m=2,beta=0.5 --blas ./libopenblas.so --emit-c bug.c
+
+Exit status: 0 nothing failed; 1 a defect was found; 2 bad usage, or the run could not be done.)";
+
+template <typename T>
+T number_in(const char* flag, const std::string& text, T low, T high) {
+  T value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error == std::errc() && end == text.data() + text.size() && value >= low && value <= high) return value;
+  throw Error(std::string(flag) + " takes a whole number from " + std::to_string(low) + " to " +
+              std::to_string(high) + ", not '" + text + "'");
+}
+
+std::string one_of(const char* flag, const std::string& word, const std::vector<std::string>& choices) {
+  if (contains(choices, lower_case(word))) return lower_case(word);
+  throw Error(std::string(flag) + " has no '" + word + "'; the choices are " + join(choices, ", "));
+}
+
+class CommandLine {
+ public:
+  CommandLine()
+      : app_("numport tells whether a numerics stack works, and what exactly is broken if not.", "numport") {
+    options_.jobs = available_cores();
+    app_.set_version_flag("--version", "numport " NUMPORT_VERSION);
+    app_.footer(kFooter);
+    app_.require_subcommand(0, 1);
+    app_.allow_extras();
+
+    CLI::App& run = add_command("run", "Test libraries; with no flags, all that are installed",
+                                [this] { return run_command(options_, output_); });
+    add_target_flags(run);
+    add_selection_flags(run);
+    add_report_flags(run);
+    add_run_flags(run);
+
+    CLI::App& replay = add_command("replay", "Run one case again, or write it as a C program",
+                                   [this] { return replay_command(options_, output_, case_id_); });
+    replay.add_option("ID", case_id_, "The id of a finding's case")->required();
+    add_target_flags(replay);
+    add_report_flags(replay);
+
+    CLI::App& list = add_command("list", "Print the ids of checks", [this] {
+      if (!level_given_) options_.selection.level = Level::deep;
+      return list_command(options_.selection, output_.verbose);
+    });
+    add_selection_flags(list);
+    list.add_flag("-v,--verbose", output_.verbose, "Add each check's level and purpose");
+
+    add_target_flags(add_command("info", "Show what would be tested, and how it is called",
+                                 [this] { return info_command(options_); }));
+  }
+
+  int run(int argc, char** argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::Success& request) {
+      return app_.exit(request);
+    } catch (const CLI::ParseError& error) {
+      throw Error(error.what());
+    }
+    reject_extras();
+    for (const auto& [command, action] : actions_) {
+      if (command->parsed()) return action();
+    }
+    fputs(app_.help().c_str(), stderr);
+    return 2;
+  }
+
+ private:
+  using Take = std::function<void(const std::string&)>;
+
+  CLI::App& add_command(const char* name, const char* description, std::function<int()> action) {
+    CLI::App* command = app_.add_subcommand(name, description);
+    actions_.emplace_back(command, std::move(action));
+    return *command;
+  }
+
+  // `take` sees each use of the flag in turn. An unset shell variable must not pass for a value.
+  static void add_flag(CLI::App& command, const char* name, const char* type, const char* help,
+                       const Take& take) {
+    const auto take_each = [name, take](const std::vector<std::string>& values) {
+      for (const std::string& value : values) {
+        if (value.empty()) throw Error(std::string(name) + " was given an empty value");
+        take(value);
+      }
+      return true;
+    };
+    command.add_option(name, CLI::callback_t(take_each), help)->type_name(type)->take_all();
+  }
+
+  static void add_list_flag(CLI::App& command, const char* name, const char* type, const char* help,
+                            const Take& take) {
+    add_flag(command, name, type, help, [name, take](const std::string& list) {
+      if (split(list, ',').empty()) throw Error(std::string(name) + " was given an empty list");
+      for (const std::string& word : split(list, ',')) take(word);
+    });
+  }
+
+  static Take into(std::string& value) {
+    return [&value](const std::string& text) { value = text; };
+  }
+  static Take into(std::vector<std::string>& values) {
+    return [&values](const std::string& text) { values.push_back(text); };
+  }
+
+  void add_target_flags(CLI::App& command) {
+    TargetOptions& targets = options_.targets;
+    add_flag(command, "--blas", "LIB", "A file, a prefix or a soname; repeatable", into(targets.libraries));
+    add_list_flag(command, "--kernel", "auto|all|LIST", "OpenBLAS core types or BLIS configurations",
+                  into(targets.kernels));
+    add_list_flag(command, "--threads", "LIST", "Thread counts, each a target of its own",
+                  [&targets](const std::string& word) {
+                    targets.threads.push_back(number_in("--threads", word, 1, 1024));
+                  });
+    add_flag(command, "--env", "K=V", "A variable for the library; repeatable",
+             [&targets](const std::string& pair) {
+               const size_t equals = pair.find('=');
+               if (equals == 0 || equals == std::string::npos)
+                 throw Error("--env takes NAME=VALUE, not '" + pair + "'");
+               targets.environment[pair.substr(0, equals)] = pair.substr(equals + 1);
+             });
+    add_flag(command, "--sysroot", "DIR", "The C library and dependencies of an emulated target",
+             into(targets.sysroot));
+    add_flag(command, "--cpu", "MODEL", "QEMU's CPU model, with its properties", into(targets.cpu));
+    add_flag(command, "--qemu", "PATH", "The user-mode emulator", into(targets.qemu));
+    add_flag(command, "--timeout", "S", "Seconds without progress that make a hang",
+             [this](const std::string& text) {
+               char* end = nullptr;
+               options_.timeout = strtod(text.c_str(), &end);
+               if (*end != '\0' || !(options_.timeout > 0))
+                 throw Error("--timeout takes a positive number of seconds, not '" + text + "'");
+             });
+  }
+
+  void add_selection_flags(CLI::App& command) {
+    Selection& selection = options_.selection;
+    add_list_flag(command, "--suite", "LIST", "Suites to run; by default, all",
+                  [&selection](const std::string& word) {
+                    selection.suites.push_back(one_of("--suite", word, suite_names()));
+                  });
+    add_flag(command, "--level", "LEVEL", "quick, standard (the default) or deep",
+             [this](const std::string& word) {
+               options_.selection.level = level_named(one_of("--level", word, {"quick", "standard", "deep"}));
+               level_given_ = true;
+             });
+    add_list_flag(command, "--filter", "GLOB", "Checks by id, such as 'blas/guard/*'; repeatable",
+                  into(selection.filters));
+    add_list_flag(command, "--routine", "GLOB", "Checks by routine, such as '?gemm'; repeatable",
+                  into(selection.routines));
+  }
+
+  void add_report_flags(CLI::App& command) {
+    add_flag(command, "--json", "FILE", "Write the JSON report", into(output_.json));
+    add_flag(command, "--junit", "FILE", "Write a JUnit report", into(output_.junit));
+    add_flag(command, "--baseline", "FILE", "A JSON report whose findings do not fail this run",
+             into(output_.baseline));
+    add_flag(command, "--emit-c", "FILE", "Write the case, or the first finding, as a C program",
+             into(output_.emit_c));
+    command.add_flag("--strict", options_.strict, "Fail on warnings too");
+    command.add_flag("-v,--verbose", output_.verbose, "Show every finding in full");
+  }
+
+  void add_run_flags(CLI::App& command) {
+    add_flag(command, "--jobs", "N", "Probes at a time; by default, the number of cores",
+             [this](const std::string& text) { options_.jobs = number_in("--jobs", text, 1, 4096); });
+    add_flag(command, "--seed", "N", "Draws other cases; the default is 1", [this](const std::string& text) {
+      options_.seed = number_in<uint64_t>("--seed", text, 0, UINT64_MAX);
+    });
+    add_list_flag(command, "--require", "SUITES", "Make it an error if these are skipped",
+                  [this](const std::string& word) {
+                    options_.required_suites.push_back(one_of("--require", word, suite_names()));
+                  });
+  }
+
+  void reject_extras() const {
+    const std::vector<std::string> extras = app_.remaining(true);
+    if (extras.empty()) return;
+    std::vector<std::string> known;
+    for (const auto& entry : actions_) {
+      known.push_back(entry.first->get_name());
+      if (!entry.first->parsed()) continue;
+      for (const CLI::Option* option : entry.first->get_options()) known.push_back(option->get_name());
+    }
+    const std::string word =
+        extras[0].substr(0, starts_with(extras[0], "-") ? extras[0].find('=') : std::string::npos);
+    const std::string hint = suggestion(word, known);
+    const char* what = starts_with(word, "-")           ? "unknown flag"
+                       : app_.get_subcommands().empty() ? "unknown command"
+                                                        : "unexpected argument";
+    throw Error(std::string(what) + " '" + word + "'" + (hint.empty() ? "; see --help" : hint));
+  }
+
+  CLI::App app_;
+  std::vector<std::pair<CLI::App*, std::function<int()>>> actions_;
+  RunOptions options_;
+  OutputOptions output_;
+  std::string case_id_;
+  bool level_given_ = false;
+};
+
+}  // namespace
+}  // namespace numport
+
+int main(int argc, char** argv) {
+  numport::catch_interrupts();
+  try {
+    return numport::CommandLine().run(argc, argv);
+  } catch (const std::exception& error) {
+    fprintf(stderr, "numport: %s\n", numport::printable(error.what()).c_str());
+    return 2;
+  }
+}

@@ -1,0 +1,73 @@
+// The commands that only look.
+#include <cstdio>
+
+#include "driver/cli/commands.h"
+#include "driver/discover/platform.h"
+#include "driver/execute/inspect.h"
+#include "driver/plan/selection.h"
+#include "driver/support/error.h"
+#include "driver/support/parallel.h"
+#include "driver/support/quoting.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace {
+
+void show(const char* name, const std::string& value) {
+  if (!value.empty()) printf("  %-15s%s\n", name, printable(value).c_str());
+}
+
+void show_target(const Target& target) {
+  const LibraryFacts& facts = target.facts;
+  const Abi& abi = facts.abi;
+  printf("\n%s\n", printable(target.label()).c_str());
+  show("file", target.library);
+  show("skipped", target.skip_reason);
+  if (target.dies_on_load) show("problem", "loading it ends the process; 'numport run' says how");
+  if (target.dies_on_load || !target.skip_reason.empty()) return;
+  if (facts.provider != target.library) show("routines from", facts.provider);
+  show("configuration", facts.configuration);
+  show("routines", std::to_string(facts.routines.size()) + ", named like " + abi.symbols.prefix + "dgemm" +
+                       (abi.symbols.underscore ? "_" : "") + abi.symbols.suffix);
+  show("convention", std::to_string(abi.integer_bits) + "-bit integers; complex results " +
+                         (abi.complex_by_argument ? "through a hidden argument" : "in registers") +
+                         "; float results as " + (abi.float_as_double ? "double" : "float"));
+  show("CPU features", join(facts.cpu_features, " "));
+  show("sysroot", target.platform.sysroot);
+}
+
+}  // namespace
+
+int list_command(const Selection& selection, bool verbose) {
+  for (const CheckInfo& check : select_checks(list_checks(), selection)) {
+    if (verbose) {
+      printf("%-40s %-8s %s\n", check.id.c_str(), name_of(check.level), check.description.c_str());
+    } else {
+      puts(check.id.c_str());
+    }
+  }
+  return 0;
+}
+
+int info_command(const RunOptions& options) {
+  Report report;
+  try {
+    find_targets(options, report);
+  } catch (const Error& error) {
+    if (!options.targets.libraries.empty()) throw;
+    report.errors = {error.what()};
+  }
+  printf("numport %s on %s, %s\n", NUMPORT_VERSION, host_architecture().name,
+         counted(available_cores(), "core").c_str());
+  for (const Architecture& architecture : architectures()) {
+    const std::string probe = find_probe(architecture);
+    show(architecture.name, probe.empty() ? "no probe; ci/setup cross builds it" : probe);
+  }
+  for (const Target& target : report.targets) show_target(target);
+  for (const std::vector<std::string>* remarks : {&report.errors, &report.notes}) {
+    for (const std::string& remark : *remarks) printf("\nNote: %s\n", printable(remark).c_str());
+  }
+  return 0;
+}
+
+}  // namespace numport

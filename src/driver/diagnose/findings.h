@@ -1,0 +1,20 @@
+// Turns what a probe reported, or how it ended, into findings.
+#pragma once
+
+#include "driver/launch/probe.h"
+#include "driver/model/report.h"
+
+namespace numport {
+
+Finding finding_from(const Failure& failure, const Target& target);
+
+// For an outcome that is fatal. Its case is the one that the record describes.
+Finding finding_from(const Outcome& outcome, const Target& target);
+
+// Of an outcome that ran one case.
+std::vector<Finding> findings_in(const Outcome& outcome, const Target& target);
+
+// Fills in the cause and the replay command, once the case is final.
+void complete_finding(Finding& finding, const Result& result, const Target& target);
+
+}  // namespace numport

@@ -1,0 +1,58 @@
+#include "driver/diagnose/symbols.h"
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+
+#include "driver/support/elf_file.h"
+#include "driver/support/error.h"
+#include "driver/support/files.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace {
+
+using Functions = std::vector<ElfFile::Symbol>;
+
+const Functions& functions_in(const std::string& path) {
+  static std::mutex mutex;
+  static std::map<std::string, Functions> cache;
+  const std::lock_guard lock(mutex);
+  const auto [entry, is_new] = cache.try_emplace(path);
+  Functions& functions = entry->second;
+  if (!is_new) return functions;
+  try {
+    functions = ElfFile(path).defined_symbols();
+  } catch (const Error&) {
+    return functions;  // the vDSO, or a file that has gone: its addresses stay numbers
+  }
+  functions.erase(
+      std::remove_if(functions.begin(), functions.end(), [](const auto& s) { return !s.is_function; }),
+      functions.end());
+  std::stable_sort(functions.begin(), functions.end(),
+                   [](const auto& a, const auto& b) { return a.address < b.address; });
+  return functions;
+}
+
+}  // namespace
+
+Frame name_frame(const CodeAddress& address, const std::string& sysroot) {
+  const auto hex = [](uint64_t value) { return printed("0x%llx", static_cast<unsigned long long>(value)); };
+  if (address.module.empty()) return {"", hex(address.offset)};
+  const std::string module = fs::path(address.module).filename();
+  const Functions& functions =
+      functions_in(is_present(sysroot + address.module) ? sysroot + address.module : address.module);
+  const auto next =
+      std::upper_bound(functions.begin(), functions.end(), address.offset,
+                       [](uint64_t offset, const auto& symbol) { return offset < symbol.address; });
+  const std::string place = module + "+" + hex(address.offset);
+  if (next == functions.begin()) return {"", place};
+  const ElfFile::Symbol& symbol = *std::prev(next);
+  // Assembly often gives no size. A stripped static function usually lies just before its caller.
+  if (symbol.size == 0 || address.offset < symbol.address + symbol.size) {
+    return {symbol.name, symbol.name + "+" + hex(address.offset - symbol.address) + " (" + module + ")"};
+  }
+  return {"", place + (next == functions.end() ? "" : " (before " + next->name + ")")};
+}
+
+}  // namespace numport

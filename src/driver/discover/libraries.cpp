@@ -1,0 +1,153 @@
+#include "driver/discover/libraries.h"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <set>
+
+#include "driver/support/elf_file.h"
+#include "driver/support/error.h"
+#include "driver/support/files.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace {
+
+bool matches(const fs::path& path, std::initializer_list<const char*> patterns) {
+  const std::string name = path.filename();
+  return std::any_of(patterns.begin(), patterns.end(),
+                     [&](const char* pattern) { return fnmatch(pattern, name.c_str(), 0) == 0; });
+}
+
+// Distributions keep alternative builds in folders of their own.
+void add_with_alternatives(const fs::path& folder, std::vector<fs::path>& folders) {
+  for (const fs::path& entry : entries_of(folder)) {
+    if (matches(entry, {"openblas*", "blis*", "blas", "blas64", "atlas"})) folders.push_back(entry);
+  }
+  folders.push_back(folder);
+}
+
+std::vector<fs::path> folders_in_prefix(const fs::path& prefix) {
+  std::vector<fs::path> folders;
+  for (const Architecture& architecture : architectures())
+    add_with_alternatives(prefix / "lib" / architecture.triplet, folders);
+  for (const char* folder : {"lib64", "lib", "lib/intel64"}) add_with_alternatives(prefix / folder, folders);
+  return folders;
+}
+
+std::vector<fs::path> system_folders(const std::string& sysroot) {
+  std::vector<fs::path> folders;
+  std::vector<fs::path> prefixes;
+  if (sysroot.empty()) {
+    for (const std::string& folder : split(environment_value("LD_LIBRARY_PATH"), ':'))
+      folders.emplace_back(folder);
+    for (const char* variable : {"CONDA_PREFIX", "MKLROOT"}) {
+      if (!environment_value(variable).empty()) prefixes.emplace_back(environment_value(variable));
+    }
+    for (const fs::path& file : entries_of("/etc/ld.so.conf.d")) {
+      for (const std::string& line : split(read_if_present(file), '\n')) {
+        if (line[0] == '/' && !contains(line, "-linux-gnu") && !contains(line, "32"))
+          folders.emplace_back(line);
+      }
+    }
+  }
+  for (const char* prefix : {"usr/local", "usr", "opt/OpenBLAS", ""})
+    prefixes.push_back(fs::path(sysroot.empty() ? "/" : sysroot) / prefix);
+  for (const fs::path& prefix : prefixes) {
+    for (const fs::path& folder : folders_in_prefix(prefix)) folders.push_back(folder);
+  }
+  return folders;
+}
+
+// Beside a vendor's own library, libblas is only another door to it.
+std::vector<fs::path> libraries_in(const fs::path& folder) {
+  std::vector<fs::path> vendors;
+  std::vector<fs::path> generic;
+  for (const fs::path& entry : entries_of(folder)) {
+    if (!is_present(entry)) continue;
+    if (matches(entry, {"libopenblas*.so*", "libscipy_openblas*.so", "libblis*.so*", "libmkl_rt.so*",
+                        "libflexiblas.so*", "libarmpl*.so", "libessl.so*", "lib[st]atlas.so*"})) {
+      vendors.push_back(entry);
+    }
+    if (matches(entry, {"libblas.so*", "libblas64.so*"})) generic.push_back(entry);
+  }
+  std::vector<fs::path>& found = vendors.empty() ? generic : vendors;
+  // Of several links to one file, the shortest name reads best.
+  std::stable_sort(found.begin(), found.end(), [](const fs::path& a, const fs::path& b) {
+    return a.native().size() < b.native().size();
+  });
+  return found;
+}
+
+std::vector<std::string> distinct_libraries(const std::vector<fs::path>& folders) {
+  std::vector<std::string> found;
+  std::set<fs::path> seen;
+  for (const fs::path& folder : folders) {
+    for (const fs::path& library : libraries_in(folder)) {
+      if (seen.insert(fs::canonical(library)).second)
+        found.push_back(fs::absolute(library).lexically_normal());
+    }
+  }
+  return found;
+}
+
+}  // namespace
+
+std::vector<std::string> resolve_blas(const std::string& name, const std::string& sysroot) {
+  if (name.empty()) throw Error("--blas needs a file, a prefix or a soname, and was given an empty one");
+  std::error_code unreadable;
+  if (fs::is_directory(name, unreadable)) {
+    std::vector<fs::path> folders = folders_in_prefix(name);
+    folders.insert(folders.begin(), name);
+    for (const fs::path& folder : folders_in_prefix(fs::path(name) / "usr")) folders.push_back(folder);
+    std::vector<std::string> found = distinct_libraries(folders);
+    if (found.empty()) throw Error("there is no shared BLAS library in " + name + " or its lib folders");
+    return found;
+  }
+  if (is_present(name)) return {fs::absolute(name)};
+  if (contains(name, "/")) {
+    const fs::path within = fs::path(sysroot) / fs::path(name).relative_path();
+    return {sysroot.empty() || !is_present(within) ? fs::path(name) : fs::absolute(within)};
+  }
+  // The loader's own choice comes before the alternatives.
+  std::vector<fs::path> folders = system_folders(sysroot);
+  std::stable_partition(folders.begin(), folders.end(), [](const fs::path& folder) {
+    return !matches(folder, {"*bl[ai]s*", "atlas"});
+  });
+  for (const fs::path& folder : folders) {
+    if (is_present(folder / name)) return {fs::absolute(folder / name)};
+  }
+  throw Error("cannot find " + name + ": no such file here or in " +
+              (sysroot.empty() ? "the library path" : sysroot));
+}
+
+std::vector<std::string> installed_blas(const std::string& sysroot) {
+  return distinct_libraries(system_folders(sysroot));
+}
+
+LibraryFile::LibraryFile(std::string library_path) : path(std::move(library_path)), symbol_styles(1) {
+  const ElfFile file(path);
+  if (!file.is_shared_object()) throw Error(path + " is an ELF file, but not a shared library");
+  architecture = &architecture_named(file.architecture());
+
+  std::set<std::string> names;
+  for (const ElfFile::Symbol& symbol : file.defined_symbols()) {
+    const std::string table = "gotoblas_";
+    const bool kernel =
+        starts_with(symbol.name, table) && !symbol.is_function && isupper(symbol.name[table.size()]) != 0;
+    if (kernel && !contains(openblas_kernels, symbol.name.substr(table.size())))
+      openblas_kernels.push_back(symbol.name.substr(table.size()));
+    if (contains(symbol.name, "dgem")) names.insert(symbol.name);
+  }
+  for (const std::string& name : names) {
+    const size_t at = name.rfind("dgemm");
+    if (at == std::string::npos || names.count(std::string(name).replace(at, 5, "dgemv")) == 0) continue;
+    const std::string prefix = name.substr(0, at);
+    const std::string rest = name.substr(at + 5);
+    if (contains(prefix, "cblas_") || !(rest.empty() || rest == "_" || contains(rest, "64"))) continue;
+    const bool underscore = starts_with(rest, "_");
+    symbol_styles.push_back({prefix, rest.substr(underscore ? 1 : 0), underscore});
+  }
+}
+
+}  // namespace numport

@@ -1,0 +1,31 @@
+// Finds the probe, the emulator and the sysroot for an architecture.
+#pragma once
+
+#include "driver/model/options.h"
+#include "driver/model/target.h"
+
+namespace numport {
+
+struct Architecture {
+  const char* name;
+  const char* triplet;
+  const char* loader;
+  const char* default_cpu;
+};
+
+const std::vector<Architecture>& architectures();
+const Architecture& architecture_named(const std::string& name);
+const Architecture& host_architecture();
+
+// Empty if that architecture has not been built.
+std::string find_probe(const Architecture& architecture);
+// The one that ci/setup made, or nothing.
+std::string built_sysroot(const Architecture& architecture);
+
+// These throw Error, saying what to install.
+Platform native_platform();
+// --cpu, --sysroot and --qemu are meant for the foreign libraries of a run, if it has any.
+Platform platform_for(const std::string& library, const Architecture& architecture,
+                      const TargetOptions& options, bool run_has_foreign);
+
+}  // namespace numport

@@ -1,0 +1,204 @@
+#include "driver/execute/batch.h"
+
+#include <chrono>
+#include <map>
+
+#include "driver/diagnose/findings.h"
+#include "driver/diagnose/shrink.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr int kDeathsPerVariant = 8;
+constexpr double kRestartSecondsPerCheck = 3;
+constexpr int64_t kRestartMillisecondsPerTarget = 60000;
+constexpr double kShrinkSecondsPerFinding = 8;
+constexpr int64_t kShrinkMillisecondsPerTarget = 40000;
+constexpr int kHopelessChecksPerRoutine = 3;
+
+class BatchRunner {
+ public:
+  BatchRunner(const Batch& batch, const RunOptions& options, Report& report, DeathToll& toll,
+              const std::function<void(Result&)>& on_result)
+      : batch_(batch),
+        options_(options),
+        report_(report),
+        target_(report.targets[batch.target]),
+        toll_(toll),
+        on_result_(on_result) {}
+
+  void run() {
+    while (position_ < batch_.results.size()) {
+      const Outcome outcome =
+          run_probe(target_, sweep_request(), options_.timeout, [this](const Event& event) { take(event); });
+      for (const Finding& finding : reported_) add_finding(finding);
+      reported_.clear();
+      if (outcome.ending == Ending::interrupted) return finish_findings();
+      if (outcome.is_fatal() && outcome.last.in_case) {
+        take_death(outcome);
+      } else if (outcome.ending != Ending::done) {
+        take_breakdown(outcome);
+      }
+    }
+  }
+
+ private:
+  Result& current() { return report_.results[batch_.results[position_]]; }
+
+  Request request_of(Task task) {
+    Request request = request_for(task, target_, current().suite());
+    request.level = options_.selection.level;
+    request.seed = options_.seed;
+    return request;
+  }
+
+  Request sweep_request() {
+    Request request = request_of(Task::sweep);
+    for (size_t next = position_; next < batch_.results.size(); ++next)
+      request.checks.push_back(report_.results[batch_.results[next]].check);
+    request.first_case = progress_.next_case;
+    for (const auto& [variant, deaths] : progress_.deaths_by_variant) {
+      if (deaths >= kDeathsPerVariant) request.avoid.push_back(variant);
+    }
+    return request;
+  }
+
+  void take(const Event& event) {
+    if (position_ == batch_.results.size() || event.check != current().check) return;
+    if (event.type == EventType::resume) progress_.next_case = event.next_case;
+    if (event.type == EventType::failure) {
+      const Finding finding = finding_from(event.failure, target_);
+      const auto earlier = std::find_if(reported_.begin(), reported_.end(),
+                                        [&](const Finding& f) { return f.is_like(finding); });
+      (earlier == reported_.end() ? reported_.emplace_back() : *earlier) = finding;
+    }
+    if (event.type != EventType::totals) return;
+    Result& result = current();
+    result.add(event.totals);
+    progress_.avoided += event.totals.avoided;
+    for (const Finding& finding : reported_) add_finding(finding);
+    reported_.clear();
+    if (!event.totals.finished) return;
+    if (progress_.avoided > 0)
+      result.reason = counted(progress_.avoided, "case") + " like those that ended the process did not run";
+    hopeless_checks_ = 0;
+    finish_check();
+  }
+
+  // Returns null if the check has one like it already.
+  Finding* add_finding(const Finding& finding) {
+    for (Finding& earlier : current().findings) {
+      if (!earlier.is_like(finding)) continue;
+      earlier.count += finding.count;
+      if (earlier.pattern != finding.pattern) earlier.pattern.clear();
+      return nullptr;
+    }
+    return &current().findings.emplace_back(finding);
+  }
+
+  // A sweep records only the number of its case.
+  Outcome with_case_described(Outcome outcome) {
+    if (!outcome.last.case_id.empty()) return outcome;
+    Request request = request_of(Task::describe);
+    request.checks = {current().check};
+    request.first_case = outcome.last.case_index;
+    const Outcome described = run_probe(target_, request, options_.timeout);
+    outcome.last.case_id = described.last.case_id.empty() ? current().check : described.last.case_id;
+    outcome.last.call = described.last.call;
+    outcome.last.variant = described.last.variant;
+    outcome.last.severity = described.last.severity;
+    return outcome;
+  }
+
+  void take_death(const Outcome& undescribed) {
+    const Outcome outcome = with_case_described(undescribed);
+    Result& result = current();
+    result.calls += outcome.last.calls;
+    if (Finding* finding = add_finding(finding_from(outcome, target_))) shrink(*finding);
+
+    // The first death of a check also paid for the checks before it.
+    const double cost = progress_.next_case > 0 || outcome.ending == Ending::hung ? outcome.seconds : 0;
+    result.seconds += cost;
+    progress_.restart_seconds += cost;
+    toll_.restart_milliseconds += static_cast<int64_t>(cost * 1000);
+    ++progress_.deaths_by_variant[outcome.last.variant];
+    progress_.next_case = outcome.last.case_index + 1;
+    if (progress_.restart_seconds < kRestartSecondsPerCheck &&
+        toll_.restart_milliseconds < kRestartMillisecondsPerTarget)
+      return;
+
+    result.reason = "the cases after number " + std::to_string(progress_.next_case) +
+                    " did not run, since so many ended the process";
+    const std::string routine = result.routine;
+    hopeless_checks_ = result.calls == 0 ? hopeless_checks_ + 1 : 0;
+    finish_check();
+    while (hopeless_checks_ >= kHopelessChecksPerRoutine && position_ < batch_.results.size() &&
+           current().routine == routine) {
+      current().skipped = true;
+      current().reason = "every call of it so far has ended the process";
+      finish_check();
+    }
+    if (position_ < batch_.results.size() && current().routine != routine) hopeless_checks_ = 0;
+  }
+
+  void shrink(Finding& finding) {
+    if (toll_.shrink_milliseconds > kShrinkMillisecondsPerTarget) return;
+    const Clock::time_point start = Clock::now();
+    shrink_finding(finding, target_, options_.timeout, kShrinkSecondsPerFinding);
+    toll_.shrink_milliseconds +=
+        std::chrono::duration_cast<std::chrono::milliseconds>(Clock::now() - start).count();
+  }
+
+  // No case was running, so the library is not to blame as far as anyone can tell.
+  void take_breakdown(const Outcome& outcome) {
+    if (position_ == batch_.results.size()) return;
+    current().broken = true;
+    current().reason = outcome.ending == Ending::error
+                           ? outcome.error
+                           : "between cases, the probe " + finding_from(outcome, target_).summary;
+    finish_check();
+  }
+
+  void finish_findings() {
+    if (position_ == batch_.results.size()) return;
+    for (Finding& finding : current().findings) complete_finding(finding, current(), target_);
+  }
+
+  void finish_check() {
+    finish_findings();
+    current().finished = true;
+    on_result_(current());
+    ++position_;
+    progress_ = CheckProgress();
+  }
+
+  struct CheckProgress {
+    uint64_t next_case = 0;
+    uint64_t avoided = 0;
+    double restart_seconds = 0;
+    std::map<std::string, int> deaths_by_variant;
+  };
+
+  const Batch& batch_;
+  const RunOptions& options_;
+  Report& report_;
+  const Target& target_;
+  DeathToll& toll_;
+  const std::function<void(Result&)>& on_result_;
+  size_t position_ = 0;
+  CheckProgress progress_;
+  std::vector<Finding> reported_;  // by the running process, for the current check
+  int hopeless_checks_ = 0;
+};
+
+}  // namespace
+
+void run_batch(const Batch& batch, const RunOptions& options, Report& report, DeathToll& toll,
+               const std::function<void(Result&)>& on_result) {
+  BatchRunner(batch, options, report, toll, on_result).run();
+}
+
+}  // namespace numport

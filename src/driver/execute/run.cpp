@@ -1,0 +1,149 @@
+#include "driver/execute/run.h"
+
+#include <chrono>
+#include <ctime>
+#include <mutex>
+
+#include "driver/diagnose/findings.h"
+#include "driver/discover/platform.h"
+#include "driver/execute/batch.h"
+#include "driver/execute/inspect.h"
+#include "driver/support/error.h"
+#include "driver/support/files.h"
+#include "driver/support/interrupt.h"
+#include "driver/support/parallel.h"
+#include "driver/support/quoting.h"
+#include "protocol/case_id.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+Report new_report(const RunOptions& options) {
+  Report report;
+  report.version = NUMPORT_VERSION;
+  const time_t now = time(nullptr);
+  tm parts;
+  char text[32];
+  strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &parts));
+  report.started = text;
+  report.level = options.selection.level;
+  report.seed = options.seed;
+  report.strict = options.strict;
+  return report;
+}
+
+void finish_report(Report& report, const RunOptions& options, Clock::time_point start) {
+  for (Result& result : report.results) {
+    if (result.finished) continue;
+    report.interrupted |= is_interrupted();
+    result.skipped = true;
+    result.reason = is_interrupted() ? "the run was interrupted" : "the run could not go on";
+  }
+  const auto ran = [&](const std::string& prefix) {
+    return std::any_of(report.results.begin(), report.results.end(), [&](const Result& result) {
+      return starts_with(result.check, prefix) && result.status() != Status::skip;
+    });
+  };
+  for (const std::string& suite : options.required_suites) {
+    if (!ran(suite + "/"))
+      report.errors.push_back("the " + suite + " suite is required, but nothing in it ran");
+  }
+  if (!ran("") && !report.interrupted) {
+    report.errors.push_back(
+        "nothing was checked" +
+        (report.results.empty() ? "" : ": " + report.results[0].check + ": " + report.results[0].reason));
+  }
+  if (std::any_of(report.targets.begin(), report.targets.end(),
+                  [](const Target& t) { return t.platform.is_emulated(); })) {
+    report.notes.emplace_back("QEMU shows neither weak memory ordering nor real timing");
+  }
+  report.seconds = std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+Request case_request(Task task, const Target& target, const std::string& case_id) {
+  Request request = request_for(task, target, case_id.substr(0, case_id.find('/')));
+  request.case_id = case_id;
+  return request;
+}
+
+std::string build_command(const Target& target, const std::string& file) {
+  const fs::path source = fs::path(file).filename();
+  const std::string program = "./" + (source.extension() == ".c" ? source.stem().string() : "program");
+  const Architecture& architecture = architecture_named(target.platform.architecture);
+  const std::string compiler =
+      &architecture == &host_architecture() ? "cc" : std::string(architecture.triplet) + "-gcc";
+  std::vector<std::string> run = emulator_words(target);
+  if (run.empty() && !target.library_path.empty()) run = {"env", "LD_LIBRARY_PATH=" + target.library_path};
+  run.push_back(program);
+  return shell_command({compiler, "-O1", "-pthread", "-rdynamic", "-o", program, "-x", "c",
+                        "./" + source.string(), "-ldl"}) +
+         "\n" + shell_command(run) + "  # or add the path of another build";
+}
+
+}  // namespace
+
+Report run_checks(const RunOptions& options, const RunObserver& observer) {
+  const Clock::time_point start = Clock::now();
+  Report report = new_report(options);
+  const std::vector<CheckInfo> checks = select_checks(list_checks(), options.selection);
+  find_targets(options, report);
+  const std::vector<Batch> batches = plan_batches(report, checks, options.jobs);
+  observer.on_plan(report);
+
+  std::vector<DeathToll> tolls(report.targets.size());
+  std::mutex mutex;
+  try {
+    run_parallel(batches.size(), options.jobs, [&](size_t index) {
+      run_batch(batches[index], options, report, tolls[batches[index].target], [&](Result& result) {
+        const std::lock_guard lock(mutex);
+        observer.on_result(result);
+      });
+    });
+  } catch (const Error& error) {
+    report.errors.emplace_back(error.what());
+  }
+  finish_report(report, options, start);
+  return report;
+}
+
+Report replay_case(const RunOptions& options, const std::string& case_id) {
+  const Clock::time_point start = Clock::now();
+  const std::vector<CheckInfo> checks = list_checks();
+  const auto check = std::find_if(checks.begin(), checks.end(),
+                                  [&](const CheckInfo& c) { return c.id == check_of(case_id); });
+  if (check == checks.end())
+    throw Error("cannot replay '" + case_id + "': there is no check '" + check_of(case_id) + "'");
+  Report report = new_report(options);
+  find_targets(options, report);
+  for (size_t index = 0; index < report.targets.size(); ++index) {
+    const Target& target = report.targets[index];
+    if (!target.skip_reason.empty()) continue;
+    const Outcome outcome = run_probe(target, case_request(Task::replay, target, case_id), options.timeout);
+    if (outcome.ending == Ending::error) throw Error("cannot replay '" + case_id + "': " + outcome.error);
+    Result& result = report.results.emplace_back();
+    result.target = index;
+    result.check = check->id;
+    result.routine = check->routine;
+    result.area = check->area;
+    result.finished = outcome.ending != Ending::interrupted;
+    result.findings = findings_in(outcome, target);
+    for (Finding& finding : result.findings) complete_finding(finding, result, target);
+    if (const Event* totals = outcome.find(EventType::totals)) result.add(totals->totals);
+  }
+  finish_report(report, options, start);
+  return report;
+}
+
+std::string program_of_case(const Target& target, const std::string& case_id, const std::string& file) {
+  Request request = case_request(Task::emit, target, case_id);
+  request.build_command = build_command(target, file);
+  const Outcome outcome = run_probe(target, request, 60);
+  const Event* program = outcome.find(EventType::program);
+  if (program == nullptr) throw Error("cannot write a program for '" + case_id + "': " + outcome.error);
+  return program->text;
+}
+
+}  // namespace numport

@@ -1,0 +1,24 @@
+// A whole run, and a single case.
+#pragma once
+
+#include <functional>
+
+#include "driver/model/options.h"
+#include "driver/model/report.h"
+
+namespace numport {
+
+struct RunObserver {
+  std::function<void(const Report&)> on_plan;
+  std::function<void(Result&)> on_result;  // one call at a time
+};
+
+// Throws Error before any long work if the run cannot be done. After that, trouble goes into the report.
+Report run_checks(const RunOptions& options, const RunObserver& observer);
+
+Report replay_case(const RunOptions& options, const std::string& case_id);
+
+// `file` is where the program will be saved, for the instructions in it.
+std::string program_of_case(const Target& target, const std::string& case_id, const std::string& file);
+
+}  // namespace numport

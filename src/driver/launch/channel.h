@@ -1,0 +1,29 @@
+// The driver's end of the protocol, for one probe process.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "protocol/record.h"
+
+namespace numport {
+
+class ProbeChannel {
+ public:
+  // Makes the files in `folder`. Throws Error.
+  ProbeChannel(const std::string& folder, const Request& request);
+  ~ProbeChannel();
+  ProbeChannel(const ProbeChannel&) = delete;
+  ProbeChannel& operator=(const ProbeChannel&) = delete;
+
+  Record& record() const { return *record_; }
+  // Those that have arrived whole since the last call.
+  std::vector<Event> new_events();
+
+ private:
+  Record* record_ = nullptr;
+  int events_ = -1;
+  std::string unfinished_line_;
+};
+
+}  // namespace numport

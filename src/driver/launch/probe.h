@@ -1,0 +1,68 @@
+// Runs one probe process to its end.
+#pragma once
+
+#include <functional>
+
+#include "driver/launch/process.h"
+#include "driver/model/target.h"
+#include "protocol/record.h"
+
+namespace numport {
+
+enum class Ending {
+  done,
+  error,  // `error` says why the request could not be done
+  died,
+  hung,
+  flooded,
+  interrupted,
+};
+
+// What the record held at the end.
+struct LastState {
+  std::string step;
+  bool in_case = false;
+  uint32_t check_index = 0;
+  uint64_t case_index = 0;
+  uint64_t calls = 0;
+  std::string case_id;
+  std::string call;
+  std::string variant;
+  Severity severity = Severity::fail;
+  uint64_t address = 0;
+  GuardFault guard = {};
+  std::vector<CodeAddress> stack;
+};
+
+struct Outcome {
+  Ending ending = Ending::done;
+  std::vector<Event> events;
+  std::string error;
+  LastState last;
+  int signal = 0;
+  int exit_code = -1;
+  bool asleep = false;  // of a hang
+  std::string output;
+  double seconds = 0;
+
+  bool is_fatal() const {
+    return ending == Ending::died || ending == Ending::hung || ending == Ending::flooded;
+  }
+  // The last of that type, or null.
+  const Event* find(EventType type) const;
+};
+
+// The request's fields that follow from the target.
+Request request_for(Task task, const Target& target, const std::string& suite);
+
+// The words that run a program of the target's architecture, up to the program itself.
+std::vector<std::string> emulator_words(const Target& target);
+
+// `timeout` is in seconds without progress; 0 leaves it to the watchdog.
+Outcome run_probe(const Target& target, const Request& request, double timeout,
+                  const std::function<void(const Event&)>& on_event = nullptr);
+
+// The last line that holds anything.
+std::string last_line(const std::string& output);
+
+}  // namespace numport

@@ -1,0 +1,38 @@
+// What the user asked for.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "protocol/messages.h"
+
+namespace numport {
+
+struct TargetOptions {
+  std::vector<std::string> libraries;
+  std::vector<std::string> kernels;  // names, or one of "auto" and "all"
+  std::vector<int> threads;
+  Environment environment;
+  std::string sysroot;
+  std::string cpu;
+  std::string qemu;
+};
+
+struct Selection {
+  std::vector<std::string> suites;
+  std::vector<std::string> filters;
+  std::vector<std::string> routines;
+  Level level = Level::standard;
+};
+
+struct RunOptions {
+  TargetOptions targets;
+  Selection selection;
+  std::vector<std::string> required_suites;
+  uint64_t seed = 1;
+  int jobs = 1;
+  double timeout = 0;  // 0: the watchdog's own limits
+  bool strict = false;
+};
+
+}  // namespace numport

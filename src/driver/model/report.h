@@ -1,0 +1,79 @@
+// The result model. Every report is written from this alone.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "driver/model/target.h"
+
+namespace numport {
+
+struct Finding {
+  Kind kind = Kind::wrong_result;
+  Severity severity = Severity::fail;
+  std::string signature;
+  std::string summary;
+  std::string cause;  // findings with the same cause are shown as one
+  std::string case_id;
+  std::string call;
+  std::string pattern;
+  std::string replay;
+  uint64_t count = 1;
+  std::string function;
+  std::vector<std::string> stack;
+  std::string output;  // the library's last words
+  bool known = false;
+
+  bool is_like(const Finding& other) const {
+    return kind == other.kind && signature == other.signature && severity == other.severity;
+  }
+};
+
+enum class Status { pass, fail, warn, known, skip, error };
+
+struct Result {
+  size_t target = 0;
+  std::string check;
+  std::string routine;
+  std::string area;
+  bool finished = false;
+  bool skipped = false;
+  bool broken = false;  // numport could not run it
+  std::string reason;   // why it was skipped, broke, or was cut short
+  uint64_t calls = 0;
+  uint64_t threads = 0;
+  double seconds = 0;
+  double library_seconds = 0;
+  std::vector<Finding> findings;
+
+  void add(const CheckTotals& totals);
+  Status status() const;
+  std::string suite() const { return check.substr(0, check.find('/')); }
+  std::string group() const;
+};
+
+enum class Verdict { pass, fail, error };  // also the exit codes
+
+struct Report {
+  std::string version;
+  std::string started;
+  Level level = Level::standard;
+  uint64_t seed = 1;
+  bool strict = false;
+  bool interrupted = false;
+  double seconds = 0;
+  std::vector<std::string> notes;
+  std::vector<std::string> errors;  // what was asked for and not done
+  std::vector<Target> targets;
+  std::vector<Result> results;
+
+  bool counts_against(const Finding& finding) const {
+    return !finding.known && (strict || finding.severity == Severity::fail);
+  }
+  Verdict verdict() const;
+};
+
+const char* name_of(Status status);
+const char* name_of(Verdict verdict);
+
+}  // namespace numport

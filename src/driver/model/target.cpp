@@ -1,0 +1,43 @@
+#include "driver/model/target.h"
+
+#include "driver/support/files.h"
+#include "protocol/text.h"
+
+namespace numport {
+
+std::string Target::label() const {
+  std::vector<std::string> name = {facts.vendor == "unknown" ? fs::path(library).filename().string()
+                                                             : facts.vendor};
+  if (facts.vendor == "reference") name.emplace_back("BLAS");
+  if (!facts.version.empty()) name.push_back(facts.version);
+  if (facts.vendor != "reference" && facts.threading != "unknown") name.push_back(facts.threading);
+  if (facts.abi.integer_bits == 64) name.emplace_back("ILP64");
+
+  std::vector<std::string> parts = {join(name, " ")};
+  const bool as_wanted = wanted_kernel.empty() || lower_case(wanted_kernel) == lower_case(facts.kernel);
+  if (!skip_reason.empty()) {
+    parts.push_back(wanted_kernel);
+  } else if (!facts.kernel.empty()) {
+    parts.push_back(facts.kernel + (as_wanted ? "" : " for " + wanted_kernel));
+  }
+  if (threads > 0) parts.push_back(counted(threads, "thread"));
+  parts.push_back(platform.architecture + (platform.is_emulated() ? " (QEMU " + platform.cpu + ")" : ""));
+  return join(parts, ", ");
+}
+
+std::vector<std::string> Target::flags() const {
+  std::vector<std::string> words = {"--blas", library};
+  const auto add = [&](const char* flag, const std::string& value) {
+    if (!value.empty()) words.insert(words.end(), {flag, value});
+  };
+  add("--sysroot", platform.sysroot);
+  add("--cpu", platform.cpu);
+  if (platform.emulator != find_program("qemu-" + platform.architecture)) add("--qemu", platform.emulator);
+  Environment all = environment;
+  all.insert(inherited.begin(), inherited.end());
+  for (const auto& [name, value] : all) add("--env", std::string(name).append("=").append(value));
+  if (threads > 0) add("--threads", std::to_string(threads));
+  return words;
+}
+
+}  // namespace numport

@@ -1,0 +1,160 @@
+#include "driver/plan/kernels.h"
+
+#include <algorithm>
+
+#include "driver/support/error.h"
+#include "driver/support/quoting.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace {
+
+constexpr const char* kOpenBlasVariable = "OPENBLAS_CORETYPE";
+constexpr const char* kBlisVariable = "BLIS_ARCH_TYPE";
+
+struct KernelSet {
+  const char* architecture;
+  const char* openblas;  // names, separated by spaces
+  const char* blis;
+  const char* feature;
+  const char* qemu_cpus;  // empty: the default
+};
+
+// Kernels that adapt to the vector length get a CPU for each: their defects come and go with it.
+const KernelSet kKernelSets[] = {
+    {"x86_64", "Prescott", "generic", "sse3", ""},
+    {"x86_64", "Core2 Atom Nano", "penryn", "ssse3", ""},
+    {"x86_64", "Penryn Dunnington Nehalem", "", "sse4.2", ""},
+    {"x86_64", "Opteron Opteron_SSE3", "", "3dnow", ""},
+    {"x86_64", "Barcelona Bobcat", "", "sse4a", ""},
+    {"x86_64", "Sandybridge", "sandybridge", "avx", ""},
+    {"x86_64", "Bulldozer Piledriver Steamroller Excavator", "bulldozer piledriver steamroller excavator",
+     "fma4", ""},
+    {"x86_64", "Haswell Zen", "haswell zen zen2 zen3", "avx2", ""},
+    {"x86_64", "", "knl", "avx512pf", ""},
+    {"x86_64", "SkylakeX", "skx", "avx512bw", ""},
+    {"x86_64", "Cooperlake", "zen4 zen5", "avx512bf16", ""},
+    {"x86_64", "SapphireRapids", "", "amx-bf16", ""},
+    {"aarch64", "ARMV8 CORTEXA53 CORTEXA57 CORTEXA72 CORTEXA73 FALKOR THUNDERX EMAG8180",
+     "generic cortexa53 cortexa57", "", "cortex-a57"},
+    {"aarch64", "CORTEXA55 THUNDERX2T99 THUNDERX3T110 TSV110 NEOVERSEN1",
+     "thunderx2 firestorm altra altramax", "atomics", "neoverse-n1"},
+    {"aarch64", "ARMV8SVE", "armsve", "sve",
+     "max,sve128=on,sme=off max,sve256=on,sme=off max,sve512=on,sme=off "
+     "max,sve-default-vector-length=128,sme=off "
+     "max,sve-default-vector-length=256,sme=off"},
+    {"aarch64", "NEOVERSEV1", "", "sve", "max,sve256=on,sme=off"},
+    {"aarch64", "NEOVERSEN2 NEOVERSEV2", "", "sve2", "max,sve128=on,sme=off"},
+    {"aarch64", "A64FX", "a64fx", "sve512", "a64fx"},
+    {"aarch64", "ARMV9SME VORTEXM4", "", "sme", "max,sve128=on max,sve512=on"},
+    {"ppc64le", "POWER8", "generic", "power8", "power8"},
+    {"ppc64le", "POWER9", "power9", "power9", "power9"},
+    {"ppc64le", "POWER10", "power10", "mma", "power10"},
+};
+
+struct Kernel {
+  std::string name;
+  const KernelSet* set;  // null for one that is newer than the table
+};
+
+std::vector<Kernel> known_kernels(const Target& base, const LibraryFile& file) {
+  const bool blis = base.facts.vendor == "BLIS";
+  std::vector<Kernel> kernels;
+  std::vector<std::string> names;
+  for (const KernelSet& set : kKernelSets) {
+    if (base.platform.architecture != set.architecture) continue;
+    for (const std::string& name : split(blis ? set.blis : set.openblas, ' ')) {
+      names.push_back(lower_case(name));
+      if (!blis || contains(base.facts.numbered_kernels, name)) kernels.push_back({name, &set});
+    }
+  }
+  for (const std::string& name : file.openblas_kernels) {
+    if (!contains(names, lower_case(name))) kernels.push_back({name, nullptr});
+  }
+  return kernels;
+}
+
+void add_targets(const Target& base, const Kernel& kernel, bool choose_cpu, std::vector<Target>& targets) {
+  Target target = base;
+  target.wanted_kernel = kernel.name;
+  if (base.facts.vendor == "BLIS") {
+    const std::vector<std::string>& names = base.facts.numbered_kernels;
+    target.environment[kBlisVariable] =
+        std::to_string(std::find(names.begin(), names.end(), kernel.name) - names.begin());
+  } else {
+    target.environment[kOpenBlasVariable] = kernel.name;
+  }
+  const std::vector<std::string> cpus =
+      split(choose_cpu && kernel.set != nullptr ? kernel.set->qemu_cpus : "", ' ');
+  for (const std::string& cpu : cpus) {
+    target.platform.cpu = cpu;
+    targets.push_back(target);
+  }
+  if (!cpus.empty()) return;
+  const std::string feature = kernel.set != nullptr ? kernel.set->feature : "";
+  if (!feature.empty() && !contains(base.facts.cpu_features, feature))
+    target.skip_reason = "this CPU lacks " + feature;
+  targets.push_back(target);
+}
+
+}  // namespace
+
+std::vector<Target> kernel_targets(const Target& base, const LibraryFile& file,
+                                   const TargetOptions& options) {
+  const bool all = contains(options.kernels, "all");
+  const bool switchable = base.facts.vendor == "BLIS" || (base.facts.vendor == "OpenBLAS" &&
+                                                          contains(base.facts.configuration, "DYNAMIC_ARCH"));
+  if (options.kernels.empty() || base.dies_on_load || (all && !switchable)) return {base};
+
+  const std::vector<Kernel> known = known_kernels(base, file);
+  const bool choose_cpu = base.platform.is_emulated() && options.cpu.empty();
+  std::vector<Target> targets;
+  std::vector<std::string> names;
+  for (const Kernel& kernel : known) {
+    names.push_back(kernel.name);
+    if (!all || !(file.openblas_kernels.empty() || is_built_in(file, kernel.name))) continue;
+    add_targets(base, kernel, choose_cpu, targets);
+    if (kernel.set == nullptr)
+      targets.back().skip_reason = "numport does not know what CPU it needs; name it with --kernel to try it";
+  }
+  if (all) return targets;
+
+  for (const std::string& name : options.kernels) {
+    if (name == "auto") {
+      targets.push_back(base);
+      continue;
+    }
+    if (base.facts.vendor != "BLIS" && base.facts.vendor != "OpenBLAS") {
+      throw Error("--kernel " + name + ": only OpenBLAS and BLIS can be told which kernel to use, and " +
+                  base.library + " is neither");
+    }
+    const auto kernel = std::find_if(known.begin(), known.end(),
+                                     [&](const Kernel& k) { return lower_case(k.name) == lower_case(name); });
+    if (kernel == known.end()) {
+      const std::string hint = suggestion(name, names);
+      throw Error(base.facts.vendor + " has no kernel '" + name + "' on " + base.platform.architecture +
+                  (hint.empty() ? "; the choices are " + join(names, ", ") : hint));
+    }
+    add_targets(base, *kernel, choose_cpu, targets);
+    if (!targets.back().skip_reason.empty())
+      throw Error("the " + kernel->name + " kernels cannot run: " + targets.back().skip_reason);
+  }
+  return targets;
+}
+
+std::string kernel_in_environment(const Target& target) {
+  Environment all = target.environment;
+  all.insert(target.inherited.begin(), target.inherited.end());
+  if (target.facts.vendor != "BLIS") return target.facts.vendor == "OpenBLAS" ? all[kOpenBlasVariable] : "";
+  const std::string& value = all[kBlisVariable];
+  if (value.empty() || isdigit(value[0]) == 0) return value;
+  const size_t index = strtoul(value.c_str(), nullptr, 10);
+  return index < target.facts.numbered_kernels.size() ? target.facts.numbered_kernels[index] : value;
+}
+
+bool is_built_in(const LibraryFile& file, const std::string& kernel) {
+  return std::any_of(file.openblas_kernels.begin(), file.openblas_kernels.end(),
+                     [&](const std::string& name) { return lower_case(name) == lower_case(kernel); });
+}
+
+}  // namespace numport

@@ -1,0 +1,22 @@
+// The kernels that a library can be told to use, and what each needs of the CPU.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "driver/discover/libraries.h"
+#include "driver/model/options.h"
+
+namespace numport {
+
+// One copy of `base` for each kernel that --kernel names, set up to ask for it. One that the CPU
+// cannot run is marked as skipped under "all", and an Error when it is named.
+std::vector<Target> kernel_targets(const Target& base, const LibraryFile& file, const TargetOptions& options);
+
+// The kernel that the target's environment asks for, or nothing.
+std::string kernel_in_environment(const Target& target);
+
+// Whether the build shows that it holds this kernel.
+bool is_built_in(const LibraryFile& file, const std::string& kernel);
+
+}  // namespace numport

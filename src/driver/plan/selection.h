@@ -1,0 +1,25 @@
+// Chooses checks. A filter selects cases and never changes them.
+#pragma once
+
+#include <vector>
+
+#include "driver/model/options.h"
+#include "driver/model/report.h"
+
+namespace numport {
+
+const std::vector<std::string>& suite_names();
+
+// Throws Error for a filter or a routine that matches nothing.
+std::vector<CheckInfo> select_checks(const std::vector<CheckInfo>& all, const Selection& selection);
+
+// Checks that one probe process runs, if all goes well.
+struct Batch {
+  size_t target;
+  std::vector<size_t> results;  // indexes into Report::results
+};
+
+// Adds a result to `report` for each check of each of its targets.
+std::vector<Batch> plan_batches(Report& report, const std::vector<CheckInfo>& checks, int jobs);
+
+}  // namespace numport

@@ -1,0 +1,55 @@
+#include "driver/report/causes.h"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "protocol/text.h"
+
+namespace numport {
+namespace {
+
+// A Fortran call with plain data and a short id is the easiest to read.
+auto rank(const Result& result, const Finding& finding) {
+  const bool plain = result.group() == "exact" || result.group() == "guard";
+  return std::tuple(finding.severity != Severity::fail, !plain, starts_with(result.routine, "cblas_"),
+                    finding.case_id.size());
+}
+
+}  // namespace
+
+std::vector<Cause> causes_of(const Report& report) {
+  std::vector<Cause> causes;
+  std::map<std::string, size_t> indexes;
+  for (const Result& result : report.results) {
+    const Target& target = report.targets[result.target];
+    for (const Finding& finding : result.findings) {
+      if (finding.known) continue;
+      const auto [entry, is_new] = indexes.emplace(
+          join({target.facts.vendor, target.platform.architecture, finding.cause}, "\n"), causes.size());
+      if (is_new) causes.push_back({&result, &finding, {}, {}});
+      Cause& cause = causes[entry->second];
+      if (rank(result, finding) < rank(*cause.result, *cause.example)) {
+        cause.result = &result;
+        cause.example = &finding;
+      }
+      const std::string routine = result.routine.empty() ? result.check : result.routine;
+      if (!contains(cause.routines, routine)) cause.routines.push_back(routine);
+      if (std::count(cause.targets.begin(), cause.targets.end(), result.target) == 0)
+        cause.targets.push_back(result.target);
+      ++cause.checks;
+      cause.cases += finding.count;
+    }
+  }
+  for (Cause& cause : causes) {
+    std::stable_partition(cause.routines.begin(), cause.routines.end(),
+                          [](const std::string& r) { return !starts_with(r, "cblas_"); });
+  }
+  std::stable_sort(causes.begin(), causes.end(), [](const Cause& a, const Cause& b) {
+    return std::tuple(a.example->severity != Severity::fail, a.example->kind == Kind::special_value) <
+           std::tuple(b.example->severity != Severity::fail, b.example->kind == Kind::special_value);
+  });
+  return causes;
+}
+
+}  // namespace numport

@@ -1,0 +1,233 @@
+#include "driver/report/json.h"
+
+#include <nlohmann/json.hpp>
+
+#include "driver/support/error.h"
+#include "driver/support/files.h"
+
+namespace numport {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int kSchema = 1;
+constexpr size_t kLargestReport = 512 << 20;
+constexpr int kDeepestNesting = 32;
+
+// Each record's fields are listed once, for both directions.
+template <typename Visitor, typename T>
+void visit_target(Visitor& field, T& target) {
+  field("architecture", target.platform.architecture);
+  field("library", target.library);
+  field("provider", target.facts.provider);
+  field("vendor", target.facts.vendor);
+  field("version", target.facts.version);
+  field("configuration", target.facts.configuration);
+  field("threading", target.facts.threading);
+  field("kernel", target.facts.kernel);
+  field.optional("wanted_kernel", target.wanted_kernel);
+  field.optional("threads", target.threads);
+  field("integer_bits", target.facts.abi.integer_bits);
+  field("symbol_prefix", target.facts.abi.symbols.prefix);
+  field("symbol_suffix", target.facts.abi.symbols.suffix);
+  field("complex_by_argument", target.facts.abi.complex_by_argument);
+  field("float_as_double", target.facts.abi.float_as_double);
+  field("cpu_features", target.facts.cpu_features);
+  field.optional("emulator", target.platform.emulator);
+  field.optional("cpu", target.platform.cpu);
+  field.optional("sysroot", target.platform.sysroot);
+  field("environment", target.environment);
+  field.optional("inherited_environment", target.inherited);
+  field.optional("skip_reason", target.skip_reason);
+}
+
+template <typename Visitor, typename T>
+void visit_finding(Visitor& field, T& finding) {
+  field("signature", finding.signature);
+  field("summary", finding.summary);
+  field("known", finding.known);
+  field("cause", finding.cause);
+  field("count", finding.count);
+  field("call", finding.call);
+  field.optional("pattern", finding.pattern);
+  field.optional("function", finding.function);
+  field.optional("stack", finding.stack);
+  field.optional("output", finding.output);
+  field("id", finding.case_id);
+  field("replay", finding.replay);
+}
+
+template <typename Visitor, typename T>
+void visit_result(Visitor& field, T& result) {
+  field("routine", result.routine);
+  field("target", result.target);
+  field.optional("reason", result.reason);
+  field("calls", result.calls);
+  field.optional("threads", result.threads);
+  field("seconds", result.seconds);
+  field("library_seconds", result.library_seconds);
+}
+
+template <typename Visitor, typename T>
+void visit_report(Visitor& field, T& report) {
+  field("version", report.version);
+  field("started", report.started);
+  field("seconds", report.seconds);
+  field("seed", report.seed);
+  field("strict", report.strict);
+  field("interrupted", report.interrupted);
+  field("errors", report.errors);
+  field("notes", report.notes);
+}
+
+struct Writer {
+  Json object;
+
+  template <typename T>
+  void operator()(const char* key, const T& value) {
+    object[key] = value;
+  }
+  void operator()(const char* key, double value) { object[key] = std::round(value * 1e6) / 1e6; }
+  template <typename T>
+  void optional(const char* key, const T& value) {
+    if (value != T()) object[key] = value;
+  }
+};
+
+struct Reader {
+  const Json& object;
+
+  template <typename T>
+  void operator()(const char* key, T& value) {
+    try {
+      if (object.contains(key)) object[key].get_to(value);
+    } catch (const Json::type_error&) {
+      throw std::invalid_argument(std::string("\"") + key + "\" has the wrong type");
+    }
+  }
+  template <typename T>
+  void optional(const char* key, T& value) {
+    (*this)(key, value);
+  }
+
+  std::string required(const char* key) {
+    if (!object.contains(key)) throw std::invalid_argument(std::string("a \"") + key + "\" is missing");
+    std::string text;
+    (*this)(key, text);
+    return text;
+  }
+  const Json& list(const char* key) const {
+    static const Json none = Json::array();
+    if (object.contains(key) && !object[key].is_array())
+      throw std::invalid_argument(std::string("\"") + key + "\" is not a list");
+    return object.contains(key) ? object[key] : none;
+  }
+};
+
+Json result_json(const Result& result) {
+  Writer writer{{{"check", result.check}, {"status", name_of(result.status())}}};
+  visit_result(writer, result);
+  Json& findings = writer.object["findings"] = Json::array();
+  for (const Finding& finding : result.findings) {
+    Writer own{{{"kind", name_of(finding.kind)}, {"severity", name_of(finding.severity)}}};
+    visit_finding(own, finding);
+    findings.push_back(std::move(own.object));
+  }
+  return std::move(writer.object);
+}
+
+Result result_from(const Json& object) {
+  Reader reader{object};
+  Result result;
+  result.check = reader.required("check");
+  result.finished = true;
+  std::string status;
+  reader("status", status);
+  result.skipped = status == "skip";
+  result.broken = status == "error";
+  visit_result(reader, result);
+  for (const Json& entry : reader.list("findings")) {
+    Reader own{entry};
+    Finding& finding = result.findings.emplace_back();
+    finding.kind = kind_named(own.required("kind"));
+    finding.severity = severity_named(own.required("severity"));
+    visit_finding(own, finding);
+  }
+  return result;
+}
+
+std::string one_line(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+// An entry on each line: small enough to keep, and easy to search and compare.
+template <typename T, typename Convert>
+std::string list_text(const char* key, const std::vector<T>& entries, Convert convert) {
+  std::string text = std::string(",\n\"") + key + "\":[";
+  for (const T& entry : entries)
+    text.append(&entry == entries.data() ? "\n" : ",\n").append(one_line(convert(entry)));
+  return text + "]";
+}
+
+Report report_from(const Json& object) {
+  if (!object.is_object() || !object.contains("schema") || !object.contains("results")) {
+    throw std::invalid_argument("it lacks \"schema\" or \"results\"");
+  }
+  if (object["schema"] != kSchema)
+    throw std::invalid_argument("it has schema " + one_line(object["schema"]) +
+                                ", and this numport reads schema 1");
+  Reader reader{object};
+  Report report;
+  visit_report(reader, report);
+  if (object.contains("level")) report.level = level_named(reader.required("level"));
+  for (const Json& entry : reader.list("targets")) {
+    Reader own{entry};
+    visit_target(own, report.targets.emplace_back());
+  }
+  for (const Json& entry : reader.list("results")) {
+    report.results.push_back(result_from(entry));
+    if (report.results.back().target >= report.targets.size())
+      throw std::invalid_argument("a result names a target that is not in \"targets\"");
+  }
+  return report;
+}
+
+}  // namespace
+
+std::string to_json(const Report& report) {
+  Writer writer{
+      {{"schema", kSchema}, {"verdict", name_of(report.verdict())}, {"level", name_of(report.level)}}};
+  visit_report(writer, report);
+  std::string text = one_line(writer.object);
+  text.pop_back();
+  const auto target_json = [](const Target& target) {
+    Writer own{{{"label", target.label()}}};
+    visit_target(own, target);
+    return std::move(own.object);
+  };
+  return text + list_text("targets", report.targets, target_json) +
+         list_text("results", report.results, result_json) + "}\n";
+}
+
+Report read_report(const std::string& path) {
+  const std::string text = read_text_file(path, kLargestReport);
+  try {
+    // The parser's own callback for this takes quadratic time on long lists.
+    int depth = 0;
+    bool quoted = false;
+    for (size_t at = 0; at < text.size(); at += text[at] == '\\' ? 2 : 1) {
+      quoted ^= text[at] == '"';
+      if (!quoted)
+        depth += text[at] == '[' || text[at] == '{' ? 1 : text[at] == ']' || text[at] == '}' ? -1 : 0;
+      if (depth > kDeepestNesting)
+        throw std::invalid_argument("it is nested deeper than the limit of " +
+                                    std::to_string(kDeepestNesting));
+    }
+    return report_from(Json::parse(text));
+  } catch (const Json::exception& error) {
+    const std::string message = error.what();
+    throw Error(path + " is not valid JSON: " + message.substr(message.find("] ") + 2, 200));
+  } catch (const std::invalid_argument& error) {
+    throw Error(path + " is not a numport report: " + error.what());
+  }
+}
+
+}  // namespace numport

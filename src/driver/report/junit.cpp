@@ -1,0 +1,89 @@
+#include "driver/report/junit.h"
+
+#include <pugixml.hpp>
+#include <sstream>
+
+#include "driver/report/summary.h"
+#include "driver/support/quoting.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace {
+
+void set(pugi::xml_node node, const char* name, const std::string& value) {
+  node.append_attribute(name) = printable(value).c_str();
+}
+
+pugi::xml_node add_suite(pugi::xml_node root, const std::string& name) {
+  pugi::xml_node suite = root.append_child("testsuite");
+  set(suite, "name", name);
+  for (const char* counter : {"tests", "failures", "errors", "skipped", "time"})
+    suite.append_attribute(counter) = 0;
+  return suite;
+}
+
+void count(pugi::xml_node suite, const char* counter, double amount = 1) {
+  pugi::xml_attribute total = suite.attribute(counter);
+  total = printed(std::string(counter) == "time" ? "%.6f" : "%.0f", total.as_double() + amount).c_str();
+}
+
+pugi::xml_node add_case(pugi::xml_node suite, const std::string& name, double seconds) {
+  pugi::xml_node test = suite.append_child("testcase");
+  set(test, "classname", suite.attribute("name").value());
+  set(test, "name", name);
+  set(test, "time", printed("%.6f", seconds));
+  count(suite, "tests");
+  count(suite, "time", seconds);
+  return test;
+}
+
+pugi::xml_node mark(pugi::xml_node test, const char* element, const char* counter,
+                    const std::string& message) {
+  count(test.parent(), counter);
+  pugi::xml_node node = test.append_child(element);
+  set(node, "message", message);
+  return node;
+}
+
+void add_result(pugi::xml_node suite, const Report& report, const Result& result) {
+  pugi::xml_node test = add_case(suite, result.check, result.seconds);
+  const Finding* failure = nullptr;
+  std::string details;
+  for (const Finding& finding : result.findings) {
+    if (failure == nullptr && report.counts_against(finding)) failure = &finding;
+    details += finding_text(finding);
+  }
+  if (failure != nullptr) {
+    pugi::xml_node node = mark(test, "failure", "failures", failure->summary);
+    set(node, "type", name_of(failure->kind));
+    node.text() = details.c_str();
+    return;
+  }
+  if (result.broken) mark(test, "error", "errors", result.reason);
+  if (result.status() == Status::skip) mark(test, "skipped", "skipped", result.reason);
+  if (!details.empty()) test.append_child("system-out").text() = details.c_str();
+}
+
+}  // namespace
+
+std::string to_junit(const Report& report) {
+  pugi::xml_document document;
+  pugi::xml_node root = document.append_child("testsuites");
+  set(root, "name", "numport");
+  std::vector<pugi::xml_node> suites;
+  suites.reserve(report.targets.size());
+  for (const Target& target : report.targets) suites.push_back(add_suite(root, target.label()));
+  for (const Result& result : report.results) add_result(suites[result.target], report, result);
+
+  // A run that was cut short must not look green.
+  std::vector<std::string> errors = report.errors;
+  if (report.interrupted) errors.emplace_back("the run was interrupted");
+  if (!errors.empty())
+    mark(add_case(add_suite(root, "numport"), "run", 0), "error", "errors", join(errors, "; "));
+
+  std::ostringstream text;
+  document.save(text, " ");
+  return text.str();
+}
+
+}  // namespace numport

@@ -1,0 +1,60 @@
+#include "driver/report/progress.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "driver/support/quoting.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace {
+
+constexpr const char* kEraseLine = "\r\033[K";
+constexpr size_t kMostFailuresLogged = 20;
+
+size_t terminal_width() {
+  winsize size = {};
+  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+}  // namespace
+
+Progress::~Progress() {
+  if (terminal_ && done_ > 0) fputs(kEraseLine, stderr);
+}
+
+void Progress::begin(const Report& report) {
+  total_ = std::count_if(report.results.begin(), report.results.end(),
+                         [](const Result& result) { return !result.finished; });
+  const std::string subject =
+      report.targets.size() == 1 ? report.targets[0].library : counted(report.targets.size(), "target");
+  fprintf(stderr, "numport: %s checks at level %s on %s\n", with_commas(total_).c_str(),
+          name_of(report.level), printable(subject).c_str());
+}
+
+void Progress::advance(const Result& result) {
+  ++done_;
+  for (const Finding& finding : result.findings) {
+    if (finding.known || finding.severity != Severity::fail || !failures_.insert(finding.cause).second)
+      continue;
+    if (terminal_ || failures_.size() > kMostFailuresLogged) continue;
+    fprintf(stderr, "numport: %s: %s: %s\n", result.check.c_str(), name_of(finding.kind),
+            printable(finding.summary).c_str());
+  }
+  const auto interval = std::chrono::milliseconds(terminal_ ? 100 : 10000);
+  if (done_ > 1 && Clock::now() - last_shown_ < interval) return;
+  last_shown_ = Clock::now();
+  const std::string text =
+      printed("%3zu%% %s of %s checks, %s; %s", done_ * 100 / total_, with_commas(done_).c_str(),
+              with_commas(total_).c_str(), counted(failures_.size(), "defect").c_str(), result.check.c_str());
+  if (terminal_) {
+    fprintf(stderr, "%s%s", kEraseLine, text.substr(0, terminal_width() - 1).c_str());
+  } else {
+    fprintf(stderr, "numport: %s\n", text.c_str());
+  }
+}
+
+}  // namespace numport

@@ -1,0 +1,162 @@
+#include "driver/report/summary.h"
+
+#include <algorithm>
+#include <map>
+
+#include "driver/report/causes.h"
+#include "driver/support/quoting.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace {
+
+constexpr size_t kCausesInFull = 3;
+constexpr size_t kCausesShown = 8;
+constexpr size_t kTargetsShown = 6;
+constexpr size_t kLongestBriefLine = 110;
+
+std::string line(const std::string& text) { return printable(text) + "\n"; }
+
+std::string detail(const char* name, const std::string& text) {
+  return text.empty() ? "" : line(printed("     %-9s%s", name, text.c_str()));
+}
+
+std::string tag(const std::string& word, const SummaryStyle& style) {
+  const char* colour = word == "PASS" ? "32" : word == "WARN" ? "33" : "31";
+  return style.colour ? printed("\033[1;%sm%s\033[0m", colour, word.c_str()) : word;
+}
+
+std::string details_of(const Finding& finding, bool in_full) {
+  std::string text = detail("call", finding.call) + detail("when", finding.pattern);
+  for (size_t frame = 0; in_full && frame < finding.stack.size(); ++frame)
+    text += detail(frame == 0 ? "stack" : "", finding.stack[frame]);
+  return text + detail("replay", finding.replay);
+}
+
+std::string where(const Report& report, const Cause& cause) {
+  if (report.targets.size() == 1) return "";
+  std::vector<std::string> numbers;
+  numbers.reserve(cause.targets.size());
+  for (const size_t target : cause.targets) numbers.push_back(std::to_string(target + 1));
+  return " [" + short_list(numbers, 5) + "]";
+}
+
+std::string cause_text(const Report& report, const Cause& cause, bool detailed, const SummaryStyle& style) {
+  const Finding& finding = *cause.example;
+  const std::string heading = tag(finding.severity == Severity::fail ? "FAIL" : "WARN", style) + " ";
+  const std::string subject = std::string(name_of(finding.kind)) + " in " +
+                              short_list(cause.routines, detailed ? 4 : 2) + where(report, cause);
+  if (!detailed) {
+    std::string brief = subject + " (" + cause.result->group() + "): " + finding.summary;
+    if (brief.size() > kLongestBriefLine) brief = brief.substr(0, kLongestBriefLine - 3) + "...";
+    return heading + line(brief);
+  }
+  const std::string extent = style.replayed ? ""
+                                            : " (" + with_commas(cause.cases) +
+                                                  (cause.cases == 1 ? " case in " : " cases in ") +
+                                                  counted(cause.checks, "check") + ")";
+  return heading + line(subject + extent) + detail("found", finding.summary) +
+         details_of(finding, style.verbose);
+}
+
+std::string targets_text(const Report& report, const SummaryStyle& style) {
+  std::vector<std::map<Status, size_t>> counts(report.targets.size());
+  for (const Result& result : report.results) ++counts[result.target][result.status()];
+  std::vector<std::string> skipped;
+  std::string text;
+  size_t shown = 0;
+  for (size_t index = 0; index < report.targets.size(); ++index) {
+    const Target& target = report.targets[index];
+    if (!target.skip_reason.empty() && !style.verbose) {
+      skipped.push_back(target.wanted_kernel);
+      continue;
+    }
+    if (++shown > kTargetsShown && !style.verbose && counts[index].count(Status::fail) == 0) continue;
+    std::vector<std::string> parts;
+    for (const auto& [status, count] : counts[index])
+      parts.push_back(with_commas(count) + " " + name_of(status));
+    text += line((report.targets.size() > 1 ? "[" + std::to_string(index + 1) + "] " : "") + target.label() +
+                 ": " + (target.skip_reason.empty() ? join(parts, ", ") : "skipped, " + target.skip_reason));
+  }
+  if (shown > kTargetsShown && !style.verbose)
+    text += line("Of " + std::to_string(shown) + " targets, those not shown have no failure.");
+  return text + (skipped.empty() ? "" : line("Kernels that cannot run here: " + short_list(skipped, 8)));
+}
+
+std::string trouble_text(const Report& report, const SummaryStyle& style) {
+  std::map<std::string, std::vector<std::string>> broken;
+  std::map<std::string, size_t> skipped;
+  for (const Result& result : report.results) {
+    if (result.broken) broken[result.reason].push_back(result.check);
+    if (result.status() == Status::skip) ++skipped[result.reason];
+  }
+  std::string text;
+  for (const std::string& error : report.errors) text += tag("ERROR", style) + " " + line(error);
+  size_t shown = 0;
+  for (const auto& [reason, checks] : broken) {
+    if (++shown <= kCausesInFull || style.verbose)
+      text += tag("ERROR", style) + " " + line(short_list(checks, 1) + ": " + reason);
+  }
+  for (const auto& [reason, count] : skipped) {
+    if (style.verbose) text += line("Skipped " + counted(count, "check") + ": " + reason);
+  }
+  for (const std::string& note : report.notes) text += line("Note: " + note);
+  return text;
+}
+
+std::string verdict_text(const Report& report, const std::vector<Cause>& causes, const SummaryStyle& style) {
+  uint64_t calls = 0;
+  size_t known = 0;
+  for (const Result& result : report.results) {
+    calls += result.calls;
+    known += result.status() == Status::known ? 1 : 0;
+  }
+  const auto failures =
+      static_cast<size_t>(std::count_if(causes.begin(), causes.end(), [](const Cause& cause) {
+        return cause.example->severity == Severity::fail;
+      }));
+  static const char* const words[] = {"PASS", "FAIL", "INCOMPLETE"};
+  std::string text = tag(words[static_cast<int>(report.verdict())], style) + ": " +
+                     (report.interrupted ? "interrupted; " : "") + counted(failures, "defect") + ", " +
+                     counted(causes.size() - failures, "warning") +
+                     (known > 0 ? ", " + counted(known, "check") + " with known findings" : "") +
+                     printed("; %s %s in %.1f s\n", with_commas(calls).c_str(), calls == 1 ? "call" : "calls",
+                             report.seconds);
+  if (style.replayed) return text;
+  if (report.verdict() == Verdict::fail) {
+    return text +
+           "Next: add --emit-c bug.c to a replay command for a program to send upstream.\n"
+           "      To accept these findings, save them with --json FILE and pass --baseline FILE.\n";
+  }
+  if (!causes.empty())
+    return text +
+           "Next: warnings take unusual conditions. --verbose explains each; --strict fails on them.\n";
+  if (report.verdict() == Verdict::pass && report.level != Level::deep)
+    return text + "Next: --level deep and --kernel all look further.\n";
+  return text;
+}
+
+}  // namespace
+
+std::string finding_text(const Finding& finding) {
+  return line(std::string(finding.known ? "known" : name_of(finding.severity)) + " " + name_of(finding.kind) +
+              ": " + finding.summary) +
+         details_of(finding, true);
+}
+
+std::string summary_text(const Report& report, const SummaryStyle& style) {
+  const std::vector<Cause> causes = causes_of(report);
+  std::string text = targets_text(report, style);
+  for (size_t index = 0; index < causes.size() && (style.verbose || index < kCausesShown); ++index) {
+    // Warnings make way for failures.
+    const bool detailed = style.verbose || (index < kCausesInFull &&
+                                            causes[index].example->severity == causes[0].example->severity);
+    text += cause_text(report, causes[index], detailed, style);
+  }
+  if (!style.verbose && causes.size() > kCausesShown)
+    text += line("... and " + std::to_string(causes.size() - kCausesShown) +
+                 " more; --verbose or --json has them all");
+  return text + trouble_text(report, style) + verdict_text(report, causes, style);
+}
+
+}  // namespace numport

@@ -1,0 +1,42 @@
+// Reads an ELF file of any architecture, without loading it.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+struct Elf;
+
+namespace numport {
+
+class ElfFile {
+ public:
+  struct Symbol {
+    std::string name;
+    uint64_t address;
+    uint64_t size;
+    bool is_function;
+  };
+
+  // Throws Error unless the file is a whole 64-bit ELF file for a supported architecture.
+  explicit ElfFile(const std::string& path);
+  ~ElfFile();
+  ElfFile(const ElfFile&) = delete;
+  ElfFile& operator=(const ElfFile&) = delete;
+
+  const std::string& architecture() const { return architecture_; }
+  bool is_shared_object() const { return shared_object_; }
+  // Exported ones and, unless it is stripped, the rest.
+  std::vector<Symbol> defined_symbols() const;
+
+ private:
+  void examine(const std::string& path);
+  void close_file();
+
+  int file_ = -1;
+  Elf* elf_ = nullptr;
+  std::string architecture_;
+  bool shared_object_ = false;
+};
+
+}  // namespace numport

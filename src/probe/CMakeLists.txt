@@ -1,0 +1,23 @@
+set(architecture ${CMAKE_SYSTEM_PROCESSOR})
+if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/arch/${architecture}.S)
+  message(FATAL_ERROR "numport supports x86_64, aarch64 and ppc64le, not ${architecture}")
+endif()
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.cpp blas/*.cpp)
+add_library(numport-checks STATIC ${sources} arch/checked_call.cpp arch/${architecture}.cpp arch/${architecture}.S)
+if(NOT architecture STREQUAL ppc64le)
+  target_sources(numport-checks PRIVATE arch/unwind.cpp)
+endif()
+target_link_libraries(numport-checks PUBLIC numport-protocol Threads::Threads ${CMAKE_DL_LIBS})
+
+# The library under test may bring another libstdc++, and a sysroot may have none.
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.list)
+target_link_options(numport-checks INTERFACE -static-libstdc++ -static-libgcc LINKER:--dynamic-list=${exports})
+set_target_properties(numport-checks PROPERTIES INTERFACE_LINK_DEPENDS ${exports})
+
+add_executable(numport-probe main.cpp)
+target_link_libraries(numport-probe PRIVATE numport-checks)
+set_target_properties(numport-probe PROPERTIES
+  OUTPUT_NAME numport-probe-${architecture}
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/libexec/numport)
+add_dependencies(numport-programs numport-probe)

@@ -1,0 +1,67 @@
+#include <sys/auxv.h>
+#include <ucontext.h>
+
+#include "probe/arch/machine.h"
+#include "probe/arch/unwind.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace arch {
+
+const Convention& convention() {
+  static const uint64_t all = ~0ULL;
+  static const Convention aapcs64 = {8, false, false, false, {{"x", 19, 11, 1, all}, {"d", 8, 8, 1, all}}};
+  return aapcs64;
+}
+
+// glibc 2.17's headers name none of these bits.
+std::vector<std::string> cpu_features() {
+  const unsigned long hwcap2_key = 26;
+  const unsigned long hwcap = getauxval(AT_HWCAP);
+  const unsigned long hwcap2 = getauxval(hwcap2_key);
+  std::vector<std::string> present;
+  if (hwcap >> 8 & 1) present.emplace_back("atomics");
+  if (hwcap >> 20 & 1) present.emplace_back("dotprod");
+  if (hwcap >> 22 & 1) {
+    register uint64_t bytes __asm__("x0");
+    __asm__(".inst 0x04bf5020" : "=r"(bytes));  // rdvl x0, #1
+    const uint64_t bits = bytes * 8;
+    present.emplace_back("sve");
+    present.push_back("sve" + std::to_string(bits));
+  }
+  if (hwcap2 >> 1 & 1) present.emplace_back("sve2");
+  if (hwcap2 >> 14 & 1) present.emplace_back("bf16");
+  if (hwcap2 >> 23 & 1) present.emplace_back("sme");
+  return present;
+}
+
+uint64_t poison_level() { return contains(cpu_features(), "sve") ? POISON_WIDE : POISON_BASE; }
+
+uint64_t ticks() {
+  uint64_t count;
+  __asm__ volatile("mrs %0, cntvct_el0" : "=r"(count));
+  return count;
+}
+
+uint64_t float_control() {
+  uint64_t control;
+  __asm__ volatile("mrs %0, fpcr" : "=r"(control));
+  return control;
+}
+
+void set_float_control(uint64_t control) { __asm__ volatile("msr fpcr, %0" : : "r"(control)); }
+
+uintptr_t program_counter(const void* signal_context) {
+  return static_cast<const ucontext_t*>(signal_context)->uc_mcontext.pc;
+}
+
+size_t callers(const void* signal_context, uintptr_t* addresses, size_t most) {
+  const size_t count = unwind_from(program_counter(signal_context), addresses, most);
+  if (count > 0) return count;
+  // Assembly kernels have no unwind tables, and seldom touch the link register.
+  addresses[0] = static_cast<const ucontext_t*>(signal_context)->uc_mcontext.regs[30];
+  return 1;
+}
+
+}  // namespace arch
+}  // namespace numport

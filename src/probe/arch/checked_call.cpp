@@ -1,0 +1,113 @@
+#include "probe/arch/checked_call.h"
+
+#include <cstddef>
+#include <cstring>
+
+#include "probe/core/bits.h"
+#include "probe/core/random.h"
+
+namespace numport {
+namespace {
+
+using arch::CallFrame;
+static_assert(offsetof(CallFrame, poison) == FRAME_POISON && offsetof(CallFrame, integer) == FRAME_INTEGER &&
+                  offsetof(CallFrame, floating) == FRAME_FLOATING &&
+                  offsetof(CallFrame, stack) == FRAME_STACK && offsetof(CallFrame, result) == FRAME_RESULT &&
+                  offsetof(CallFrame, saved_in) == FRAME_SAVED_IN &&
+                  offsetof(CallFrame, saved_out) == FRAME_SAVED_OUT &&
+                  offsetof(CallFrame, stack_out) == FRAME_STACK_OUT,
+              "call_frame.h is out of step with CallFrame");
+
+constexpr uint64_t kStackCanary = 0x5AFE57AC5AFE57ACULL;
+
+}  // namespace
+
+CheckedCall::CheckedCall() : frame_(), convention_(arch::convention()) {
+  Random random(0);
+  for (uint64_t& word : frame_.saved_in) word = random.next();
+  for (uint64_t& word : frame_.stack) word = kStackCanary;
+}
+
+void CheckedCall::begin(void* function, bool poison) {
+  static const uint64_t poison_level = arch::poison_level();
+  const uint64_t scratch = poison ? ~0ULL : 0;
+  frame_.function = function;
+  frame_.poison = poison ? poison_level : POISON_NONE;
+  for (uint64_t& word : frame_.integer) word = scratch;
+  for (uint64_t& word : frame_.floating) word = scratch;
+  frame_.result[3] = scratch;  // x86_64 fills the upper half of argument registers from here
+  for (int i = 0; i < stack_words_; ++i) frame_.stack[i] = kStackCanary;
+  integers_ = floats_ = stack_words_ = 0;
+}
+
+CheckedCall& CheckedCall::add(int64_t word) {
+  if (integers_ < convention_.integer_registers) {
+    frame_.integer[integers_++] = static_cast<uint64_t>(word);
+    return *this;
+  }
+  // A positional convention has a stack slot for every argument once any argument needs one.
+  if (convention_.positional && stack_words_ == 0) stack_words_ = integers_;
+  frame_.stack[stack_words_++] = static_cast<uint64_t>(word);
+  return *this;
+}
+
+void CheckedCall::add_floating_bits(uint64_t bits) {
+  frame_.floating[floats_++] = bits;
+  if (convention_.positional) add(static_cast<int64_t>(bits));
+}
+
+CheckedCall& CheckedCall::add_float(float value) {
+  if (convention_.floats_widened) return add_double(value);
+  add_floating_bits(frame_.floating[floats_] << 32 | bit_cast<uint32_t>(value));
+  return *this;
+}
+
+CheckedCall& CheckedCall::add_double(double value) {
+  add_floating_bits(bit_cast<uint64_t>(value));
+  return *this;
+}
+
+void CheckedCall::invoke() {
+  const uint64_t control = arch::float_control();
+  const uint64_t start = arch::ticks();
+  arch::numport_checked_call(&frame_);
+  ticks_taken_ = arch::ticks() - start;
+  changed_float_control_ = arch::float_control() ^ control;
+  if (changed_float_control_ != 0) arch::set_float_control(control);
+}
+
+std::complex<double> CheckedCall::double_result() const {
+  return std::complex<double>(bit_cast<double>(frame_.result[1]), bit_cast<double>(frame_.result[2]));
+}
+
+std::complex<float> CheckedCall::float_result() const {
+  if (convention_.floats_widened) return std::complex<float>(double_result());
+  const uint64_t second = convention_.packs_float_pairs ? frame_.result[1] >> 32 : frame_.result[2];
+  return std::complex<float>(bit_cast<float>(static_cast<uint32_t>(frame_.result[1])),
+                             bit_cast<float>(static_cast<uint32_t>(second)));
+}
+
+std::vector<std::string> CheckedCall::changed_registers() const {
+  std::vector<std::string> names;
+  int word = 0;
+  for (const arch::RegisterRun& run : convention_.saved) {
+    for (int i = 0; i < run.count; ++i) {
+      uint64_t difference = 0;
+      for (int w = 0; w < run.words_each; ++w, ++word)
+        difference |= frame_.saved_in[word] ^ frame_.saved_out[word];
+      if ((difference & run.mask) == 0) continue;
+      names.push_back(run.first < 0 ? run.prefix : run.prefix + std::to_string(run.first + i));
+    }
+  }
+  return names;
+}
+
+std::vector<int> CheckedCall::changed_stack_words() const {
+  std::vector<int> words;
+  for (int i = stack_words_; i < FRAME_STACK_WORDS; ++i) {
+    if (frame_.stack_out[i] != kStackCanary) words.push_back(i - stack_words_);
+  }
+  return words;
+}
+
+}  // namespace numport

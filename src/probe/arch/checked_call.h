@@ -1,0 +1,48 @@
+// Every call into a library goes through this, so that a kernel that clobbers callee-saved
+// registers or floating-point modes cannot corrupt the probe.
+#pragma once
+
+#include <complex>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "probe/arch/machine.h"
+
+namespace numport {
+
+class CheckedCall {
+ public:
+  CheckedCall();
+
+  // Starts a new argument list. `poison` fills the scratch registers with NaN.
+  void begin(void* function, bool poison = false);
+  CheckedCall& add(int64_t word);
+  CheckedCall& add(const void* pointer) { return add(reinterpret_cast<int64_t>(pointer)); }
+  CheckedCall& add_float(float value);
+  CheckedCall& add_double(double value);
+  void invoke();
+
+  int64_t integer_result() const { return static_cast<int64_t>(frame_.result[0]); }
+  std::complex<double> double_result() const;
+  std::complex<float> float_result() const;
+  uint64_t ticks_taken() const { return ticks_taken_; }
+
+  // What the callee changed and should not have.
+  std::vector<std::string> changed_registers() const;
+  std::vector<int> changed_stack_words() const;  // counted from the last argument
+  uint64_t changed_float_control() const { return changed_float_control_; }
+
+ private:
+  void add_floating_bits(uint64_t bits);
+
+  arch::CallFrame frame_;
+  const arch::Convention& convention_;
+  int integers_ = 0;
+  int floats_ = 0;
+  int stack_words_ = 0;
+  uint64_t ticks_taken_ = 0;
+  uint64_t changed_float_control_ = 0;
+};
+
+}  // namespace numport

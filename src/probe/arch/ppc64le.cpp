@@ -1,0 +1,91 @@
+#include <sys/auxv.h>
+#include <ucontext.h>
+
+#include <cstring>
+
+#include "probe/arch/machine.h"
+
+namespace numport {
+namespace arch {
+namespace {
+
+constexpr uint64_t kFpscrControl = 0xFF;  // exception enables, non-IEEE mode, rounding
+
+enum ContextRegister { stack_pointer = 1, next_instruction = 32, link_register = 36 };
+
+uintptr_t context_register(const void* signal_context, ContextRegister which) {
+  return static_cast<const ucontext_t*>(signal_context)->uc_mcontext.gp_regs[which];
+}
+
+}  // namespace
+
+const Convention& convention() {
+  static const uint64_t all = ~0ULL;
+  static const Convention elf_v2 = {8,
+                                    true,
+                                    true,
+                                    false,
+                                    {{"v", 20, 12, 2, all},
+                                     {"r", 14, 18, 1, all},
+                                     {"f", 14, 18, 1, all},
+                                     {"cr2", -1, 1, 1, 0xF00000},
+                                     {"cr3", -1, 1, 1, 0xF0000},
+                                     {"cr4", -1, 1, 1, 0xF000}}};
+  return elf_v2;
+}
+
+// glibc 2.17's headers name none of these bits.
+std::vector<std::string> cpu_features() {
+  const unsigned long hwcap2_key = 26;
+  const unsigned long hwcap2 = getauxval(hwcap2_key);
+  std::vector<std::string> present;
+  if (hwcap2 & 0x80000000) present.emplace_back("power8");
+  if (hwcap2 & 0x00800000) present.emplace_back("power9");
+  if (hwcap2 & 0x00040000) present.emplace_back("power10");
+  if (hwcap2 & 0x00020000) present.emplace_back("mma");
+  return present;
+}
+
+uint64_t poison_level() { return POISON_BASE; }
+
+uint64_t ticks() {
+  uint64_t count;
+  __asm__ volatile("mfspr %0, 268" : "=r"(count));
+  return count;
+}
+
+uint64_t float_control() {
+  double fpscr;
+  __asm__ volatile("mffs %0" : "=d"(fpscr));
+  uint64_t bits;
+  memcpy(&bits, &fpscr, sizeof bits);
+  return bits & kFpscrControl;
+}
+
+void set_float_control(uint64_t control) {
+  double fpscr;
+  memcpy(&fpscr, &control, sizeof fpscr);
+  __asm__ volatile("mtfsf 0xff, %0" : : "d"(fpscr));
+}
+
+uintptr_t program_counter(const void* signal_context) {
+  return context_register(signal_context, next_instruction);
+}
+
+// Follows the back chain, since the unwinder crashes in a signal handler under QEMU 7.2.
+size_t callers(const void* signal_context, uintptr_t* addresses, size_t most) {
+  const uintptr_t largest_frame = 64 << 20;
+  size_t count = 0;
+  addresses[count++] = context_register(signal_context, link_register);
+  for (uintptr_t frame = context_register(signal_context, stack_pointer); count < most;) {
+    const uintptr_t outer = reinterpret_cast<const uintptr_t*>(frame)[0];
+    if (outer <= frame || outer - frame > largest_frame) break;
+    const uintptr_t address = reinterpret_cast<const uintptr_t*>(outer)[2];
+    if (address != addresses[count - 1]) addresses[count++] = address;
+    frame = outer;
+  }
+  return count;
+}
+
+}  // namespace arch
+}  // namespace numport

@@ -1,0 +1,102 @@
+#include <cpuid.h>
+#include <ucontext.h>
+#include <x86intrin.h>
+
+#include "probe/arch/machine.h"
+#include "probe/arch/unwind.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace arch {
+namespace {
+
+constexpr uint32_t kMxcsrFlags = 0x3F;
+
+enum CpuidRegister { eax, ebx, ecx, edx };
+
+bool cpuid_bit(unsigned leaf, unsigned subleaf, CpuidRegister which, int bit) {
+  if (__get_cpuid_max(leaf & 0x80000000U, nullptr) < leaf) return false;
+  unsigned value[4];
+  __cpuid_count(leaf, subleaf, value[eax], value[ebx], value[ecx], value[edx]);
+  return (value[which] >> bit & 1) != 0;
+}
+
+uint32_t state_enabled_by_system() {
+  if (!cpuid_bit(1, 0, ecx, 27)) return 0;
+  uint32_t low;
+  uint32_t high;
+  __asm__("xgetbv" : "=a"(low), "=d"(high) : "c"(0));
+  return low;
+}
+
+}  // namespace
+
+const Convention& convention() {
+  static const uint64_t all = ~0ULL;
+  static const Convention system_v = {
+      6, false, false, true, {{"rbx", -1, 1, 1, all}, {"rbp", -1, 1, 1, all}, {"r", 12, 4, 1, all}}};
+  return system_v;
+}
+
+std::vector<std::string> cpu_features() {
+  struct Feature {
+    const char* name;
+    unsigned leaf;
+    unsigned subleaf;
+    CpuidRegister which;
+    int bit;
+    uint32_t state;
+  };
+  const unsigned extended = 0x80000001U;
+  const Feature features[] = {
+      {"sse3", 1, 0, ecx, 0, 0},          {"ssse3", 1, 0, ecx, 9, 0},
+      {"sse4.1", 1, 0, ecx, 19, 0},       {"sse4.2", 1, 0, ecx, 20, 0},
+      {"avx", 1, 0, ecx, 28, 0x6},        {"fma", 1, 0, ecx, 12, 0x6},
+      {"avx2", 7, 0, ebx, 5, 0x6},        {"avx512f", 7, 0, ebx, 16, 0xE6},
+      {"avx512pf", 7, 0, ebx, 26, 0xE6},  {"avx512bw", 7, 0, ebx, 30, 0xE6},
+      {"avx512bf16", 7, 1, eax, 5, 0xE6}, {"amx-bf16", 7, 0, edx, 22, 0x600E6},
+      {"sse4a", extended, 0, ecx, 6, 0},  {"fma4", extended, 0, ecx, 16, 0x6},
+      {"3dnow", extended, 0, edx, 31, 0},
+  };
+  const uint32_t state = state_enabled_by_system();
+  std::vector<std::string> present;
+  for (const Feature& feature : features) {
+    if ((state & feature.state) == feature.state &&
+        cpuid_bit(feature.leaf, feature.subleaf, feature.which, feature.bit)) {
+      present.emplace_back(feature.name);
+    }
+  }
+  return present;
+}
+
+uint64_t poison_level() {
+  const std::vector<std::string> features = cpu_features();
+  if (contains(features, "avx512f")) return POISON_WIDEST;
+  return contains(features, "avx2") ? POISON_WIDE : POISON_BASE;
+}
+
+uint64_t ticks() { return __rdtsc(); }
+
+// MXCSR in the low half, the x87 control word above it.
+uint64_t float_control() {
+  uint16_t x87;
+  __asm__ volatile("fnstcw %0" : "=m"(x87));
+  return static_cast<uint64_t>(x87) << 32 | (_mm_getcsr() & ~kMxcsrFlags);
+}
+
+void set_float_control(uint64_t control) {
+  const auto x87 = static_cast<uint16_t>(control >> 32);
+  __asm__ volatile("fnclex; fldcw %0" : : "m"(x87));
+  _mm_setcsr(static_cast<uint32_t>(control));
+}
+
+uintptr_t program_counter(const void* signal_context) {
+  return static_cast<uintptr_t>(static_cast<const ucontext_t*>(signal_context)->uc_mcontext.gregs[REG_RIP]);
+}
+
+size_t callers(const void* signal_context, uintptr_t* addresses, size_t most) {
+  return unwind_from(program_counter(signal_context), addresses, most);
+}
+
+}  // namespace arch
+}  // namespace numport

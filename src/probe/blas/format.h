@@ -1,0 +1,63 @@
+// Floating-point numbers as integers times a power of two. The conversions use integer
+// instructions only, which an emulator runs far faster than floating-point ones.
+#pragma once
+
+#include <cstdint>
+
+#include "probe/core/bits.h"
+
+namespace numport {
+namespace blas {
+
+struct Format {
+  int bytes;
+  int digits;
+  int min_exponent;  // the smallest subnormal is 2 to this power
+  int max_exponent;  // 2 to this power overflows
+
+  uint64_t sign_bit() const { return 1ULL << (8 * bytes - 1); }
+  uint64_t infinity() const { return (sign_bit() - 1) >> (digits - 1) << (digits - 1); }
+  uint64_t nan() const { return infinity() | 1ULL << (digits - 2); }
+
+  // value * 2^scale, which must be representable.
+  uint64_t encode(int64_t value, int scale) const {
+    if (value == 0) return 0;
+    const auto magnitude = static_cast<uint64_t>(value < 0 ? -value : value);
+    const int normalising = digits - 64 + __builtin_clzll(magnitude);
+    const int shift = normalising < scale - min_exponent ? normalising : scale - min_exponent;
+    const uint64_t exponent = static_cast<uint64_t>(scale - shift - min_exponent) << (digits - 1);
+    return ((magnitude << shift) + exponent) | (value < 0 ? sign_bit() : 0);
+  }
+
+  // Fails unless `bits` is a multiple of 2^scale below 2^(scale + digits).
+  bool decode(uint64_t bits, int scale, int64_t& value) const {
+    const uint64_t magnitude = bits & (sign_bit() - 1);
+    value = 0;
+    if (magnitude == 0) return true;
+    const uint64_t field = magnitude >> (digits - 1);
+    const uint64_t exponent = field == 0 ? 0 : field - 1;
+    const uint64_t mantissa = magnitude - (exponent << (digits - 1));
+    const int shift = scale - min_exponent - static_cast<int>(exponent);
+    if (shift < 0 || shift >= digits || (mantissa & ((1ULL << shift) - 1)) != 0) return false;
+    value = static_cast<int64_t>(mantissa >> shift);
+    if (magnitude != bits) value = -value;
+    return true;
+  }
+
+  double to_double(uint64_t bits) const {
+    if (bytes == 8) return bit_cast<double>(bits);
+    return bit_cast<float>(static_cast<uint32_t>(bits << (32 - 8 * bytes)));
+  }
+
+  uint64_t from_double(double value) const {
+    if (bytes == 8) return bit_cast<uint64_t>(value);
+    return bit_cast<uint32_t>(static_cast<float>(value)) >> (32 - 8 * bytes);
+  }
+};
+
+constexpr Format kBfloat16 = {2, 8, -133, 128};
+constexpr Format kSingle = {4, 24, -149, 128};
+constexpr Format kDouble = {8, 53, -1074, 1024};
+
+}  // namespace blas
+}  // namespace numport

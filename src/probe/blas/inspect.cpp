@@ -1,0 +1,145 @@
+#include "probe/blas/inspect.h"
+
+#include <dlfcn.h>
+
+#include "probe/arch/checked_call.h"
+#include "probe/blas/library.h"
+#include "probe/blas/vendor.h"
+#include "probe/blas/xerbla.h"
+#include "probe/core/channel.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace blas {
+namespace {
+
+const int64_t kUnit = 1;
+
+// Takes the naming style that reaches the most routines.
+void find_routines(Library& library, const std::vector<SymbolStyle>& styles) {
+  LibraryFacts best = library.facts;
+  for (const SymbolStyle& style : styles) {
+    library.facts.abi.symbols = style;
+    library.facts.routines.clear();
+    for (const Routine& routine : routines()) {
+      Dl_info place;
+      const void* function = library.find(library.symbol_of(routine));
+      if (function == nullptr) continue;
+      if (library.facts.routines.empty() && dladdr(function, &place) != 0)
+        library.facts.provider = place.dli_fname;
+      library.facts.routines.push_back(routine.name);
+    }
+    if (library.facts.routines.size() > best.routines.size()) best = library.facts;
+  }
+  library.facts = best;
+  if (best.routines.empty()) throw LoadError(library.path() + ": exports no BLAS routine");
+}
+
+bool begin_fortran(CheckedCall& call, Library& library, const char* name) {
+  void* function = library.find(library.fortran_symbol(name));
+  call.begin(function);
+  return function != nullptr;
+}
+
+// The length is 2 as a 32-bit integer and negative as a 64-bit one: harmless either way.
+void find_integer_width(Library& library) {
+  const auto length = static_cast<int64_t>(0xFFFFFFFF00000002ULL);
+  const double x[2] = {1, 1};
+  double y[2] = {0, 0};
+  CheckedCall call;
+  if (begin_fortran(call, library, "dcopy") || begin_fortran(call, library, "scopy")) {
+    call.add(&length).add(x).add(&kUnit).add(y).add(&kUnit).invoke();
+    library.facts.abi.integer_bits = y[0] == 0 ? 64 : 32;
+  }
+}
+
+void find_float_result(Library& library) {
+  const float x = 3;
+  const float y = 5;
+  CheckedCall call;
+  if (!begin_fortran(call, library, "sdot")) return;
+  call.add(&kUnit).add(&x).add(&kUnit).add(&y).add(&kUnit).invoke();
+  library.facts.abi.float_as_double = call.float_result().real() != 15 && call.double_result().real() == 15;
+}
+
+// A library that returns in registers takes the result's address for a length of zero.
+void find_complex_result(Library& library) {
+  const double x[2] = {3, 0};
+  double result[2] = {0, 0};
+  CheckedCall call;
+  if (!begin_fortran(call, library, "zdotu")) return;
+  call.add(result).add(&kUnit).add(x).add(&kUnit).add(x).add(&kUnit).invoke();
+  library.facts.abi.complex_by_argument = result[0] != 0;
+}
+
+// Asks several routines, so that one that forgets to complain is a finding and not a skip.
+void find_fortran_xerbla(Library& library) {
+  const int64_t negative = -1;
+  double data[2] = {1, 1};
+  CheckedCall call;
+  for (const char* name : {"dger", "sger", "zgeru"}) {
+    if (!begin_fortran(call, library, name)) continue;
+    call.add(&negative)
+        .add(&kUnit)
+        .add(data)
+        .add(data)
+        .add(&kUnit)
+        .add(data)
+        .add(&kUnit)
+        .add(data)
+        .add(&kUnit)
+        .invoke();
+    library.facts.abi.fortran_xerbla |= take_complaint().made;
+  }
+}
+
+void find_cblas_xerbla(Library& library) {
+  const int64_t column_major = 102;
+  double data[2] = {1, 1};
+  CheckedCall call;
+  for (const char* name : {"cblas_zgeru", "cblas_cgerc"}) {
+    void* function = library.find(library.c_symbol(name));
+    if (function == nullptr) continue;
+    call.begin(function);
+    call.add(column_major)
+        .add(-1)
+        .add(1)
+        .add(data)
+        .add(data)
+        .add(1)
+        .add(data)
+        .add(1)
+        .add(data)
+        .add(1)
+        .invoke();
+    library.facts.abi.cblas_xerbla |= take_complaint().made;
+  }
+}
+
+}  // namespace
+
+void inspect(const Request& request) {
+  struct Experiment {
+    const char* name;
+    void (*run)(Library& library);
+  };
+  const Experiment experiments[] = {
+      {"vendor", identify_vendor},         {"integer-width", find_integer_width},
+      {"float-result", find_float_result}, {"complex-result", find_complex_result},
+      {"xerbla", find_fortran_xerbla},     {"cblas-xerbla", find_cblas_xerbla}};
+  Library library(request.library, LibraryFacts());
+  library.facts.cpu_features = arch::cpu_features();
+  find_routines(library, request.symbol_styles);
+  if (contains(library.facts.abi.symbols.suffix, "64")) library.facts.abi.integer_bits = 64;
+  for (const Experiment& experiment : experiments) {
+    if (contains(request.avoid, experiment.name)) continue;
+    begin_step(experiment.name);
+    experiment.run(library);
+  }
+  Event event(EventType::facts);
+  event.facts = library.facts;
+  send(event);
+}
+
+}  // namespace blas
+}  // namespace numport

@@ -1,0 +1,44 @@
+// The BLAS under test.
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+#include "probe/blas/routine.h"
+#include "protocol/messages.h"
+
+namespace numport {
+namespace blas {
+
+struct LoadError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+class Library {
+ public:
+  Library(std::string path, LibraryFacts known) : facts(std::move(known)), path_(std::move(path)) {}
+
+  // A lookup loads the library if need be. Throws LoadError.
+  void load();
+  void unload();
+  bool is_loaded() const { return handle_ != nullptr; }
+  const std::string& path() const { return path_; }
+
+  std::string fortran_symbol(const std::string& name) const;
+  std::string c_symbol(const std::string& name) const;
+  std::string symbol_of(const Routine& routine) const;
+
+  // Null for a symbol that is not exported.
+  void* find(const std::string& symbol);
+  // Why a routine cannot be called, or nothing.
+  std::string lacks(const Routine& routine) const;
+
+  LibraryFacts facts;
+
+ private:
+  std::string path_;
+  void* handle_ = nullptr;
+};
+
+}  // namespace blas
+}  // namespace numport

@@ -1,0 +1,115 @@
+#include "probe/blas/library_checks.h"
+
+#include "probe/blas/vendor.h"
+#include "probe/core/c_text.h"
+#include "probe/core/channel.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace blas {
+namespace {
+
+class SingleCase : public Cases {
+ public:
+  SingleCase(Session& session, const char* id) : session_(session) { check = id; }
+
+  std::string obstacle() override { return ""; }
+  bool advance() override { return ++advances_ == 1; }
+  std::string objection(const Settings&) override { return ""; }
+  std::string variant() const override { return ""; }
+  Severity crash_severity() override { return Severity::fail; }
+
+ protected:
+  std::string program(const std::string& statements) {
+    return c_heading(call(), session_.request) +
+           "#define _GNU_SOURCE\n#include <dlfcn.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include "
+           "<strings.h>\n\n"
+           "int main(int argc, char **argv) {\n" +
+           c_setenv(session_.request.environment) +
+           "  void *library = dlopen(argc > 1 ? argv[1] : " + c_string(session_.library.path()) +
+           ", RTLD_LAZY);\n"
+           "  if (!library) return fprintf(stderr, \"%s\\n\", dlerror()), 2;\n" +
+           statements + "}\n";
+  }
+
+  Session& session_;
+
+ private:
+  int advances_ = 0;
+};
+
+class Load : public SingleCase {
+ public:
+  explicit Load(Session& session) : SingleCase(session, kLoadCheck) {}
+
+  std::vector<Failure> run(bool) override {
+    session_.library.load();
+    return {};
+  }
+  std::string call() override { return "dlopen(library)"; }
+  std::string c_program() override { return program("  puts(\"right\");\n  return 0;\n"); }
+};
+
+class SelectedKernel : public SingleCase {
+ public:
+  explicit SelectedKernel(Session& session) : SingleCase(session, kKernelCheck) {}
+
+  std::string obstacle() override { return wanted().empty() ? "no kernel was asked for" : ""; }
+
+  std::vector<Failure> run(bool) override {
+    identify_vendor(session_.library);
+    ++record().calls;
+    const std::string& selected = session_.library.facts.kernel;
+    if (lower_case(selected) == lower_case(wanted())) return {};
+    return {failure_of(Kind::wrong_kernel, Severity::warn, lower_case(wanted()),
+                       "asked for the " + wanted() + " kernels, it uses " + selected)};
+  }
+
+  std::string call() override { return is_blis() ? "bli_arch_query_id()" : "openblas_get_corename()"; }
+
+  std::string c_program() override {
+    const std::string query = is_blis() ? "  int (*id)(void) = dlsym(library, \"bli_arch_query_id\");\n"
+                                          "  const char *(*name)(int) = dlsym(library, "
+                                          "\"bli_arch_string\");\n  const char *kernel = name(id());\n"
+                                        : "  const char *(*name)(void) = dlsym(library, " +
+                                              c_string(session_.library.c_symbol("openblas_get_corename")) +
+                                              ");\n  const char *kernel = name();\n";
+    return program(query + "  printf(\"the kernel is %s\\n\", kernel);\n  return strcasecmp(kernel, " +
+                   c_string(wanted()) + ") != 0;\n");
+  }
+
+ private:
+  const std::string& wanted() const { return session_.request.wanted_kernel; }
+  bool is_blis() const { return session_.library.facts.vendor == "BLIS"; }
+};
+
+class LibrarySuite : public Suite {
+ public:
+  explicit LibrarySuite(Session& session) : session_(session) {}
+
+  std::vector<CheckInfo> checks() const override {
+    std::vector<CheckInfo> list(2);
+    list[0].id = kLoadCheck;
+    list[0].description = "the library survives being loaded; reported only if it does not";
+    list[1].id = kKernelCheck;
+    list[1].description = "the kernel that was asked for is the one in use; run only if one was";
+    return list;
+  }
+
+  std::unique_ptr<Cases> open(const std::string& check) override {
+    if (check == kLoadCheck) return std::unique_ptr<Cases>(new Load(session_));
+    return std::unique_ptr<Cases>(check == kKernelCheck ? new SelectedKernel(session_) : nullptr);
+  }
+
+ private:
+  Session& session_;
+};
+
+}  // namespace
+
+std::unique_ptr<Suite> make_library_suite(Session& session) {
+  return std::unique_ptr<Suite>(new LibrarySuite(session));
+}
+
+}  // namespace blas
+}  // namespace numport

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "probe/blas/model.h"
+
+namespace numport {
+namespace blas {
+
+// Gives each operand the range and the scale that the case's data asks for. Returns whether every
+// partial sum then fits the mantissa.
+bool choose_magnitudes(Model& model, const Case& call);
+
+}  // namespace blas
+}  // namespace numport

@@ -1,0 +1,197 @@
+#include "probe/blas/operand_memory.h"
+
+#include <cstring>
+
+namespace numport {
+namespace blas {
+namespace {
+
+constexpr int64_t kMarginBytes = 128;
+// Finite, so that using it is a wrong answer even where NaN would be masked, and no multiple of 1/4.
+constexpr double kPoison = -12345.678;
+
+void add_sparse_windows(const Operand& shape, std::vector<Placement::Window>& windows) {
+  const int64_t margin = kMarginBytes / shape.format.bytes;
+  const bool vector = shape.storage == Storage::vector;
+  for (int64_t piece = 0; piece < (vector ? shape.length : shape.lines); ++piece) {
+    const int64_t first = piece * std::abs(shape.stride) * shape.parts;
+    windows.push_back({first - margin, first + (vector ? 1 : shape.least_stride()) * shape.parts + margin});
+  }
+}
+
+template <typename Bits>
+void store_as(const Operand& shape, const int64_t* numbers, char* base) {
+  const Format format = shape.format;
+  const int scale = shape.scale;
+  const int parts = shape.parts;
+  const int64_t step = shape.step() * parts;
+  for (int64_t line = 0; line < shape.lines; ++line) {
+    Bits* out = reinterpret_cast<Bits*>(base) + offset_of(shape, 0, line);
+    const int64_t* in = numbers + line * shape.length * parts;
+    for (int64_t position = shape.first(line), end = shape.end(line); position < end; ++position) {
+      out[position * step] = static_cast<Bits>(format.encode(in[position * parts], scale));
+      if (parts == 2)
+        out[position * step + 1] = static_cast<Bits>(format.encode(in[position * 2 + 1], scale));
+    }
+  }
+}
+
+template <typename Bits>
+void take_as(const Operand& shape, char* base, uint64_t poison, uint64_t* got) {
+  const int parts = shape.parts;
+  const int64_t step = shape.step() * parts;
+  for (int64_t line = 0; line < shape.lines; ++line) {
+    Bits* in = reinterpret_cast<Bits*>(base) + offset_of(shape, 0, line);
+    uint64_t* out = got + line * shape.length * parts;
+    const int64_t first = shape.first(line);
+    const int64_t end = shape.end(line);
+    for (int64_t position = first; position < end; ++position) {
+      out[position * parts] = in[position * step];
+      if (parts == 2) out[position * 2 + 1] = in[position * step + 1];
+    }
+    for (int64_t position = first; position < end; ++position) {
+      in[position * step] = in[position * step + parts - 1] = static_cast<Bits>(poison);
+    }
+  }
+}
+
+template <typename Bits>
+void poison_as(char* first, char* end, uint64_t poison) {
+  std::fill(reinterpret_cast<Bits*>(first), reinterpret_cast<Bits*>(end), static_cast<Bits>(poison));
+}
+
+}  // namespace
+
+void Placement::plan(const Problem& problem, int operand, int64_t slack) {
+  const Operand& shape = problem.operand(operand);
+  const Operand* heir = nullptr;
+  for (const Operand& other : problem.model().operands) {
+    if (other.overlays == operand) heir = &other;
+  }
+  shared = heir != nullptr;
+  sparse = shape.is_sparse() || (shared && heir->is_sparse());
+  extent = shape.parts *
+           (shared ? std::max(shape.lines * shape.stride, heir->lines * heir->stride) : shape.extent());
+  poison = problem.data() == Data::unread ? shape.format.nan() : shape.format.from_double(kPoison);
+
+  const Case& call = problem.call();
+  const int64_t shift = (call[kShift] >> (4 * (operand % 3)) & 15) * shape.format.bytes;
+  lead_bytes = call.place() == Place::at_start ? slack : kMarginBytes + shift;
+  trail_bytes = call.place() == Place::at_end ? slack : kMarginBytes;
+  windows.clear();
+  if (!sparse)
+    return windows.push_back({-lead_bytes / shape.format.bytes, extent + trail_bytes / shape.format.bytes});
+  add_sparse_windows(shape, windows);
+  if (shared) add_sparse_windows(*heir, windows);
+}
+
+uint64_t initial_bits(const Problem& problem, int operand, int64_t position, int64_t line, int part,
+                      uint64_t poison) {
+  const Operand& shape = problem.operand(operand);
+  const Special& special = problem.special();
+  if (special.operand == operand && special.position == position && special.line == line &&
+      special.part == part) {
+    return problem.special_bits(shape.format);
+  }
+  if (problem.is_unset(operand)) return shape.format.nan();
+  // The standard says that the imaginary parts of a Hermitian diagonal need not be set.
+  const bool unset_part = part == 1 && shape.mirror == Mirror::hermitian && problem.data() == Data::unread;
+  if (position == line && (shape.unit_diagonal || unset_part)) return poison;
+  return shape.format.encode(problem.numbers(operand)[(line * shape.length + position) * shape.parts + part],
+                             shape.scale);
+}
+
+void OperandMemory::fill(const Problem& problem, int operand, int64_t slack) {
+  const Operand& shape = problem.operand(operand);
+  placement_.plan(problem, operand, slack);
+  name_ = shape.name;
+  number_bytes_ = shape.format.bytes;
+  writable_ = shape.is_output() || placement_.shared || placement_.sparse;
+
+  const int64_t bytes = placement_.extent * number_bytes_;
+  arena_.reserve(static_cast<size_t>(placement_.lead_bytes + bytes + placement_.trail_bytes),
+                 placement_.sparse);
+  const bool at_end = problem.call().place() == Place::at_end;
+  base_ = at_end ? arena_.end() - placement_.trail_bytes - bytes : arena_.begin() + placement_.lead_bytes;
+  const auto poison = number_bytes_ == 8   ? poison_as<uint64_t>
+                      : number_bytes_ == 4 ? poison_as<uint32_t>
+                                           : poison_as<uint16_t>;
+  for (const Placement::Window& window : placement_.windows) {
+    if (placement_.sparse)
+      arena_.open(address(window.first), static_cast<size_t>((window.end - window.first) * number_bytes_));
+    poison(address(window.first), address(window.end), placement_.poison);
+  }
+  store_values(problem, operand);
+}
+
+void OperandMemory::store_values(const Problem& problem, int operand) {
+  const Operand& shape = problem.operand(operand);
+  const auto store = number_bytes_ == 8   ? store_as<uint64_t>
+                     : number_bytes_ == 4 ? store_as<uint32_t>
+                                          : store_as<uint16_t>;
+  const bool irregular = problem.special().operand == operand || problem.is_unset(operand);
+  if (!irregular) store(shape, problem.numbers(operand), base_);
+  if (!irregular && !shape.unit_diagonal && shape.mirror != Mirror::hermitian) return;
+  for (int64_t line = 0; line < shape.lines; ++line) {
+    const int64_t end = irregular ? shape.end(line) : line + 1;
+    for (int64_t position = irregular ? shape.first(line) : line; position < end; ++position) {
+      for (int part = 0; part < shape.parts; ++part) {
+        put(offset_of(shape, position, line) + part,
+            initial_bits(problem, operand, position, line, part, placement_.poison));
+      }
+    }
+  }
+}
+
+// Every target is little-endian.
+void OperandMemory::put(int64_t offset, uint64_t bits) { memcpy(address(offset), &bits, number_bytes_); }
+
+void OperandMemory::set_first(int part, uint64_t bits) { put(part, bits); }
+
+char* OperandMemory::arm() {
+  return arena_.arm(name_, base_, static_cast<size_t>(placement_.extent * number_bytes_), !writable_);
+}
+
+void OperandMemory::take(const Operand& shape, std::vector<uint64_t>& got) {
+  const auto count = static_cast<size_t>(shape.lines * shape.length * shape.parts);
+  if (got.size() < count) got.resize(count);
+  (number_bytes_ == 8 ? take_as<uint64_t> : take_as<uint32_t>)(shape, base_, placement_.poison, got.data());
+  if (!placement_.shared || placement_.sparse) return;
+  (number_bytes_ == 8 ? poison_as<uint64_t> : poison_as<uint32_t>)(base_, address(placement_.extent),
+                                                                   placement_.poison);
+}
+
+bool OperandMemory::find_stray_write(int64_t& offset) const {
+  if (placement_.shared && placement_.sparse) return false;
+  for (const Placement::Window& window : placement_.windows) {
+    if (window.end == window.first) continue;
+    // A run of one number equals itself moved by one number.
+    const auto rest = static_cast<size_t>((window.end - window.first - 1) * number_bytes_);
+    const auto is_poison = [&](int64_t at) {
+      return memcmp(address(at), &placement_.poison, number_bytes_) == 0;
+    };
+    if (is_poison(window.first) && memcmp(address(window.first), address(window.first + 1), rest) == 0)
+      continue;
+    // The write that is furthest outside tells the most.
+    for (offset = window.end - 1; is_poison(offset);) --offset;
+    if (offset >= placement_.extent) return true;
+    for (offset = window.first; is_poison(offset);) ++offset;
+    return true;
+  }
+  return false;
+}
+
+void OperandMemory::save(std::vector<char>& image) const {
+  image.assign(address(placement_.windows[0].first), address(placement_.windows[0].end));
+}
+
+void OperandMemory::restore(const std::vector<char>& image) {
+  std::copy(image.begin(), image.end(), address(placement_.windows[0].first));
+}
+
+bool OperandMemory::matches(const std::vector<char>& image) const {
+  return !image.empty() && memcmp(image.data(), address(placement_.windows[0].first), image.size()) == 0;
+}
+
+}  // namespace blas
+}  // namespace numport

@@ -1,0 +1,203 @@
+#include "probe/blas/problem.h"
+
+#include "probe/blas/magnitudes.h"
+#include "probe/blas/oracle.h"
+#include "probe/blas/routine.h"
+#include "probe/core/random.h"
+
+namespace numport {
+namespace blas {
+namespace {
+
+// From 1 to mask + 1, with either sign. Emitted programs repeat this.
+int64_t signed_value(uint64_t hash, uint64_t mask) {
+  const auto magnitude = static_cast<int64_t>(hash >> 1 & mask) + 1;
+  return (hash & 1) != 0 ? -magnitude : magnitude;
+}
+
+bool plants_special(const Case& call) { return call.data() == Data::nan || call.data() == Data::infinity; }
+
+}  // namespace
+
+void Problem::prepare(const Routine& routine, const Case& call) {
+  call_ = call;
+  special_ = Special();
+  special_.negative = call[kSeed] % 2 == 0;
+  if (plants_special(call) && routine.arguments[call[kTarget]].type == Argument::scalar) {
+    special_.scalar_slot = routine.arguments[call[kTarget]].slot;
+    call_.set_scalar(special_.scalar_slot,
+                     Number{special_.negative ? -Special::kStandIn : +Special::kStandIn, 0});
+  }
+  model_.define(routine, call_);
+  exact_ = plants_special(call) || choose_magnitudes(model_, call_);
+
+  sequential_ = false;
+  for (int index = 0; index < operand_count(); ++index) {
+    generate(index);
+    sequential_ |= operand(index).is_output() && operand(index).stride == 0 && operand(index).length > 1;
+  }
+  for (const Plant& plant : model_.plants) set(plant.operand, plant.position, 0, plant.value);
+  if (model_.solved_matrix >= 0) make_diagonal_invertible();
+  const bool special_operand = plants_special(call) && special_.scalar_slot < 0;
+  if (special_operand && model_.solved_matrix < 0) place_special();
+  for (int index = 0; index < operand_count(); ++index) fill_structure(index);
+  if (model_.solved_matrix >= 0) {
+    make_right_hand_side();
+    if (special_operand) place_special();
+  }
+  if (sequential_) run_steps_in_order();
+}
+
+uint64_t Problem::key(int index) const { return scramble(static_cast<uint64_t>(call_[kSeed] * 8 + index)); }
+
+void Problem::generate(int index) {
+  const Operand& shape = operand(index);
+  std::vector<int64_t>& numbers = numbers_[index];
+  const auto count = static_cast<size_t>(shape.lines * shape.length * shape.parts);
+  if (numbers.size() < count) numbers.resize(count);
+  if (shape.has_implied_zeros()) std::fill_n(numbers.begin(), count, 0);
+
+  const uint64_t mask = (1ULL << shape.bits) - 1;
+  const uint64_t zero_below = call_[kZeros] != 0 ? 3ULL << 61 : 0;
+  const uint64_t step = shape.stride == 0 ? 0 : 1;
+  const uint64_t operand_key = key(index);
+  const int parts = shape.parts;
+  for (int64_t line = 0; line < shape.lines; ++line) {
+    const uint64_t line_key = operand_key + (static_cast<uint64_t>(line) << 32);
+    int64_t* out = numbers.data() + line * shape.length * parts;
+    for (int64_t position = shape.first(line), end = shape.end(line); position < end; ++position) {
+      const uint64_t hash = scramble(line_key + static_cast<uint64_t>(position) * step);
+      const bool zero = hash < zero_below;
+      out[position * parts] = zero ? 0 : signed_value(hash, mask);
+      if (parts == 2) out[position * 2 + 1] = zero ? 0 : signed_value(hash >> 24 | hash << 40, mask);
+    }
+  }
+}
+
+void Problem::set(int index, int64_t position, int64_t line, Number value) {
+  const Operand& shape = operand(index);
+  int64_t* number = &numbers_[index][(line * shape.length + position) * shape.parts];
+  number[0] = value.re;
+  if (shape.parts == 2) number[1] = value.im;
+}
+
+// Exact data needs a diagonal whose inverse is dyadic, and rounded data one that dominates its row.
+void Problem::make_diagonal_invertible() {
+  static const Number dyadic[] = {{1, 0}, {-1, 0}, {2, 0}, {-2, 0}, {0, 1}, {0, -2}, {1, 1}, {-1, 1}};
+  const Operand& a = operand(model_.solved_matrix);
+  for (int64_t i = 0; i < a.length; ++i) {
+    const uint64_t hash = scramble(~key(model_.solved_matrix) + static_cast<uint64_t>(i));
+    Number value = dyadic[hash % (a.parts == 2 ? 8 : 4)];
+    if (data() == Data::real) {
+      const uint64_t half = 1ULL << (-a.scale - 1);
+      value = Number{signed_value(hash | half << 1, 2 * half - 1), signed_value(scramble(hash), half - 1)};
+    }
+    set(model_.solved_matrix, i, i, value);
+  }
+}
+
+void Problem::place_special() {
+  special_.operand = model_.routine().arguments[call_[kTarget]].operand_index;
+  const Operand& shape = operand(special_.operand);
+  special_.line = index_at(call_[kSpotLine], std::min(shape.lines, shape.length + shape.before));
+  const int64_t first = shape.first(special_.line);
+  special_.position = first + index_at(call_[kSpot], shape.end(special_.line) - first);
+  const bool diagonal = special_.position == special_.line;
+  special_.part =
+      shape.parts == 2 && !(diagonal && shape.mirror == Mirror::hermitian) && call_[kPart] != 0 ? 1 : 0;
+  if (diagonal && shape.unit_diagonal) {
+    special_.operand = -1;
+    return;
+  }
+  // In a solve it is the solution that shows where the special value must arrive.
+  const int index = model_.solved_matrix >= 0 ? operand_count() - 1 : special_.operand;
+  numbers_[index][(special_.line * shape.length + special_.position) * shape.parts + special_.part] =
+      special_.negative ? -Special::kStandIn : +Special::kStandIn;
+}
+
+void Problem::fill_structure(int index) {
+  const Operand& shape = operand(index);
+  if (!shape.unit_diagonal && shape.mirror == Mirror::none) return;
+  const Grid stored = grid(View{index, shape.row_major, false});
+  for (int64_t line = 0; line < shape.lines; ++line) {
+    if (shape.unit_diagonal) set(index, line, line, Number{1LL << -shape.scale, 0});
+    if (shape.mirror == Mirror::hermitian) set(index, line, line, Number{stored.at(line, line).re, 0});
+    if (shape.mirror == Mirror::none) continue;
+    // Each pair is visited from the line that stores it, or would if the band were wider.
+    const bool upper = shape.after == 0;
+    for (int64_t position = upper ? 0 : line + 1; position < (upper ? line : shape.length); ++position) {
+      const bool in_band = position >= shape.first(line) && position < shape.end(line);
+      const Number value = in_band ? stored.at(position, line) : kZero;
+      if (!in_band) set(index, position, line, kZero);
+      set(index, line, position, shape.mirror == Mirror::hermitian ? value.conjugate() : value);
+    }
+  }
+}
+
+void Problem::make_right_hand_side() {
+  const Equation& equation = model_.right_hand_side;
+  const Operand& b = operand(equation.output);
+  const int shift = b.scale - scale_of(model_, equation);
+  for (int64_t line = 0; line < b.lines; ++line) {
+    for (int64_t position = 0; position < b.length; ++position) {
+      const Sum sum = evaluate(*this, equation, position, line);
+      set(equation.output, position, line,
+          Number{static_cast<int64_t>(sum.re >> shift), static_cast<int64_t>(sum.im >> shift)});
+    }
+  }
+}
+
+// Replaces each equation with its outcome, found one element after another. The coefficients are
+// whole numbers here, so the values stay integers.
+void Problem::run_steps_in_order() {
+  const int count = static_cast<int>(model_.equations.size());
+  const int first_outcome = operand_count();
+  std::vector<int64_t> initial[2];
+  for (int e = 0; e < count; ++e) initial[e] = numbers_[model_.equations[e].output];
+  const int64_t length = operand(model_.equations[0].output).length;
+  for (int64_t i = 0; i < length; ++i) {
+    Sum sums[2];
+    for (int e = 0; e < count; ++e) sums[e] = evaluate(*this, model_.equations[e], i, 0);
+    for (int e = 0; e < count; ++e) {
+      const int output = model_.equations[e].output;
+      const Number value = {static_cast<int64_t>(sums[e].re / kOne.re),
+                            static_cast<int64_t>(sums[e].im / kOne.re)};
+      for (int64_t alias = 0; alias < length; ++alias) {
+        if (alias == i || operand(output).stride == 0) set(output, alias, 0, value);
+      }
+    }
+  }
+  for (int e = 0; e < count; ++e) {
+    const int output = model_.equations[e].output;
+    numbers_[first_outcome + e] = numbers_[output];
+    numbers_[output] = initial[e];
+    model_.equations[e] = Equation{output, 1, {term(kOne, model_.hidden_copy(View{output, false, false}))}};
+  }
+}
+
+uint64_t Problem::special_bits(const Format& format) const {
+  return data() == Data::nan ? format.nan() : format.infinity() | (special_.negative ? format.sign_bit() : 0);
+}
+
+bool Problem::is_unset(int index) const {
+  if (data() != Data::alpha_zero && !(data() == Data::beta_zero && operand(index).is_output())) return false;
+  for (const Equation& equation : model_.equations) {
+    for (const Term& term : equation) {
+      if (!term.coefficient.is_zero() && (term.left.operand == index || term.right.operand == index))
+        return false;
+    }
+  }
+  return true;
+}
+
+Grid Problem::grid(View view) const {
+  const Operand& shape = operand(view.operand);
+  const bool by_rows = shape.row_major != view.transposed;
+  const int64_t line_step = shape.length * shape.parts;
+  const int64_t conjugation = view.conjugated ? -1 : 1;
+  return Grid{numbers(view.operand), by_rows ? line_step : shape.parts, by_rows ? shape.parts : line_step,
+              shape.parts == 1 ? 0 : conjugation};
+}
+
+}  // namespace blas
+}  // namespace numport

@@ -1,0 +1,89 @@
+// The routines that numport knows. Each family is described once, in routines/.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "probe/blas/model.h"
+
+namespace numport {
+namespace blas {
+
+enum Trait : unsigned {
+  kLevel1 = 1 << 0,
+  kLevel2 = 1 << 1,
+  kLevel3 = 1 << 2,
+  kExtension = 1 << 3,       // in no standard, so its handling of bad arguments is its own
+  kZeroAlphaSkips = 1 << 4,  // with alpha = 0 the inputs need not be set
+  kZeroBetaSkips = 1 << 5,   // with beta = 0 the output need not be set
+  kForwardOnly = 1 << 6,     // libraries differ on increments below 1
+  kFortranOnly = 1 << 7,
+  kReturnsIndex = 1 << 8,
+  kNoNan = 1 << 9,  // libraries differ on NaN
+  kNoInfinity = 1 << 10,
+  kNoSubnormals = 1 << 11,  // the hardware may flush them
+  kUsesSpots = 1 << 12,     // the description reads kSpot and kSpotLine
+  kBatched = 1 << 13,
+  kOpenBlasOnly = 1 << 14,  // other vendors use the name with other arguments
+  kMostUsed = 1 << 15,      // has the most special paths, so it gets the most cases
+  kNoScaling = 1 << 16,     // the description chooses its own magnitudes
+};
+
+// `names` has a word for each of s, d, c and z, or "-". `signature` has a word for each argument:
+//   layout (CBLAS only), order, side, uplo, diag, trans, transa, transb; "=NT" limits the letters
+//   m, n, k, kl, ku
+//   alpha, beta; "NAME:alpha" for another name; ":real" if it is real in a complex routine
+//   any other word is an operand (":real" again; ":value" if CBLAS takes it by value),
+//   and ldX or incX is the stride of the operand before it
+//   "?NAME=a,b,c" is no argument but a choice for the description, found in kForm
+struct Family {
+  const char* names;
+  const char* signature;
+  unsigned traits;
+  void (*describe)(Model& model, const Case& call);
+};
+
+struct Argument {
+  enum Type { flag, size, scalar, operand, leading_dimension, increment };
+
+  std::string name;
+  Type type = operand;
+  int slot = -1;
+  int operand_index = -1;
+  std::string letters;
+  bool real = false;
+  bool by_value = false;
+};
+
+struct Routine {
+  std::string name;  // "dgemm" or "cblas_dgemm"
+  const Family* family = nullptr;
+  bool cblas = false;
+  bool complex = false;
+  Format format = kDouble;
+  std::vector<Argument> arguments;
+  std::string form_name;
+  std::vector<std::string> forms;
+  std::vector<int> operand_arguments;  // by operand, indexes into `arguments`
+  std::vector<int> stride_arguments;   // -1 where there is none
+
+  bool is(unsigned traits) const { return (family->traits & traits) != 0; }
+  bool has(Argument::Type type) const;
+  const Argument* argument_in(int slot) const;
+  const Argument* operand_argument(int operand) const;
+  const Argument* stride_argument(int operand) const;
+};
+
+const std::vector<Routine>& routines();
+// Null if there is none.
+const Routine* find_routine(const std::string& name);
+
+std::vector<Family> vector_families();
+std::vector<Family> reduction_families();
+std::vector<Family> rotation_families();
+std::vector<Family> level2_families();
+std::vector<Family> level3_families();
+std::vector<Family> matrix_copy_families();
+
+}  // namespace blas
+}  // namespace numport

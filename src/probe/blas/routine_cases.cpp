@@ -1,0 +1,56 @@
+#include "probe/blas/routine_cases.h"
+
+#include "probe/blas/case_knobs.h"
+#include "probe/blas/draw.h"
+#include "probe/core/channel.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace blas {
+
+RoutineCases::RoutineCases(Session& session, const Routine& routine, const std::string& id)
+    : session_(session), routine_(routine), check_seed_(scramble(session.request.seed, id)) {
+  check = id;
+  settings = simplest_case(routine).settings;
+}
+
+std::string RoutineCases::objection(const Settings& candidate) {
+  return objection_to(routine_, Case{candidate});
+}
+
+std::string RoutineCases::variant() const { return variant_of(routine_, current()); }
+
+Severity RoutineCases::crash_severity() {
+  const Case call = current();
+  Model model;
+  model.define(routine_, call);
+  return severity_of(model, call);
+}
+
+void RoutineCases::collect(Trial& trial) {
+  record().calls += trial.calls;
+  library_ticks += trial.library_ticks;
+  trial.calls = trial.library_ticks = 0;
+}
+
+const Routine* routine_after(const std::string& prefix, const std::string& check) {
+  return starts_with(check, prefix) ? find_routine(check.substr(prefix.size())) : nullptr;
+}
+
+CheckInfo routine_check(const std::string& prefix, const Routine& routine, const std::string& description,
+                        Level level) {
+  CheckInfo info;
+  info.id = prefix + routine.name;
+  info.routine = routine.name;
+  info.description = description;
+  // Level 3 routines of one precision share a kernel. Elsewhere the precisions share source.
+  const char* const precisions[] = {"s", "d", "c", "z"};
+  info.area = routine.is(kLevel3)
+                  ? std::string(precisions[(routine.complex ? 2 : 0) + routine.format.bytes / 8]) + " level 3"
+                  : split(routine.family->names, ' ').back();
+  info.level = level;
+  return info;
+}
+
+}  // namespace blas
+}  // namespace numport

@@ -1,0 +1,48 @@
+// What the checks that make single calls of one routine have in common.
+#pragma once
+
+#include "probe/blas/trial.h"
+#include "probe/core/check.h"
+
+namespace numport {
+namespace blas {
+
+// What the suites of one process share.
+struct Session {
+  explicit Session(const Request& the_request)
+      : request(the_request), library(request.library, request.facts), trial(library) {}
+
+  const Request& request;
+  Library library;
+  Trial trial;
+};
+
+class RoutineCases : public Cases {
+ public:
+  RoutineCases(Session& session, const Routine& routine, const std::string& id);
+
+  std::string obstacle() override { return session_.library.lacks(routine_); }
+  std::string objection(const Settings& candidate) override;
+  std::string variant() const override;
+  Severity crash_severity() override;
+  std::string call() override { return call_text(routine_, current()); }
+
+ protected:
+  Case current() const { return Case{settings}; }
+  // Moves a trial's count of calls and time into the check's.
+  void collect(Trial& trial);
+
+  Session& session_;
+  const Routine& routine_;
+  const uint64_t check_seed_;
+  uint64_t drawn_ = 0;
+};
+
+// The routine that a check id ends in, if the id starts with `prefix`.
+const Routine* routine_after(const std::string& prefix, const std::string& check);
+
+CheckInfo routine_check(const std::string& prefix, const Routine& routine, const std::string& description,
+                        Level level);
+
+}  // namespace blas
+}  // namespace numport

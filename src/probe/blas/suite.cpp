@@ -1,0 +1,155 @@
+#include "probe/blas/suite.h"
+
+#include "probe/blas/case_knobs.h"
+#include "probe/blas/emit/program.h"
+#include "probe/blas/groups.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace blas {
+namespace {
+
+constexpr int64_t kWidestOverread = 1024;
+
+// The work that a routine gets at `standard`, in the units of Model::cost(). It does not depend on
+// the machine, so that every architecture runs the same cases.
+int64_t routine_budget(const Routine& routine) {
+  const int64_t millions = routine.is(kLevel3)           ? 36
+                           : routine.is(kLevel2)         ? 11
+                           : routine.has(Argument::size) ? 5
+                                                         : 1;
+  return millions * 1000000 * (routine.is(kMostUsed) ? 3 : 1);
+}
+
+class GroupCases : public RoutineCases {
+ public:
+  GroupCases(Session& session, const Routine& routine, const Group& group, const std::string& id)
+      : RoutineCases(session, routine, id), group_(group) {
+    static const int64_t sixths[] = {1, 6, 48};
+    static const uint64_t fewest[] = {12, 24, 48};
+    const auto level = static_cast<int>(session.request.level);
+    budget_ = routine_budget(routine) / 1000 * group.share * sixths[level] / 6;
+    fewest_cases_ = fewest[level];
+    add_routine_knobs(routine, std::string(group.name) == "empty" ? 0 : 1, knobs);
+    if (group.add_knobs != nullptr) group.add_knobs(routine, knobs);
+    settings[kData] = static_cast<int64_t>(group.data);
+  }
+
+  std::string obstacle() override {
+    const Abi& abi = session_.library.facts.abi;
+    const bool unreachable =
+        std::string(group_.name) == "xerbla" && !(routine_.cblas ? abi.cblas_xerbla : abi.fortran_xerbla);
+    const std::string lacking = RoutineCases::obstacle();
+    return lacking.empty() && unreachable ? "the library does not let a program replace xerbla" : lacking;
+  }
+
+  bool advance() override {
+    if (budget_ <= 0 && drawn_ >= fewest_cases_) return false;
+    Draw draw(routine_, check_seed_, drawn_++);
+    draw.call.set_data(group_.data);
+    draw.ordinary();
+    group_.shape(draw);
+    settings = draw.call.settings;
+    model_.define(routine_, draw.call);
+    budget_ -= model_.cost() * member_count(routine_, draw.call);
+    return true;
+  }
+
+  std::vector<Failure> run(bool explain) override {
+    std::vector<Failure> failures = attempt(current(), 0, explain);
+    for (Failure& failure : failures) {
+      if (failure.kind == Kind::precision || failure.kind == Kind::special_value)
+        retry_with_plain_data(failure, explain);
+      if (explain && starts_with(failure.signature, "read-") && current().place() != Place::inside)
+        measure_overread(failure);
+    }
+    return failures;
+  }
+
+  std::string c_program() override { return program_for(session_, routine_, current()); }
+
+ private:
+  std::vector<Failure> attempt(const Case& call, int64_t slack, bool explain) {
+    Trial& trial = session_.trial;
+    trial.prepare(routine_, call, slack);
+    trial.call();
+    collect(trial);
+    return trial.judge(explain);
+  }
+
+  // A call that is wrong whatever its data is no finding about that data.
+  void retry_with_plain_data(Failure& failure, bool explain) {
+    Case plain = current();
+    plain.set_data(Data::plain);
+    for (const int slot : {kAlpha, kBeta}) {
+      if (std::abs(plain[slot]) > 16) plain.set_scalar(slot, Number{5, 0});
+    }
+    for (const Failure& other : attempt(plain, 0, explain)) {
+      if (other.kind != Kind::wrong_result) continue;
+      failure.kind = other.kind;
+      failure.severity = other.severity;
+    }
+  }
+
+  // A fault shows only that a read crossed the guard. Moving the guard away shows how far it goes.
+  void measure_overread(Failure& failure) {
+    const auto still_reads = [&](int64_t slack) {
+      const std::vector<Failure> failures = attempt(current(), slack, false);
+      return std::any_of(failures.begin(), failures.end(),
+                         [&](const Failure& other) { return other.is_like(failure); });
+    };
+    if (still_reads(kWidestOverread)) return;
+    const int64_t unit = routine_.format.bytes;
+    int64_t enough = kWidestOverread / unit;
+    for (int64_t too_little = 0; enough - too_little > 1;) {
+      const int64_t middle = (too_little + enough) / 2;
+      (still_reads(middle * unit) ? too_little : enough) = middle;
+    }
+    const size_t place = failure.summary.find(' ', failure.summary.find(" byte") + 1);
+    failure.summary = "reads " + counted(enough * unit, "byte") + failure.summary.substr(place);
+  }
+
+  const Group& group_;
+  Model model_;
+  int64_t budget_;
+  uint64_t fewest_cases_;
+};
+
+std::string prefix_of(const Group& group) { return std::string("blas/") + group.name + "/"; }
+
+class BlasSuite : public Suite {
+ public:
+  explicit BlasSuite(Session& session) : session_(session) {}
+
+  std::vector<CheckInfo> checks() const override {
+    std::vector<CheckInfo> list;
+    for (const Routine& routine : routines()) {
+      for (const Group& group : groups()) {
+        if (group.fits(routine))
+          list.push_back(routine_check(prefix_of(group), routine, group.description, group.level));
+      }
+    }
+    return list;
+  }
+
+  std::unique_ptr<Cases> open(const std::string& check) override {
+    for (const Group& group : groups()) {
+      const Routine* routine = routine_after(prefix_of(group), check);
+      if (routine != nullptr && group.fits(*routine))
+        return std::unique_ptr<Cases>(new GroupCases(session_, *routine, group, check));
+    }
+    return nullptr;
+  }
+
+ private:
+  Session& session_;
+};
+
+}  // namespace
+
+std::unique_ptr<Suite> make_blas_suite(Session& session) {
+  return std::unique_ptr<Suite>(new BlasSuite(session));
+}
+
+}  // namespace blas
+}  // namespace numport

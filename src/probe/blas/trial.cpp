@@ -1,0 +1,168 @@
+#include "probe/blas/trial.h"
+
+#include "probe/core/channel.h"
+#include "probe/core/check.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace blas {
+
+template <typename Visit>
+void Trial::for_each_memory(Visit visit) {
+  for (int m = 0; m < member_count_; ++m) {
+    const Problem& problem = *members_[m].problem;
+    for (int index = 0; index < problem.operand_count(); ++index) {
+      const Operand& shape = problem.operand(index);
+      if (shape.role != Role::hidden && shape.overlays < 0) visit(members_[m], index);
+    }
+  }
+}
+
+void Trial::prepare(const Routine& routine, const Case& call, int64_t slack) {
+  routine_ = &routine;
+  member_count_ = member_count(routine, call);
+  for (int m = 0; m < member_count_; ++m) {
+    if (members_[m].problem.use_count() != 1) members_[m].problem = std::make_shared<Problem>();
+    members_[m].problem->prepare(routine, member_case(routine, call, m));
+  }
+  fill_memory(slack);
+}
+
+void Trial::prepare_like(const Trial& other) {
+  routine_ = other.routine_;
+  member_count_ = other.member_count_;
+  for (int m = 0; m < member_count_; ++m) members_[m].problem = other.members_[m].problem;
+  fill_memory(0);
+}
+
+void Trial::fill_memory(int64_t slack) {
+  repeating_ = false;
+  for_each_memory([&](Member& member, int index) {
+    if (!member.memory[index]) member.memory[index].reset(new OperandMemory);
+    member.memory[index]->fill(*member.problem, index, slack);
+  });
+}
+
+std::vector<Arena*> Trial::arenas() {
+  std::vector<Arena*> all;
+  for_each_memory([&](Member& member, int index) { all.push_back(&member.memory[index]->arena()); });
+  return all;
+}
+
+void Trial::find_function() {
+  if (routine_found_ == routine_) return;
+  function_ = library_.find(library_.symbol_of(*routine_));
+  if (function_ == nullptr) throw LoadError(library_.path() + " no longer exports " + routine_->name);
+  routine_found_ = routine_;
+}
+
+void Trial::call(bool poison_registers) {
+  find_function();
+  ArgumentList::Member passed[kMostMembers];
+  for_each_memory([&](Member& member, int index) {
+    passed[&member - members_].problem = member.problem.get();
+    passed[&member - members_].operands[index] = member.memory[index]->arm();
+  });
+  call_.begin(function_, poison_registers);
+  arguments_.pass(call_, library_.facts.abi, passed, member_count_);
+  call_.invoke();
+  complaint_ = take_complaint();
+  keep_returned_value();
+  ++calls;
+  library_ticks += call_.ticks_taken();
+}
+
+// Stores a value that came back in registers, so that it is judged like any other output.
+void Trial::keep_returned_value() {
+  const Problem& problem = *members_[0].problem;
+  const Abi& abi = library_.facts.abi;
+  const Return returned = return_of(problem.model(), abi);
+  if (returned != Return::index && returned != Return::real && returned != Return::complex) return;
+  const Operand& shape = problem.model().operands.back();
+  std::complex<double> value = call_.double_result();
+  if (returned == Return::index) {
+    const int64_t index = call_.integer_result();
+    value = static_cast<double>(abi.integer_bits == 64 ? index : static_cast<int32_t>(index));
+  } else if (shape.format.bytes == 4 &&
+             !(returned == Return::real && abi.float_as_double && !routine_->cblas)) {
+    value = call_.float_result();
+  }
+  OperandMemory& memory = *members_[0].memory[problem.operand_count() - 1];
+  memory.set_first(0, shape.format.from_double(value.real()));
+  if (shape.parts == 2) memory.set_first(1, shape.format.from_double(value.imag()));
+}
+
+std::vector<Failure> Trial::judge(bool explain) {
+  std::vector<Failure> failures;
+  judge_complaint(failures);
+  const bool refused = !failures.empty();
+  if (const char* name = arguments_.overwritten(*routine_)) {
+    failures.push_back(failure_of(Kind::out_of_bounds, Severity::fail, std::string("write-inside:") + name,
+                                  printed("overwrites its argument %s", name)));
+  }
+  for_each_memory([&](Member& member, int index) {
+    const Problem& problem = *member.problem;
+    OperandMemory& memory = *member.memory[index];
+    judge_guards(problem, index, memory, failures);
+    const int output = memory.placement().shared ? index + 1 : index;
+    const bool takeable = memory.is_writable() && problem.operand(output).format.bytes > 2;
+    if (takeable && !refused) output_judge_.judge(problem, output, memory, explain, failures);
+  });
+  // Members of a batch, and the two outputs of a rotation, tend to fail alike.
+  for (size_t i = failures.size(); i-- > 1;) {
+    const auto alike = [&](const Failure& earlier) { return earlier.is_like(failures[i]); };
+    const auto position = failures.begin() + static_cast<std::ptrdiff_t>(i);
+    if (std::any_of(failures.begin(), position, alike)) failures.erase(position);
+  }
+  return failures;
+}
+
+void Trial::judge_complaint(std::vector<Failure>& failures) const {
+  const Problem& problem = *members_[0].problem;
+  const auto bad = static_cast<int>(problem.call()[kBad]);
+  if (bad == 0 && complaint_.made) {
+    failures.push_back(
+        failure_of(Kind::api_error, severity_of(problem.model(), problem.call()), "refused",
+                   printed("refuses a legal call: xerbla is told of argument %d", complaint_.argument)));
+  }
+  if (bad == 0) return;
+  const char* name = routine_->arguments[bad - 1].name.c_str();
+  if (!complaint_.made) {
+    failures.push_back(failure_of(Kind::api_error, Severity::warn, "not-rejected",
+                                  printed("an illegal %s does not reach xerbla", name)));
+  } else if (!routine_->cblas && complaint_.argument != bad) {  // CBLAS leaves the numbering open
+    failures.push_back(failure_of(Kind::api_error, Severity::warn, "wrong-argument",
+                                  printed("xerbla is told of argument %d, but the illegal %s is argument %d",
+                                          complaint_.argument, name, bad)));
+  }
+}
+
+std::vector<Failure> Trial::repeat(bool explain) {
+  for_each_memory([&](Member& member, int index) {
+    OperandMemory& memory = *member.memory[index];
+    if (!memory.is_writable()) return;
+    if (repeating_) return memory.restore(member.initial[index]);
+    memory.save(member.initial[index]);
+    member.verified[index].clear();
+  });
+  repeating_ = true;
+  call();
+  beat();
+
+  bool familiar = !complaint_.made;
+  for_each_memory([&](Member& member, int index) {
+    const OperandMemory& memory = *member.memory[index];
+    familiar &=
+        !memory.arena().trespassed() && (!memory.is_writable() || memory.matches(member.verified[index]));
+  });
+  if (familiar) return {};
+  for_each_memory([&](Member& member, int index) {
+    if (member.memory[index]->is_writable()) member.memory[index]->save(member.verified[index]);
+  });
+  const std::vector<Failure> failures = judge(explain);
+  if (!failures.empty()) for_each_memory([](Member& member, int index) { member.verified[index].clear(); });
+  return failures;
+}
+
+}  // namespace blas
+}  // namespace numport

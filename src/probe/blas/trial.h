@@ -1,0 +1,71 @@
+// Prepares, makes and judges one call. A trial is used by one thread at a time, and is worth
+// keeping: its memory serves the next case.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "probe/blas/arguments.h"
+#include "probe/blas/judge.h"
+#include "probe/blas/library.h"
+#include "probe/blas/xerbla.h"
+
+namespace numport {
+namespace blas {
+
+class Trial {
+ public:
+  explicit Trial(Library& library) : library_(library) {}
+
+  // `slack` moves operands that many bytes away from the guard that they would touch.
+  void prepare(const Routine& routine, const Case& call, int64_t slack = 0);
+  // The same problem in memory of its own.
+  void prepare_like(const Trial& other);
+  // After the library has been loaded again.
+  void forget_function() { routine_found_ = nullptr; }
+
+  void call(bool poison_registers = false);
+  // Consumes the outputs.
+  std::vector<Failure> judge(bool explain);
+
+  // Calls and judges, any number of times after one prepare(). An output with the same bytes as
+  // one that has passed needs no second look, so nearly all the time goes to the library.
+  std::vector<Failure> repeat(bool explain);
+
+  const CheckedCall& checked_call() const { return call_; }
+  std::vector<Arena*> arenas();
+
+  uint64_t calls = 0;
+  uint64_t library_ticks = 0;
+
+ private:
+  struct Member {
+    std::shared_ptr<Problem> problem;
+    std::unique_ptr<OperandMemory> memory[Model::kMostOperands];
+    std::vector<char> initial[Model::kMostOperands];
+    std::vector<char> verified[Model::kMostOperands];
+  };
+
+  // Calls visit(member, operand) for each operand with memory of its own.
+  template <typename Visit>
+  void for_each_memory(Visit visit);
+  void fill_memory(int64_t slack);
+  void find_function();
+  void keep_returned_value();
+  void judge_complaint(std::vector<Failure>& failures) const;
+
+  Library& library_;
+  const Routine* routine_ = nullptr;
+  const Routine* routine_found_ = nullptr;
+  void* function_ = nullptr;
+  Member members_[kMostMembers];
+  int member_count_ = 0;
+  bool repeating_ = false;
+  ArgumentList arguments_;
+  CheckedCall call_;
+  Complaint complaint_ = Complaint();
+  OutputJudge output_judge_;
+};
+
+}  // namespace blas
+}  // namespace numport

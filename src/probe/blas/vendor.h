@@ -1,0 +1,12 @@
+#pragma once
+
+#include "probe/blas/library.h"
+
+namespace numport {
+namespace blas {
+
+// Asks the library for its vendor, version, threading model and kernel.
+void identify_vendor(Library& library);
+
+}  // namespace blas
+}  // namespace numport

@@ -1,0 +1,162 @@
+#include "probe/core/arena.h"
+
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <system_error>
+
+namespace numport {
+namespace {
+
+constexpr size_t kGuardBytes = 1 << 20;
+constexpr size_t kSmallestArena = 64 << 10;
+constexpr int kMostFaults = 32;  // in one call; more is a runaway loop
+constexpr size_t kMostArenas = 8192;
+
+// The signal handler cannot take a lock to find the arena that was hit.
+std::atomic<Arena*> registry[kMostArenas];
+std::atomic<size_t> slots_used(0);
+
+const size_t kPage = static_cast<size_t>(sysconf(_SC_PAGESIZE));
+
+uintptr_t address_of(const char* pointer) { return reinterpret_cast<uintptr_t>(pointer); }
+
+char* map(char* at, size_t bytes, int protection, int file) {
+  const int sharing = file < 0 ? MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE : MAP_SHARED;
+  void* memory = mmap(at, bytes, protection, sharing | (at != nullptr ? MAP_FIXED : 0), file, 0);
+  if (memory == MAP_FAILED) {
+    throw std::system_error(errno, std::generic_category(), "cannot map " + std::to_string(bytes) + " bytes");
+  }
+  return static_cast<char*>(memory);
+}
+
+int nameless_file(size_t bytes) {
+  int file = -1;
+#ifdef SYS_memfd_create
+  file = static_cast<int>(syscall(SYS_memfd_create, "numport", 1U));
+#endif
+  for (std::string path : {"/dev/shm/numport-XXXXXX", "/tmp/numport-XXXXXX"}) {
+    if (file >= 0) break;
+    file = mkstemp(&path[0]);
+    if (file >= 0) unlink(path.c_str());
+  }
+  if (file < 0 || ftruncate(file, static_cast<off_t>(bytes)) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot create memory for operands");
+  }
+  return file;
+}
+
+}  // namespace
+
+Arena::Arena() : faults_(0), trespasses_() {
+  for (Arena* vacant = nullptr; !registry[slot_].compare_exchange_strong(vacant, this); vacant = nullptr) {
+    if (++slot_ == kMostArenas) throw std::length_error("too many operands at once");
+  }
+  for (size_t used = slots_used; used <= slot_;) slots_used.compare_exchange_weak(used, slot_ + 1);
+}
+
+Arena::~Arena() {
+  registry[slot_] = nullptr;
+  release();
+}
+
+void Arena::release() {
+  if (reservation_ != nullptr) munmap(reservation_, reserved_);
+  reservation_ = nullptr;
+  reserved_ = size_ = 0;
+  faults_ = 0;
+  windows_.clear();
+}
+
+void Arena::reserve(size_t bytes, bool sparse) {
+  if (faults_ > 0 && !sparse_) close_guards();
+  // QEMU tracks every page of a mapping, so gigabytes are slow to map and worth keeping.
+  if (sparse == sparse_ && bytes <= size_ && faults_ == 0) return close_windows();
+  release();
+  sparse_ = sparse;
+  const size_t wanted = std::max(bytes + bytes / 4, kSmallestArena);
+  const size_t size = (wanted + kPage - 1) / kPage * kPage;
+  const size_t reserved = kGuardBytes + (size + kGuardBytes) * (sparse ? 1 : 2);
+  reservation_ = map(nullptr, reserved, PROT_NONE, -1);
+  reserved_ = reserved;
+  readable_ = writable_ = reservation_ + kGuardBytes;
+  if (!sparse) {
+    const int file = nameless_file(size);
+    map(writable_, size, PROT_READ | PROT_WRITE, file);
+    readable_ = map(writable_ + size + kGuardBytes, size, PROT_READ, file);
+    close(file);
+  }
+  size_ = size;
+}
+
+void Arena::open(char* from, size_t bytes) {
+  const size_t lead = address_of(from) % kPage;
+  if (mprotect(from - lead, bytes + lead, PROT_READ | PROT_WRITE) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot open memory for an operand");
+  }
+  windows_.emplace_back(from - lead, bytes + lead);
+}
+
+void Arena::close_windows() {
+  for (const auto& window : windows_) map(window.first, window.second, PROT_NONE, -1);
+  windows_.clear();
+}
+
+void Arena::close_guards() {
+  for (char* guard : {reservation_, writable_ + size_, readable_ + size_})
+    map(guard, kGuardBytes, PROT_NONE, -1);
+  mprotect(readable_, size_, PROT_READ);
+  faults_ = 0;
+}
+
+char* Arena::arm(const char* name, char* operand, size_t bytes, bool read_only) {
+  char* visible = read_only ? readable_ + (operand - writable_) : operand;
+  name_ = name;
+  operand_begin_ = address_of(visible);
+  operand_end_ = operand_begin_ + bytes;
+  last_page_ = 0;
+  for (Trespass& trespass : trespasses_) trespass.side = GuardFault::none;
+  return visible;
+}
+
+bool Arena::absorb_fault(uintptr_t address, uintptr_t pc, GuardFault& fault) {
+  for (size_t slot = 0; slot < slots_used; ++slot) {
+    Arena* arena = registry[slot];
+    if (arena != nullptr && address - address_of(arena->reservation_) < arena->reserved_) {
+      return arena->absorb(address, pc, fault);
+    }
+  }
+  return false;
+}
+
+bool Arena::absorb(uintptr_t address, uintptr_t pc, GuardFault& fault) {
+  fault.operand.set(name_);
+  if (address < operand_begin_) {
+    fault.side = GuardFault::before;
+    fault.distance = operand_begin_ - address;
+  } else if (address >= operand_end_) {
+    fault.side = GuardFault::after;
+    fault.distance = address - operand_end_ + 1;
+  } else {
+    fault.side = GuardFault::inside;
+    fault.distance = address - operand_begin_;
+  }
+  if (++faults_ > kMostFaults) return false;
+
+  // A fault on a page that is already readable is a write. Asking this way works on every
+  // architecture and under QEMU, whose fault details differ.
+  const uintptr_t page = address / kPage * kPage;
+  const bool write = page == last_page_ || (!sparse_ && address - address_of(readable_) < size_);
+  last_page_ = page;
+  Trespass& trespass = trespasses_[fault.side];
+  if (trespass.side == GuardFault::none || (write && !trespass.write)) {
+    trespass = Trespass{fault.side, write, fault.distance, pc};
+  }
+  return mprotect(reinterpret_cast<void*>(page), kPage, write ? PROT_READ | PROT_WRITE : PROT_READ) == 0;
+}
+
+}  // namespace numport

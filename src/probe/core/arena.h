@@ -1,0 +1,71 @@
+// Guarded memory for one operand. A fault on a guard is noted and the page is opened, so that the
+// call goes on and an overrun costs no process.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "protocol/record.h"
+
+namespace numport {
+
+class Arena {
+ public:
+  struct Trespass {
+    GuardFault::Side side;
+    bool write;
+    uint64_t distance;
+    uintptr_t pc;
+  };
+
+  Arena();
+  ~Arena();
+  Arena(const Arena&) = delete;
+  Arena& operator=(const Arena&) = delete;
+
+  // Makes at least `bytes` available between the guards; the contents are then undefined. Sparse
+  // memory is all guard until open() is called, and has no read-only view.
+  void reserve(size_t bytes, bool sparse);
+  void open(char* from, size_t bytes);
+
+  char* begin() const { return writable_; }
+  char* end() const { return writable_ + size_; }
+
+  // Declares the operand for the next call, and returns the address to give to the library.
+  char* arm(const char* name, char* operand, size_t bytes, bool read_only);
+
+  // What the library touched since arm(), by side. `side` is none where it touched nothing.
+  const Trespass& trespass(GuardFault::Side side) const { return trespasses_[side]; }
+  bool trespassed() const { return faults_ > 0; }
+
+  // For the SIGSEGV handler. Fills `fault` if the address is some arena's, and returns whether the
+  // faulting instruction may be tried again.
+  static bool absorb_fault(uintptr_t address, uintptr_t pc, GuardFault& fault);
+
+ private:
+  void release();
+  void close_guards();
+  void close_windows();
+  bool absorb(uintptr_t address, uintptr_t pc, GuardFault& fault);
+
+  char* reservation_ = nullptr;  // guard, writable view, guard, read-only view, guard
+  size_t reserved_ = 0;
+  char* writable_ = nullptr;
+  char* readable_ = nullptr;
+  size_t size_ = 0;
+  bool sparse_ = false;
+  std::vector<std::pair<char*, size_t>> windows_;
+
+  const char* name_ = "";
+  uintptr_t operand_begin_ = 0;
+  uintptr_t operand_end_ = 0;
+  std::atomic<int> faults_;
+  uintptr_t last_page_ = 0;
+  Trespass trespasses_[4];
+  size_t slot_ = 0;
+};
+
+}  // namespace numport

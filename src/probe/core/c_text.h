@@ -1,0 +1,20 @@
+// Pieces of the standalone C programs that show a finding without numport.
+#pragma once
+
+#include <string>
+
+#include "protocol/messages.h"
+
+namespace numport {
+
+// A string literal for any bytes.
+std::string c_string(const std::string& text);
+// A literal with exactly this value.
+std::string c_double(double value);
+
+// The opening comment, which says what the program does and how to run it.
+std::string c_heading(const std::string& what, const Request& request);
+// Statements that set these variables.
+std::string c_setenv(const Environment& environment);
+
+}  // namespace numport

@@ -1,0 +1,24 @@
+// The probe's end of the protocol: one for the process, since signal handlers need it.
+#pragma once
+
+#include <string>
+
+#include "protocol/messages.h"
+#include "protocol/record.h"
+
+namespace numport {
+
+Request open_channel(const std::string& folder);
+
+// Before open_channel(), as in unit tests, this is a record that nobody reads.
+Record& record();
+
+void send(const Event& event);
+
+// Tells the watchdog that the probe is making progress.
+inline void beat() { record().heartbeat.fetch_add(1, std::memory_order_relaxed); }
+
+// Names what the probe is doing outside a case.
+void begin_step(const std::string& name);
+
+}  // namespace numport

@@ -1,0 +1,65 @@
+// What a suite gives the core: checks, each a sequence of cases that can also be named one by one.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "probe/core/knobs.h"
+#include "protocol/messages.h"
+
+namespace numport {
+
+// A cursor over the cases of one check. `settings` is the current case, and may be assigned to
+// without disturbing the sequence.
+class Cases {
+ public:
+  virtual ~Cases() = default;
+
+  // Why the check cannot run on this library, or nothing.
+  virtual std::string obstacle() = 0;
+  // Moves to the check's next case.
+  virtual bool advance() = 0;
+  // Why settings that are each in range make no valid case together, or nothing.
+  virtual std::string objection(const Settings& candidate) = 0;
+  // Whether earlier cases have left this process unfit for the current one.
+  virtual bool needs_new_process() const { return false; }
+
+  // Runs the current case. `explain` asks for the best summary, whatever it costs.
+  virtual std::vector<Failure> run(bool explain) = 0;
+
+  // Cases of one variant take much the same path through the library, and tend to die alike.
+  virtual std::string variant() const = 0;
+  virtual Severity crash_severity() = 0;
+  virtual std::string call() = 0;
+  virtual std::string c_program() = 0;
+
+  std::string check;
+  Knobs knobs;
+  Settings settings = Settings();
+  uint64_t library_ticks = 0;
+  uint64_t most_threads = 0;
+};
+
+class Suite {
+ public:
+  virtual ~Suite() = default;
+
+  virtual std::vector<CheckInfo> checks() const = 0;
+  // Null for a check that is not this suite's.
+  virtual std::unique_ptr<Cases> open(const std::string& check) = 0;
+};
+
+// The runner adds the rest.
+inline Failure failure_of(Kind kind, Severity severity, const std::string& signature,
+                          const std::string& summary) {
+  Failure failure;
+  failure.kind = kind;
+  failure.severity = severity;
+  failure.signature = signature;
+  failure.summary = summary;
+  return failure;
+}
+
+}  // namespace numport

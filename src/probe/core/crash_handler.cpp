@@ -1,0 +1,106 @@
+#include "probe/core/crash_handler.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cstdlib>
+
+#include "probe/arch/machine.h"
+#include "probe/core/arena.h"
+#include "probe/core/channel.h"
+
+namespace numport {
+namespace {
+
+// The driver sends SIGQUIT to learn where a hung probe is.
+const int kFatalSignals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGSYS, SIGQUIT};
+
+struct ModuleSearch {
+  uintptr_t address;
+  StackRecord::Frame* frame;
+  bool in_probe;
+};
+
+int match_module(dl_phdr_info* module, size_t, void* state) {
+  ModuleSearch& search = *static_cast<ModuleSearch*>(state);
+  for (int i = 0; i < module->dlpi_phnum; ++i) {
+    const auto& segment = module->dlpi_phdr[i];
+    if (segment.p_type != PT_LOAD ||
+        search.address - module->dlpi_addr - segment.p_vaddr >= segment.p_memsz) {
+      continue;
+    }
+    search.in_probe = module->dlpi_name[0] == '\0';
+    search.frame->module.set(search.in_probe ? "numport-probe" : module->dlpi_name);
+    search.frame->offset = search.address - module->dlpi_addr;
+    return 1;
+  }
+  return 0;
+}
+
+// Returns false for the probe's own code.
+bool locate(uintptr_t address, StackRecord::Frame& frame) {
+  frame.module.set("");
+  frame.offset = address;
+  ModuleSearch search = {address, &frame, false};
+  dl_iterate_phdr(match_module, &search);
+  return !search.in_probe;
+}
+
+// The faulting frame is published first, since walking a damaged stack can end the process.
+void record_stack(const void* context, StackRecord& stack) {
+  locate(arch::program_counter(context), stack.frames[0]);
+  stack.depth = 1;
+  uintptr_t callers[StackRecord::kMostFrames - 1];
+  const size_t count = arch::callers(context, callers, StackRecord::kMostFrames - 1);
+  // One byte back is inside the call, even where that is a function's last instruction.
+  for (size_t i = 0; i < count && locate(callers[i] - 1, stack.frames[stack.depth]); ++i) ++stack.depth;
+}
+
+void on_fatal_signal(int number, siginfo_t* info, void* context) {
+  const auto address = reinterpret_cast<uintptr_t>(info->si_addr);
+  GuardFault guard = GuardFault();
+  if (number == SIGSEGV && Arena::absorb_fault(address, arch::program_counter(context), guard)) return;
+
+  static std::atomic<bool> dying(false);
+  while (dying.exchange(true)) pause();
+  record().signal = number;
+  record().address = address;
+  record().guard = guard;
+  record_stack(context, record().stack);
+  // Exiting leaves no core file, and no message from the emulator.
+  _exit(128 + number);
+}
+
+}  // namespace
+
+void install_crash_handlers() {
+  static char handler_stack[256 << 10];
+  stack_t stack = stack_t();
+  stack.ss_sp = handler_stack;
+  stack.ss_size = sizeof handler_stack;
+  sigaltstack(&stack, nullptr);
+
+  struct sigaction action;
+  action.sa_sigaction = on_fatal_signal;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+  sigfillset(&action.sa_mask);
+  sigset_t handled;
+  sigemptyset(&handled);
+  for (const int number : kFatalSignals) {
+    sigaction(number, &action, nullptr);
+    sigaddset(&handled, number);
+  }
+  pthread_sigmask(SIG_UNBLOCK, &handled, nullptr);
+}
+
+CodeAddress locate_code(uintptr_t address) {
+  StackRecord stack;
+  stack.depth = 1;
+  locate(address, stack.frames[0]);
+  return stack.addresses().front();
+}
+
+}  // namespace numport

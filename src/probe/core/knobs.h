@@ -1,0 +1,63 @@
+// The parameters of a check. A case is an array of integers; knobs name its slots, so that
+// printing, parsing and shrinking are written once for every suite.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "protocol/case_id.h"
+
+namespace numport {
+
+using Settings = std::array<int64_t, 48>;
+
+class Knobs {
+ public:
+  // The first word is the simplest. The slot holds a word's value, which by default is its index.
+  void add_choice(const std::string& name, int slot, const std::vector<std::string>& words,
+                  std::vector<int64_t> values = {});
+  // The slot holds the letter itself.
+  void add_letter(const std::string& name, int slot, const std::string& letters);
+  void add_integer(const std::string& name, int slot, int64_t low, int64_t high, int64_t simplest);
+  // Sizes also shrink together, which keeps a square case square.
+  void add_size(const std::string& name, int slot, int64_t low, int64_t high);
+  // A multiple of 1/4, held as quarters. The imaginary part is in the next slot.
+  void add_scalar(const std::string& name, int slot, bool complex);
+
+  Parameters describe(const Settings& settings) const;
+  // Leaves out the knobs that have their simplest value.
+  Parameters essentials(const Settings& settings) const;
+  // A knob that is not mentioned takes its simplest value, so that ids outlive new knobs.
+  // Throws std::invalid_argument.
+  void parse(const Parameters& parameters, Settings& settings) const;
+  // The boldest first.
+  std::vector<Settings> simpler(const Settings& settings) const;
+
+ private:
+  enum class Type { choice, integer, size, real_scalar, complex_scalar };
+
+  struct Knob {
+    std::string name;
+    int slot;
+    Type type;
+    int64_t low;
+    int64_t high;
+    int64_t simplest;
+    std::vector<std::string> words;
+    std::vector<int64_t> values;
+
+    bool is_scalar() const { return type == Type::real_scalar || type == Type::complex_scalar; }
+    std::string text(const Settings& settings) const;
+    void read(const std::string& text, Settings& settings) const;
+    std::vector<int64_t> simpler_values(int64_t value) const;
+  };
+
+  std::vector<Knob> knobs_;
+};
+
+// "0.5", "-1+0.25i".
+std::string quarters_text(int64_t real, int64_t imaginary);
+
+}  // namespace numport

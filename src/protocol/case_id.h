@@ -1,0 +1,18 @@
+// A replay id is "CHECK:name=value,name=value". It spells out the case, so it does not depend on
+// how cases are generated, and it needs no quoting in a shell.
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace numport {
+
+using Parameters = std::vector<std::pair<std::string, std::string>>;
+
+std::string case_id(const std::string& check, const Parameters& parameters);
+std::string check_of(const std::string& id);
+// Throws std::invalid_argument.
+Parameters parameters_of(const std::string& id);
+
+}  // namespace numport

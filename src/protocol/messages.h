@@ -1,0 +1,151 @@
+// What the driver asks of a probe, and what the probe answers. Both come from one build, so this
+// is not a stable format.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "protocol/vocabulary.h"
+
+namespace numport {
+
+// A probe gets one argument, a folder that holds these files. Paths outlive a library that closes
+// descriptors, and pass through any launcher.
+constexpr const char* kRequestFile = "/request.json";
+constexpr const char* kEventsFile = "/events.jsonl";
+constexpr const char* kRecordFile = "/record";
+
+// Checks that the driver plans by name.
+constexpr const char* kLoadCheck = "blas/load/library";
+constexpr const char* kKernelCheck = "blas/kernel/selected";
+
+using Environment = std::map<std::string, std::string>;
+
+struct SymbolStyle {
+  std::string prefix;
+  std::string suffix;
+  bool underscore = true;  // after a Fortran name, before the suffix
+};
+
+struct Abi {
+  SymbolStyle symbols;
+  int integer_bits = 32;
+  bool complex_by_argument = false;  // f2c and Intel: a hidden first argument takes the result
+  bool float_as_double = false;      // f2c
+  bool fortran_xerbla = false;       // the library's errors reach the probe's handler
+  bool cblas_xerbla = false;
+};
+
+struct LibraryFacts {
+  std::string provider;  // the file that holds the routines
+  std::string vendor = "unknown";
+  std::string version;
+  std::string configuration;
+  std::string threading = "unknown";
+  std::string kernel;
+  int most_threads = 0;                       // the compiled maximum, if it tells
+  std::vector<std::string> numbered_kernels;  // BLIS selects a configuration by its index here
+  std::vector<std::string> cpu_features;
+  std::vector<std::string> routines;  // those that it exports
+  Abi abi;
+};
+
+struct CheckInfo {
+  std::string id;
+  std::string routine;
+  std::string description;
+  std::string area;            // routines that share code, and so share defects
+  Level level = Level::quick;  // the first level that runs it
+};
+
+struct CodeAddress {
+  std::string module;
+  uint64_t offset = 0;
+};
+
+// One way in which a check failed, with the smallest case found that shows it.
+struct Failure {
+  Kind kind = Kind::wrong_result;
+  Severity severity = Severity::fail;
+  std::string signature;  // tells failures of one kind apart, such as "read-after:x"
+  std::string summary;
+  std::string case_id;
+  std::string call;
+  std::string pattern;  // what all the failing cases have in common
+  uint64_t count = 1;
+  std::vector<CodeAddress> stack;
+
+  bool is_like(const Failure& other) const {
+    return kind == other.kind && signature == other.signature && severity == other.severity;
+  }
+};
+
+enum class Task {
+  list,      // name every check
+  inspect,   // load the library and find its facts
+  sweep,     // run `checks`
+  describe,  // write `first_case` of the first check into the record
+  replay,    // run `case_id`
+  shrink,    // run the cases simpler than `case_id`, from `first_case` on, until one fails
+  emit,      // write the C program for `case_id`
+};
+
+struct Request {
+  Task task = Task::list;
+  std::string library;
+  std::vector<SymbolStyle> symbol_styles;  // to try, when inspecting
+  LibraryFacts facts;
+  std::string wanted_kernel;
+  Level level = Level::standard;
+  uint64_t seed = 1;
+  std::vector<std::string> checks;
+  uint64_t first_case = 0;  // where to resume the first check
+  std::string case_id;
+  std::vector<std::string> avoid;  // experiments or variants known to end the process
+  Environment environment;         // what an emitted program must set
+  std::string build_command;       // how to build and run an emitted program
+};
+
+struct CheckTotals {
+  bool finished = true;  // if not, a resume event follows
+  std::string skip_reason;
+  uint64_t calls = 0;
+  uint64_t avoided = 0;
+  uint64_t threads = 0;  // the most that were seen to work on one call; 0 if not counted
+  double seconds = 0;
+  double library_seconds = 0;
+};
+
+enum class EventType {
+  checks,   // `checks`
+  facts,    // `facts`
+  failure,  // `failure` in `check`; replaces an earlier one of its kind and signature
+  totals,   // what `check` came to in this process
+  resume,   // `check` needs a new process, from `next_case` on
+  program,  // `text` is the C program
+  error,    // `text` says why the request cannot be done
+  done,
+};
+
+struct Event {
+  explicit Event(EventType event_type = EventType::done) : type(event_type) {}
+
+  EventType type;
+  std::string check;
+  std::string text;
+  std::vector<CheckInfo> checks;
+  LibraryFacts facts;
+  Failure failure;
+  CheckTotals totals;
+  uint64_t next_case = 0;
+};
+
+// An encoding is one line. The decoders throw std::exception on anything else.
+std::string encode(const Request& request);
+std::string encode(const Event& event);
+Request decode_request(const std::string& line);
+Event decode_event(const std::string& line);
+
+}  // namespace numport

@@ -1,0 +1,82 @@
+// The shared mapping in which a probe notes what it is about to do. Writing it costs no system
+// call, and it outlives a SIGKILL.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <vector>
+
+#include "protocol/messages.h"
+
+namespace numport {
+
+// Text that a signal handler can write and that needs no trust from its reader.
+template <size_t Size>
+struct FixedText {
+  char bytes[Size];
+
+  void set(const char* text) {
+    const size_t length = strnlen(text, Size - 1);
+    memcpy(bytes, text, length);
+    bytes[length] = '\0';
+  }
+  void set(const std::string& text) { set(text.c_str()); }
+  std::string get() const { return std::string(bytes, strnlen(bytes, Size)); }
+};
+
+struct StackRecord {
+  static constexpr uint32_t kMostFrames = 8;
+  struct Frame {
+    FixedText<512> module;
+    uint64_t offset;
+  };
+
+  uint32_t depth;
+  Frame frames[kMostFrames];
+
+  std::vector<CodeAddress> addresses() const;
+};
+
+// An access to an operand's guard.
+struct GuardFault {
+  enum Side : uint32_t { none, before, after, inside };  // inside: a read-only input, or a gap
+
+  Side side;
+  FixedText<16> operand;
+  uint64_t distance;  // in bytes from the operand, the faulting byte included
+};
+
+constexpr const char* kLoadStep = "load";
+
+struct Record {
+  std::atomic<uint64_t> heartbeat;
+  std::atomic<uint32_t> patience;  // multiplies the timeout, for a case that is a lot of work
+  uint32_t started;                // the probe's own code runs
+  uint32_t failed;                 // it could not even send an error, and printed one
+  FixedText<64> step;              // kLoadStep, or an experiment's name
+
+  uint32_t check_index;  // into Request::checks
+  uint32_t in_case;
+  uint64_t case_index;
+  uint64_t calls;  // so far in this check
+
+  // Written for single cases only: a sweep cannot afford to describe every case.
+  FixedText<1024> case_id;
+  FixedText<1024> call;
+  FixedText<128> variant;
+  Severity severity;  // of a crash in this case
+
+  int32_t signal;  // written by the crash handler, as are the fields below
+  uint64_t address;
+  GuardFault guard;
+  StackRecord stack;
+};
+
+// Maps the record in `folder`, creating it if asked. Throws std::system_error.
+Record* map_record(const std::string& folder, bool create);
+void unmap_record(Record* record);
+
+}  // namespace numport

@@ -1,0 +1,24 @@
+// String helpers that both sides need.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace numport {
+
+// Empty pieces are dropped.
+std::vector<std::string> split(const std::string& text, char separator);
+std::string join(const std::vector<std::string>& pieces, const std::string& separator);
+
+bool starts_with(const std::string& text, const std::string& prefix);
+bool contains(const std::string& text, const std::string& part);
+bool contains(const std::vector<std::string>& words, const std::string& word);
+std::string lower_case(std::string text);
+
+// printf into a string. The probe's compilers are too old for fmt.
+std::string printed(const char* format, ...) __attribute__((format(printf, 1, 2)));
+
+// "1 byte", "16 bytes".
+std::string counted(unsigned long long count, const std::string& noun);
+
+}  // namespace numport
