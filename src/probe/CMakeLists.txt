@@ -8,6 +8,9 @@ add_library(numport-checks STATIC ${sources} arch/checked_call.cpp arch/${archit
 if(NOT architecture STREQUAL ppc64le)
   target_sources(numport-checks PRIVATE arch/unwind.cpp)
 endif()
+# These loops take most of a run's time.
+set_source_files_properties(blas/operand_memory.cpp blas/problem.cpp blas/projection.cpp
+  PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 target_link_libraries(numport-checks PUBLIC numport-protocol Threads::Threads ${CMAKE_DL_LIBS})
 
 # The library under test may bring another libstdc++, and a sysroot may have none.

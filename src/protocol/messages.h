@@ -103,9 +103,10 @@ struct Request {
   std::vector<std::string> checks;
   uint64_t first_case = 0;  // where to resume the first check
   std::string case_id;
-  std::vector<std::string> avoid;  // experiments or variants known to end the process
-  Environment environment;         // what an emitted program must set
-  std::string build_command;       // how to build and run an emitted program
+  std::vector<std::string> avoid;       // experiments or variants known to end the process
+  Environment environment;              // what an emitted program must set
+  std::vector<std::string> signatures;  // of the findings that it is to show
+  std::string build_command;            // how to build and run an emitted program
 };
 
 struct CheckTotals {

@@ -63,11 +63,12 @@ struct Record {
   uint64_t case_index;
   uint64_t calls;  // so far in this check
 
+  FixedText<128> variant;
+  Severity severity;  // of a crash in this case
+
   // Written for single cases only: a sweep cannot afford to describe every case.
   FixedText<1024> case_id;
   FixedText<1024> call;
-  FixedText<128> variant;
-  Severity severity;  // of a crash in this case
 
   int32_t signal;  // written by the crash handler, as are the fields below
   uint64_t address;

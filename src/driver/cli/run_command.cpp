@@ -55,8 +55,9 @@ int publish(Report& report, const Baseline& baseline, const OutputOptions& outpu
   return static_cast<int>(report.verdict());
 }
 
-void emit_program(const Target& target, const std::string& case_id, const std::string& path) {
-  write_file(path, program_of_case(target, case_id, path));
+void emit_program(const Report& report, const Result& result, const std::string& case_id,
+                  const std::string& path) {
+  write_file(path, program_of_case(report.targets[result.target], result, case_id, path));
   printf("Wrote %s; its first lines say how to build and run it.\n", printable(path).c_str());
 }
 
@@ -85,7 +86,7 @@ int run_command(const RunOptions& options, const OutputOptions& output) {
   if (causes.empty()) {
     printf("There is no new finding, so %s was not written.\n", printable(output.emit_c).c_str());
   } else {
-    emit_program(report.targets[causes[0].result->target], causes[0].example->case_id, output.emit_c);
+    emit_program(report, *causes[0].result, causes[0].example->case_id, output.emit_c);
   }
   return code;
 }
@@ -97,7 +98,7 @@ int replay_command(const RunOptions& options, const OutputOptions& output, const
   const int code = publish(report, baseline, output, {true, false, true});
   if (output.emit_c.empty() || report.interrupted) return code;
   const std::vector<Cause> causes = causes_of(report);
-  emit_program(report.targets[causes.empty() ? 0 : causes[0].result->target], case_id, output.emit_c);
+  emit_program(report, causes.empty() ? report.results.at(0) : *causes[0].result, case_id, output.emit_c);
   return code;
 }
 

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <map>
+#include <set>
 
 #include "driver/diagnose/findings.h"
 #include "driver/diagnose/shrink.h"
@@ -12,7 +13,7 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr int kDeathsPerVariant = 8;
+constexpr int kDeathsPerVariant[] = {1, 2, 8};  // by level
 constexpr double kRestartSecondsPerCheck = 3;
 constexpr int64_t kRestartMillisecondsPerTarget = 60000;
 constexpr double kShrinkSecondsPerFinding = 8;
@@ -32,14 +33,18 @@ class BatchRunner {
 
   void run() {
     while (position_ < batch_.results.size()) {
-      const Outcome outcome =
-          run_probe(target_, sweep_request(), options_.timeout, [this](const Event& event) { take(event); });
+      const size_t first = position_;
+      const Outcome outcome = run_probe(target_, sweep_request(), {options_.timeout},
+                                        [this](const Event& event) { take(event); });
       for (const Finding& finding : reported_) add_finding(finding);
       reported_.clear();
       if (outcome.ending == Ending::interrupted) return finish_findings();
-      if (outcome.is_fatal() && outcome.last.in_case) {
+      if (outcome.ending == Ending::done || position_ == batch_.results.size()) continue;
+      // A library that damages the heap can end the probe between calls. The last call takes the
+      // blame; if that belongs to an earlier check, this one gets a new process.
+      if (outcome.is_fatal() && (outcome.last.in_case || outcome.last.calls > 0)) {
         take_death(outcome);
-      } else if (outcome.ending != Ending::done) {
+      } else if (position_ == first) {
         take_breakdown(outcome);
       }
     }
@@ -61,7 +66,8 @@ class BatchRunner {
       request.checks.push_back(report_.results[batch_.results[next]].check);
     request.first_case = progress_.next_case;
     for (const auto& [variant, deaths] : progress_.deaths_by_variant) {
-      if (deaths >= kDeathsPerVariant) request.avoid.push_back(variant);
+      if (deaths >= kDeathsPerVariant[static_cast<int>(options_.selection.level)])
+        request.avoid.push_back(variant);
     }
     return request;
   }
@@ -100,24 +106,22 @@ class BatchRunner {
   }
 
   // A sweep records only the number of its case.
-  Outcome with_case_described(Outcome outcome) {
-    if (!outcome.last.case_id.empty()) return outcome;
+  void describe(Finding& finding, uint64_t case_index) {
     Request request = request_of(Task::describe);
     request.checks = {current().check};
-    request.first_case = outcome.last.case_index;
-    const Outcome described = run_probe(target_, request, options_.timeout);
-    outcome.last.case_id = described.last.case_id.empty() ? current().check : described.last.case_id;
-    outcome.last.call = described.last.call;
-    outcome.last.variant = described.last.variant;
-    outcome.last.severity = described.last.severity;
-    return outcome;
+    request.first_case = case_index;
+    const Outcome described = run_probe(target_, request, {options_.timeout});
+    finding.case_id = described.last.case_id.empty() ? current().check : described.last.case_id;
+    finding.call = described.last.call;
   }
 
-  void take_death(const Outcome& undescribed) {
-    const Outcome outcome = with_case_described(undescribed);
+  void take_death(const Outcome& outcome) {
     Result& result = current();
     result.calls += outcome.last.calls;
-    if (Finding* finding = add_finding(finding_from(outcome, target_))) shrink(*finding);
+    if (Finding* finding = add_finding(finding_from(outcome, target_))) {
+      if (finding->case_id.empty()) describe(*finding, outcome.last.case_index);
+      shrink(*finding);
+    }
 
     // The first death of a check also paid for the checks before it.
     const double cost = progress_.next_case > 0 || outcome.ending == Ending::hung ? outcome.seconds : 0;
@@ -145,7 +149,10 @@ class BatchRunner {
   }
 
   void shrink(Finding& finding) {
-    if (toll_.shrink_milliseconds > kShrinkMillisecondsPerTarget) return;
+    // One small example of each way in which a routine dies is enough.
+    const bool first =
+        shrunk_.insert(join({current().routine, finding.signature, name_of(finding.severity)}, " ")).second;
+    if (!first || toll_.shrink_milliseconds > kShrinkMillisecondsPerTarget) return;
     const Clock::time_point start = Clock::now();
     shrink_finding(finding, target_, options_.timeout, kShrinkSecondsPerFinding);
     toll_.shrink_milliseconds +=
@@ -154,7 +161,6 @@ class BatchRunner {
 
   // No case was running, so the library is not to blame as far as anyone can tell.
   void take_breakdown(const Outcome& outcome) {
-    if (position_ == batch_.results.size()) return;
     current().broken = true;
     current().reason = outcome.ending == Ending::error
                            ? outcome.error
@@ -191,6 +197,7 @@ class BatchRunner {
   size_t position_ = 0;
   CheckProgress progress_;
   std::vector<Finding> reported_;  // by the running process, for the current check
+  std::set<std::string> shrunk_;
   int hopeless_checks_ = 0;
 };
 

@@ -42,7 +42,7 @@ std::vector<std::string> inspect(Target& target, const LibraryFile& file, double
   Request request = request_for(Task::inspect, target, "");
   request.symbol_styles = file.symbol_styles;
   for (;;) {
-    const Outcome outcome = run_probe(target, request, timeout);
+    const Outcome outcome = run_probe(target, request, {timeout});
     if (outcome.ending == Ending::interrupted) throw Error("interrupted");
     if (outcome.ending == Ending::done) {
       target.facts = outcome.find(EventType::facts)->facts;
@@ -140,7 +140,7 @@ std::vector<Target> targets_of(const LibraryFile& file, const RunOptions& option
 std::vector<CheckInfo> list_checks() {
   Target host;
   host.platform = native_platform();
-  const Outcome outcome = run_probe(host, request_for(Task::list, host, ""), 0);
+  const Outcome outcome = run_probe(host, request_for(Task::list, host, ""), {});
   const Event* list = outcome.find(EventType::checks);
   if (list == nullptr)
     throw Error(outcome.ending == Ending::interrupted ? "interrupted"

@@ -121,7 +121,7 @@ Report replay_case(const RunOptions& options, const std::string& case_id) {
   for (size_t index = 0; index < report.targets.size(); ++index) {
     const Target& target = report.targets[index];
     if (!target.skip_reason.empty()) continue;
-    const Outcome outcome = run_probe(target, case_request(Task::replay, target, case_id), options.timeout);
+    const Outcome outcome = run_probe(target, case_request(Task::replay, target, case_id), {options.timeout});
     if (outcome.ending == Ending::error) throw Error("cannot replay '" + case_id + "': " + outcome.error);
     Result& result = report.results.emplace_back();
     result.target = index;
@@ -137,10 +137,12 @@ Report replay_case(const RunOptions& options, const std::string& case_id) {
   return report;
 }
 
-std::string program_of_case(const Target& target, const std::string& case_id, const std::string& file) {
+std::string program_of_case(const Target& target, const Result& result, const std::string& case_id,
+                            const std::string& file) {
   Request request = case_request(Task::emit, target, case_id);
+  for (const Finding& finding : result.findings) request.signatures.push_back(finding.signature);
   request.build_command = build_command(target, file);
-  const Outcome outcome = run_probe(target, request, 60);
+  const Outcome outcome = run_probe(target, request, {60});
   const Event* program = outcome.find(EventType::program);
   if (program == nullptr) throw Error("cannot write a program for '" + case_id + "': " + outcome.error);
   return program->text;

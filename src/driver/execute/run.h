@@ -18,7 +18,9 @@ Report run_checks(const RunOptions& options, const RunObserver& observer);
 
 Report replay_case(const RunOptions& options, const std::string& case_id);
 
-// `file` is where the program will be saved, for the instructions in it.
-std::string program_of_case(const Target& target, const std::string& case_id, const std::string& file);
+// A program that shows the findings that `result` has for this case. `file` is where it will be
+// saved, for the instructions in it.
+std::string program_of_case(const Target& target, const Result& result, const std::string& case_id,
+                            const std::string& file);
 
 }  // namespace numport

@@ -69,14 +69,18 @@ LastState state_of(const Record& record) {
   return state;
 }
 
+Watchdog watchdog_for(const Target& target, Timeout timeout) {
+  if (timeout.seconds > 0) return {timeout.seconds, timeout.seconds};
+  const double slowness = target.platform.is_emulated() ? kEmulationFactor : 1;
+  return {kAsleepSeconds * timeout.share, kSpinningSeconds * slowness * timeout.share};
+}
+
 class Supervisor {
  public:
-  Supervisor(const Target& target, const Request& request, double timeout)
+  Supervisor(const Target& target, const Request& request, Timeout timeout)
       : channel_(folder_.path(), request),
         process_(probe_command(target, request, folder_.path())),
-        watchdog_(timeout > 0 ? timeout : kAsleepSeconds,
-                  timeout > 0 ? timeout
-                              : kSpinningSeconds * (target.platform.is_emulated() ? kEmulationFactor : 1)) {}
+        watchdog_(watchdog_for(target, timeout)) {}
 
   Outcome supervise(const std::function<void(const Event&)>& on_event) {
     const Clock::time_point start = Clock::now();
@@ -195,7 +199,7 @@ std::vector<std::string> emulator_words(const Target& target) {
   return words;
 }
 
-Outcome run_probe(const Target& target, const Request& request, double timeout,
+Outcome run_probe(const Target& target, const Request& request, Timeout timeout,
                   const std::function<void(const Event&)>& on_event) {
   if (!is_interrupted()) return Supervisor(target, request, timeout).supervise(on_event);
   Outcome outcome;

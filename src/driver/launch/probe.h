@@ -52,14 +52,18 @@ struct Outcome {
   const Event* find(EventType type) const;
 };
 
+struct Timeout {
+  double seconds = 0;  // without progress; 0 leaves it to the watchdog
+  double share = 1;    // less, for a hang that is known already
+};
+
 // The request's fields that follow from the target.
 Request request_for(Task task, const Target& target, const std::string& suite);
 
 // The words that run a program of the target's architecture, up to the program itself.
 std::vector<std::string> emulator_words(const Target& target);
 
-// `timeout` is in seconds without progress; 0 leaves it to the watchdog.
-Outcome run_probe(const Target& target, const Request& request, double timeout,
+Outcome run_probe(const Target& target, const Request& request, Timeout timeout,
                   const std::function<void(const Event&)>& on_event = nullptr);
 
 // The last line that holds anything.

@@ -11,7 +11,7 @@ namespace {
 
 // A Fortran call with plain data and a short id is the easiest to read.
 auto rank(const Result& result, const Finding& finding) {
-  const bool plain = result.group() == "exact" || result.group() == "guard";
+  const bool plain = result.group() == (finding.kind == Kind::out_of_bounds ? "guard" : "exact");
   return std::tuple(finding.severity != Severity::fail, !plain, starts_with(result.routine, "cblas_"),
                     finding.case_id.size());
 }

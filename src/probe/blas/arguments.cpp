@@ -87,7 +87,7 @@ Case member_case(const Routine& routine, const Case& call, int member) {
   Case result = call;
   if (!routine.is(kBatched)) return result;
   const int64_t group = member / call[kGroupSize];
-  result[kSeed] += member;
+  result[kSeed] += 2LL * member;  // the sign of an infinity follows the seed's parity
   for (const int slot : {kM, kN, kK}) result[slot] += group * (slot - kM + 1);
   if (group % 2 == 0) return result;
   std::swap(result[kTransA], result[kTransB]);

@@ -143,7 +143,7 @@ std::string variant_of(const Routine& routine, const Case& call) {
     if (argument.type == Argument::flag) variant += static_cast<char>(value);
     if (argument.type == Argument::increment) variant += value == 1 ? '1' : value > 0 ? '+' : '-';
   }
-  return variant + "/" + std::to_string(call[kBad]);
+  return variant + static_cast<char>('a' + call[kBad]);
 }
 
 }  // namespace blas

@@ -39,8 +39,8 @@ struct Format {
     const uint64_t mantissa = magnitude - (exponent << (digits - 1));
     const int shift = scale - min_exponent - static_cast<int>(exponent);
     if (shift < 0 || shift >= digits || (mantissa & ((1ULL << shift) - 1)) != 0) return false;
-    value = static_cast<int64_t>(mantissa >> shift);
-    if (magnitude != bits) value = -value;
+    const int64_t negate = -static_cast<int64_t>(magnitude != bits);  // a branch would be mispredicted
+    value = (static_cast<int64_t>(mantissa >> shift) ^ negate) - negate;
     return true;
   }
 

@@ -11,6 +11,7 @@ bool has_sizes(const Routine& routine) { return routine.has(Argument::size); }
 bool has_strides(const Routine& routine) {
   return routine.has(Argument::increment) || routine.has(Argument::leading_dimension);
 }
+bool may_be_empty(const Routine& routine) { return has_sizes(routine) && !routine.is(kNeverEmpty); }
 bool has_matrix(const Routine& routine) { return routine.has(Argument::leading_dimension); }
 bool goes_backward(const Routine& routine) {
   return routine.has(Argument::increment) && !routine.is(kForwardOnly);
@@ -174,7 +175,7 @@ const std::vector<Group>& groups() {
       {"negative-inc", "vectors stored backward", plain, quick, 60, goes_backward, negative_increments,
        nullptr},
       {"zero-inc", "increments of zero", plain, quick, 20, may_stand_still, zero_increments, nullptr},
-      {"empty", "sizes of zero", plain, quick, 4, has_sizes, empty, nullptr},
+      {"empty", "sizes of zero", plain, quick, 4, may_be_empty, empty, nullptr},
       {"blocks", "exact results at sizes that span several blocks", plain, quick, 300, has_sizes, blocks,
        nullptr},
       {"guard", "operands that start or end at a guard page", plain, quick, 130, always, guard_any_direction,

@@ -16,6 +16,9 @@ namespace {
 // Counting stops here, in multiply-adds, so that explaining a large product stays quick.
 constexpr int64_t kMostCountingWork = 50000000;
 
+// An error within this many tolerances is a loss of precision, not a wrong formula.
+constexpr double kNearMiss = 100;
+
 bool has_ordinary_data(const Case& call) {
   return call.data() == Data::plain || call.data() == Data::mantissa || call.data() == Data::real;
 }
@@ -126,6 +129,7 @@ void OutputJudge::judge_values(const Problem& problem, int output, bool explain,
   const int64_t depth = equation != nullptr ? problem.model().depth(equation->terms[0]) + 1 : 1;
 
   std::string first_wrong;
+  Kind kind = kind_of(problem.call());
   int64_t wrong = 0;
   int64_t examined = 0;
   const auto is_enough = [&] { return wrong > 0 && (!explain || examined * depth > kMostCountingWork); };
@@ -140,6 +144,7 @@ void OutputJudge::judge_values(const Problem& problem, int output, bool explain,
             shape.format.to_double(got_[(line * shape.length + position) * shape.parts + part]);
         if (parts[part].admits(got)) continue;
         if (++wrong == 1) {
+          if (std::fabs(got - parts[part].value) < kNearMiss * parts[part].tolerance) kind = Kind::precision;
           first_wrong = (shape.parts == 1 ? ""
                          : part == 0      ? "the real part of "
                                           : "the imaginary part of ") +
@@ -157,8 +162,7 @@ void OutputJudge::judge_values(const Problem& problem, int output, bool explain,
     first_wrong +=
         printed("; %s%lld elements are wrong", is_enough() ? "at least " : "", static_cast<long long>(wrong));
   }
-  failures.push_back(failure_of(kind_of(problem.call()), severity_of(problem.model(), problem.call()),
-                                "value", first_wrong));
+  failures.push_back(failure_of(kind, severity_of(problem.model(), problem.call()), "value", first_wrong));
 }
 
 bool OutputJudge::is_unchanged(const Problem& problem, int output) const {

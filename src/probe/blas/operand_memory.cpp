@@ -19,19 +19,43 @@ void add_sparse_windows(const Operand& shape, std::vector<Placement::Window>& wi
   }
 }
 
+// Nearly every value is one of these.
+template <typename Bits>
+struct SmallIntegers {
+  static constexpr int64_t kLargest = 8;
+
+  explicit SmallIntegers(const Format& format) {
+    for (int64_t value = -kLargest; value <= kLargest; ++value)
+      bits[value + kLargest] = static_cast<Bits>(format.encode(value, 0));
+  }
+
+  Bits bits[2 * kLargest + 1];
+};
+
 template <typename Bits>
 void store_as(const Operand& shape, const int64_t* numbers, char* base) {
+  static const SmallIntegers<Bits> small(shape.format);
   const Format format = shape.format;
   const int scale = shape.scale;
+  const uint64_t in_table = scale == 0 ? sizeof small.bits / sizeof(Bits) : 0;
+  const auto encode = [=](int64_t value) {
+    const auto index = static_cast<uint64_t>(value + SmallIntegers<Bits>::kLargest);
+    return index < in_table ? small.bits[index] : static_cast<Bits>(format.encode(value, scale));
+  };
   const int parts = shape.parts;
   const int64_t step = shape.step() * parts;
   for (int64_t line = 0; line < shape.lines; ++line) {
-    Bits* out = reinterpret_cast<Bits*>(base) + offset_of(shape, 0, line);
-    const int64_t* in = numbers + line * shape.length * parts;
-    for (int64_t position = shape.first(line), end = shape.end(line); position < end; ++position) {
-      out[position * step] = static_cast<Bits>(format.encode(in[position * parts], scale));
-      if (parts == 2)
-        out[position * step + 1] = static_cast<Bits>(format.encode(in[position * 2 + 1], scale));
+    const int64_t first = shape.first(line);
+    const int64_t count = (shape.end(line) - first) * parts;
+    Bits* out = reinterpret_cast<Bits*>(base) + offset_of(shape, first, line);
+    const int64_t* in = numbers + (line * shape.length + first) * parts;
+    if (step == parts) {
+      for (int64_t i = 0; i < count; ++i) out[i] = encode(in[i]);
+      continue;
+    }
+    for (int64_t i = 0; i < count; i += parts, out += step) {
+      out[0] = encode(in[i]);
+      out[parts - 1] = encode(in[i + parts - 1]);
     }
   }
 }
@@ -56,8 +80,14 @@ void take_as(const Operand& shape, char* base, uint64_t poison, uint64_t* got) {
 }
 
 template <typename Bits>
-void poison_as(char* first, char* end, uint64_t poison) {
-  std::fill(reinterpret_cast<Bits*>(first), reinterpret_cast<Bits*>(end), static_cast<Bits>(poison));
+void fill_as(char* first, char* end, uint64_t bits) {
+  std::fill(reinterpret_cast<Bits*>(first), reinterpret_cast<Bits*>(end), static_cast<Bits>(bits));
+}
+
+using Filler = void (*)(char* first, char* end, uint64_t bits);
+
+Filler filler_for(int bytes) {
+  return bytes == 8 ? fill_as<uint64_t> : bytes == 4 ? fill_as<uint32_t> : fill_as<uint16_t>;
 }
 
 }  // namespace
@@ -113,13 +143,10 @@ void OperandMemory::fill(const Problem& problem, int operand, int64_t slack) {
                  placement_.sparse);
   const bool at_end = problem.call().place() == Place::at_end;
   base_ = at_end ? arena_.end() - placement_.trail_bytes - bytes : arena_.begin() + placement_.lead_bytes;
-  const auto poison = number_bytes_ == 8   ? poison_as<uint64_t>
-                      : number_bytes_ == 4 ? poison_as<uint32_t>
-                                           : poison_as<uint16_t>;
   for (const Placement::Window& window : placement_.windows) {
     if (placement_.sparse)
       arena_.open(address(window.first), static_cast<size_t>((window.end - window.first) * number_bytes_));
-    poison(address(window.first), address(window.end), placement_.poison);
+    filler_for(number_bytes_)(address(window.first), address(window.end), placement_.poison);
   }
   store_values(problem, operand);
 }
@@ -143,8 +170,9 @@ void OperandMemory::store_values(const Problem& problem, int operand) {
   }
 }
 
-// Every target is little-endian.
-void OperandMemory::put(int64_t offset, uint64_t bits) { memcpy(address(offset), &bits, number_bytes_); }
+void OperandMemory::put(int64_t offset, uint64_t bits) {
+  filler_for(number_bytes_)(address(offset), address(offset + 1), bits);
+}
 
 void OperandMemory::set_first(int part, uint64_t bits) { put(part, bits); }
 
@@ -157,8 +185,7 @@ void OperandMemory::take(const Operand& shape, std::vector<uint64_t>& got) {
   if (got.size() < count) got.resize(count);
   (number_bytes_ == 8 ? take_as<uint64_t> : take_as<uint32_t>)(shape, base_, placement_.poison, got.data());
   if (!placement_.shared || placement_.sparse) return;
-  (number_bytes_ == 8 ? poison_as<uint64_t> : poison_as<uint32_t>)(base_, address(placement_.extent),
-                                                                   placement_.poison);
+  filler_for(number_bytes_)(base_, address(placement_.extent), placement_.poison);
 }
 
 bool OperandMemory::find_stray_write(int64_t& offset) const {

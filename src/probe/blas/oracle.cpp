@@ -15,20 +15,6 @@ int scale_of(const Model& model, const Term& term) {
   return kCoefficientScale + model.operands[term.left.operand].scale + right;
 }
 
-Sum inner_product(const Grid& left, const Grid& right, int64_t row, int64_t column, int64_t depth) {
-  Sum sum;
-  for (int64_t l = 0; l < depth; ++l) {
-    const Number a = left.at(row, l);
-    const Number b = right.at(l, column);
-    sum.re += static_cast<Wide>(a.re) * b.re;
-    sum.magnitude += static_cast<Wide>(magnitude(a)) * magnitude(b);
-    if (left.conjugation == 0) continue;
-    sum.re -= static_cast<Wide>(a.im) * b.im;
-    sum.im += static_cast<Wide>(a.re) * b.im + static_cast<Wide>(a.im) * b.re;
-  }
-  return sum;
-}
-
 double tolerance_for(const Problem& problem, const Equation& equation, const Sum& sum, int scale) {
   const Model& model = problem.model();
   const Operand& output = problem.operand(equation.output);
@@ -47,16 +33,22 @@ double tolerance_for(const Problem& problem, const Equation& equation, const Sum
          std::fabs(scaled(sum.re, scale + 1 - output.format.digits));
 }
 
-// A product with a special factor. Complex multiplication may mix the parts or keep them apart, so
-// only the part in which NaN was planted has to show it.
+// An element with a special factor. Complex multiplication may mix the parts or keep them apart, so
+// only one part has to show it: for NaN the part in which it was planted, and for an infinity the
+// part that grows with it.
 void expect_special(const Problem& problem, const Operand& output, bool diagonal, const Sum& sum,
                     Expected (&parts)[2]) {
-  const int own = diagonal && output.mirror == Mirror::hermitian ? 0 : problem.special().part;
-  parts[1 - own] = Expected::anything();
-  parts[own] = problem.data() == Data::nan ? Expected::nan() : Expected::not_finite();
-  const bool one_sign = sum.magnitude - absolute(sum.re) < Special::kStandIn / 2;
-  if (problem.data() == Data::infinity && output.parts == 1 && one_sign &&
-      problem.model().solved_matrix < 0) {
+  parts[0] = parts[1] = Expected::anything();
+  if (problem.data() == Data::nan) {
+    parts[diagonal && output.mirror == Mirror::hermitian ? 0 : problem.special().part] = Expected::nan();
+    return;
+  }
+  parts[absolute(sum.im) > std::max<Wide>(absolute(sum.re), Special::kStandIn / 2) ? 1 : 0] =
+      Expected::not_finite();
+  // An infinite alpha may meet a partial sum of zero, as it does in reference BLAS.
+  const bool one_sign =
+      problem.special().operand >= 0 && sum.magnitude - absolute(sum.re) < Special::kStandIn / 2;
+  if (output.parts == 1 && one_sign && problem.model().solved_matrix < 0) {
     parts[0] = Expected::exactly(sum.re < 0 ? -INFINITY : INFINITY);
   }
 }
@@ -71,6 +63,21 @@ bool may_spread(const Problem& problem) {
 }
 
 }  // namespace
+
+Sum inner_product(const Grid& left, const Grid& right, int64_t row, int64_t column, int64_t first,
+                  int64_t end) {
+  Sum sum;
+  for (int64_t l = first; l < end; ++l) {
+    const Number a = left.at(row, l);
+    const Number b = right.at(l, column);
+    sum.re += static_cast<Wide>(a.re) * b.re;
+    sum.magnitude += static_cast<Wide>(magnitude(a)) * magnitude(b);
+    if (left.conjugation == 0) continue;
+    sum.re -= static_cast<Wide>(a.im) * b.im;
+    sum.im += static_cast<Wide>(a.re) * b.im + static_cast<Wide>(a.im) * b.re;
+  }
+  return sum;
+}
 
 int scale_of(const Model& model, const Equation& equation) {
   int scale = INT_MAX;
@@ -89,7 +96,7 @@ Sum evaluate(const Problem& problem, const Equation& equation, int64_t position,
     const Grid left = problem.grid(term.left);
     Sum sum;
     if (term.is_product()) {
-      sum = inner_product(left, problem.grid(term.right), row, column, model.depth(term));
+      sum = inner_product(left, problem.grid(term.right), row, column, 0, model.depth(term));
     } else {
       const Number value = left.at(row, column);
       sum.re = value.re;

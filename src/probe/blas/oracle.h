@@ -16,6 +16,10 @@ struct Sum {
 
 int scale_of(const Model& model, const Equation& equation);
 
+// Of a row and a column, over the indexes [first, end).
+Sum inner_product(const Grid& left, const Grid& right, int64_t row, int64_t column, int64_t first,
+                  int64_t end);
+
 // The element is named as the output stores it.
 Sum evaluate(const Problem& problem, const Equation& equation, int64_t position, int64_t line);
 

@@ -12,7 +12,8 @@ namespace {
 // From 1 to mask + 1, with either sign. Emitted programs repeat this.
 int64_t signed_value(uint64_t hash, uint64_t mask) {
   const auto magnitude = static_cast<int64_t>(hash >> 1 & mask) + 1;
-  return (hash & 1) != 0 ? -magnitude : magnitude;
+  const int64_t negate = -static_cast<int64_t>(hash & 1);
+  return (magnitude ^ negate) - negate;
 }
 
 bool plants_special(const Case& call) { return call.data() == Data::nan || call.data() == Data::infinity; }
@@ -67,9 +68,9 @@ void Problem::generate(int index) {
     int64_t* out = numbers.data() + line * shape.length * parts;
     for (int64_t position = shape.first(line), end = shape.end(line); position < end; ++position) {
       const uint64_t hash = scramble(line_key + static_cast<uint64_t>(position) * step);
-      const bool zero = hash < zero_below;
-      out[position * parts] = zero ? 0 : signed_value(hash, mask);
-      if (parts == 2) out[position * 2 + 1] = zero ? 0 : signed_value(hash >> 24 | hash << 40, mask);
+      const int64_t keep = -static_cast<int64_t>(hash >= zero_below);
+      out[position * parts] = keep & signed_value(hash, mask);
+      if (parts == 2) out[position * 2 + 1] = keep & signed_value(hash >> 24 | hash << 40, mask);
     }
   }
 }
@@ -136,11 +137,23 @@ void Problem::fill_structure(int index) {
 
 void Problem::make_right_hand_side() {
   const Equation& equation = model_.right_hand_side;
+  const Term& product = equation.terms[0];
   const Operand& b = operand(equation.output);
-  const int shift = b.scale - scale_of(model_, equation);
+  const Operand& a = operand(model_.solved_matrix);
+  const int shift = b.scale - scale_of(model_, equation) + kCoefficientScale;
+  const Grid left = grid(product.left);
+  const Grid right = grid(product.right);
+  // Only A's triangle or band is summed over. It lies along its lines or across them.
+  const bool a_is_left = product.left.operand == model_.solved_matrix;
+  const bool along = ((a_is_left ? product.left : product.right).transposed != a.row_major) == a_is_left;
   for (int64_t line = 0; line < b.lines; ++line) {
     for (int64_t position = 0; position < b.length; ++position) {
-      const Sum sum = evaluate(*this, equation, position, line);
+      const int64_t row = b.row_major ? line : position;
+      const int64_t column = b.row_major ? position : line;
+      const int64_t diagonal = a_is_left ? row : column;
+      const int64_t first = std::max<int64_t>(0, diagonal - (along ? a.before : a.after));
+      const int64_t end = std::min(a.length, diagonal + (along ? a.after : a.before) + 1);
+      const Sum sum = inner_product(left, right, row, column, first, end);
       set(equation.output, position, line,
           Number{static_cast<int64_t>(sum.re >> shift), static_cast<int64_t>(sum.im >> shift)});
     }
@@ -153,8 +166,11 @@ void Problem::run_steps_in_order() {
   const int count = static_cast<int>(model_.equations.size());
   const int first_outcome = operand_count();
   std::vector<int64_t> initial[2];
-  for (int e = 0; e < count; ++e) initial[e] = numbers_[model_.equations[e].output];
-  const int64_t length = operand(model_.equations[0].output).length;
+  const Operand& shape = operand(model_.equations[0].output);
+  const int64_t length = shape.length;
+  const int64_t size = length * shape.parts;
+  for (int e = 0; e < count; ++e)
+    initial[e].assign(numbers(model_.equations[e].output), numbers(model_.equations[e].output) + size);
   for (int64_t i = 0; i < length; ++i) {
     Sum sums[2];
     for (int e = 0; e < count; ++e) sums[e] = evaluate(*this, model_.equations[e], i, 0);
@@ -169,8 +185,8 @@ void Problem::run_steps_in_order() {
   }
   for (int e = 0; e < count; ++e) {
     const int output = model_.equations[e].output;
-    numbers_[first_outcome + e] = numbers_[output];
-    numbers_[output] = initial[e];
+    numbers_[first_outcome + e].assign(numbers(output), numbers(output) + size);
+    std::copy(initial[e].begin(), initial[e].end(), numbers_[output].begin());
     model_.equations[e] = Equation{output, 1, {term(kOne, model_.hidden_copy(View{output, false, false}))}};
   }
 }

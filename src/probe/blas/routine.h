@@ -18,10 +18,11 @@ enum Trait : unsigned {
   kZeroBetaSkips = 1 << 5,   // with beta = 0 the output need not be set
   kForwardOnly = 1 << 6,     // libraries differ on increments below 1
   kFortranOnly = 1 << 7,
+  kNeverEmpty = 1 << 17,  // sizes of zero may be refused
   kReturnsIndex = 1 << 8,
   kNoNan = 1 << 9,  // libraries differ on NaN
   kNoInfinity = 1 << 10,
-  kNoSubnormals = 1 << 11,  // the hardware may flush them
+  kNoSubnormals = 1 << 11,  // the hardware may flush them, or the standard algorithm divides by one
   kUsesSpots = 1 << 12,     // the description reads kSpot and kSpotLine
   kBatched = 1 << 13,
   kOpenBlasOnly = 1 << 14,  // other vendors use the name with other arguments

@@ -22,9 +22,8 @@ std::string RoutineCases::variant() const { return variant_of(routine_, current(
 
 Severity RoutineCases::crash_severity() {
   const Case call = current();
-  Model model;
-  model.define(routine_, call);
-  return severity_of(model, call);
+  model_.define(routine_, call);
+  return severity_of(model_, call);
 }
 
 void RoutineCases::collect(Trial& trial) {

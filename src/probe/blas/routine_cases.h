@@ -36,6 +36,7 @@ class RoutineCases : public Cases {
   const Routine& routine_;
   const uint64_t check_seed_;
   uint64_t drawn_ = 0;
+  Model model_;  // scratch
 };
 
 // The routine that a check id ends in, if the id starts with `prefix`.

@@ -110,7 +110,6 @@ class GroupCases : public RoutineCases {
   }
 
   const Group& group_;
-  Model model_;
   int64_t budget_;
   uint64_t fewest_cases_;
 };

@@ -65,7 +65,9 @@ void Trial::call(bool poison_registers) {
   });
   call_.begin(function_, poison_registers);
   arguments_.pass(call_, library_.facts.abi, passed, member_count_);
+  begin_heap_watch();
   call_.invoke();
+  heap_overrun_ = end_heap_watch();
   complaint_ = take_complaint();
   keep_returned_value();
   ++calls;
@@ -96,6 +98,14 @@ std::vector<Failure> Trial::judge(bool explain) {
   std::vector<Failure> failures;
   judge_complaint(failures);
   const bool refused = !failures.empty();
+  if (heap_overrun_.overrun_bytes > 0) {
+    failures.push_back(failure_of(Kind::out_of_bounds,
+                                  members_[0].problem->model().unusual ? Severity::warn : Severity::fail,
+                                  kHeapSignature,
+                                  std::string("writes ") + (heap_overrun_.runs_further ? "at least " : "") +
+                                      counted(heap_overrun_.overrun_bytes, "byte") + " past a buffer of " +
+                                      counted(heap_overrun_.buffer_bytes, "byte") + " that it allocated"));
+  }
   if (const char* name = arguments_.overwritten(*routine_)) {
     failures.push_back(failure_of(Kind::out_of_bounds, Severity::fail, std::string("write-inside:") + name,
                                   printed("overwrites its argument %s", name)));
@@ -149,7 +159,7 @@ std::vector<Failure> Trial::repeat(bool explain) {
   call();
   beat();
 
-  bool familiar = !complaint_.made;
+  bool familiar = !complaint_.made && heap_overrun_.overrun_bytes == 0;
   for_each_memory([&](Member& member, int index) {
     const OperandMemory& memory = *member.memory[index];
     familiar &=

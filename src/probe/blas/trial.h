@@ -9,9 +9,12 @@
 #include "probe/blas/judge.h"
 #include "probe/blas/library.h"
 #include "probe/blas/xerbla.h"
+#include "probe/core/heap_watch.h"
 
 namespace numport {
 namespace blas {
+
+constexpr const char* kHeapSignature = "write-after:heap";
 
 class Trial {
  public:
@@ -64,6 +67,7 @@ class Trial {
   ArgumentList arguments_;
   CheckedCall call_;
   Complaint complaint_ = Complaint();
+  HeapOverrun heap_overrun_ = HeapOverrun();
   OutputJudge output_judge_;
 };
 

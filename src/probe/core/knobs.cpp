@@ -97,14 +97,17 @@ std::vector<int64_t> Knobs::Knob::simpler_values(int64_t value) const {
   if (value == simplest) return {};
   std::vector<int64_t> nearer = {simplest};
   if (type != Type::integer && type != Type::size) return nearer;
-  const int64_t gap = std::abs(value - simplest);
-  const int64_t direction = value > simplest ? 1 : -1;
+  // A negative value that matters is simplest as -1: zero is another story.
+  const int64_t goal = value < 0 ? -1 : simplest;
+  if (value < -1) nearer.push_back(goal);
+  const int64_t gap = std::abs(value - goal);
+  const int64_t direction = value > goal ? 1 : -1;
   // Kernels fail by remainder, so steps of an unroll factor often keep a failure that others lose.
   // Small steps from a large value would only be slow.
   const int64_t distances[] = {1,       2,       gap % 8, gap % 32, gap / 2, gap - gap / 4, gap - gap / 16,
                                gap - 8, gap - 2, gap - 1};
   for (const int64_t distance : distances) {
-    const int64_t candidate = simplest + direction * distance;
+    const int64_t candidate = goal + direction * distance;
     const bool worth_trying = distance > 0 && distance < gap && (gap <= 256 || gap - distance > 8);
     if (worth_trying && std::count(nearer.begin(), nearer.end(), candidate) == 0) nearer.push_back(candidate);
   }

@@ -79,6 +79,8 @@ void name_case(Cases& cases, Failure& failure) {
 
 std::vector<Failure> run_case(Cases& cases, bool explain) {
   beat();
+  record().variant.set(cases.variant());
+  record().severity = cases.crash_severity();
   record().in_case = 1;
   std::vector<Failure> failures = cases.run(explain);
   record().in_case = 0;
@@ -204,8 +206,6 @@ void select_case(Cases& cases, const std::string& id) {
 void describe(Cases& cases) {
   record().case_id.set(current_id(cases));
   record().call.set(cases.call());
-  record().variant.set(cases.variant());
-  record().severity = cases.crash_severity();
 }
 
 void replay(Cases& cases) {

@@ -96,7 +96,8 @@ std::string program_for(Session& session, const Routine& routine, const Case& ca
          "};\n\n" +
          call_function(problems, session.library.facts.abi, operands_each) +
          problem_function(problems, operands_each) + error_handlers(session.library, routine, call) +
-         kProgramFunctions + surroundings.declarations +
+         kProgramFunctions + (contains(session.request.signatures, kHeapSignature) ? kProgramHeapWatch : "") +
+         surroundings.declarations +
          "\nint main(int argc, char **argv) {\n  int wrong = 0;\n  setvbuf(stdout, 0, _IOLBF, 0);\n  "
          "library_path = argc > 1 ? argv[1] : " +
          c_string(session.library.path()) + ";\n" + c_setenv(environment) + surroundings.body +

@@ -19,7 +19,7 @@ void imatcopy(Model& model, const Case& call) {
 }  // namespace
 
 std::vector<Family> matrix_copy_families() {
-  const unsigned traits = kLevel2 | kExtension | kOpenBlasOnly;
+  const unsigned traits = kLevel2 | kExtension | kOpenBlasOnly | kNeverEmpty;
   return {
       {"somatcopy domatcopy comatcopy zomatcopy", "order trans=NTCR m n alpha A lda B ldb", traits, omatcopy},
       {"simatcopy dimatcopy cimatcopy zimatcopy", "order trans=NTCR m n alpha A lda ldb", traits, imatcopy},

@@ -172,13 +172,26 @@ void rotmg(Model& model, const Case& call) {
   Random random(static_cast<uint64_t>(call[kSeed]));
   const auto d1 = random.pick<int64_t>({3, 5, 7, 11});
   const auto d2 = random.pick<int64_t>({13, 17, 19, 23});
-  enum Form { weights, small_weights, large_weights, mixed_weights, negative_d2, negative_d1, zero_y1 };
+  enum Form {
+    weights,
+    small_weights,
+    large_weights,
+    mixed_weights,
+    negative_d2,
+    negative_d1,
+    zero_x1,
+    zero_y1
+  };
   const int64_t form = call[kForm];
   model.plants.push_back(Plant{rotmg_d1, 0, Number{form == negative_d1 ? -d1 : d1, 0}});
   model.plants.push_back(Plant{rotmg_d2, 0, Number{form == negative_d2 ? -d2 : d2, 0}});
-  if (form == zero_y1) model.plants.push_back(Plant{rotmg_y1, 0, kZero});
+  for (const int operand : {rotmg_x1, rotmg_y1}) {
+    const int64_t value = random.pick<int64_t>({-8, -6, -2, -1, 1, 4, 6, 8});
+    const bool zero = form == (operand == rotmg_x1 ? zero_x1 : zero_y1);
+    model.plants.push_back(Plant{operand, 0, Number{zero ? 0 : value, 0}});
+  }
+  model.unusual = form != weights && form < zero_x1;
   if (form < small_weights || form > mixed_weights) return;
-  model.unusual = true;
   const auto exponent =
       static_cast<int>(random.pick<int64_t>({32, 56})) / (form == mixed_weights ? 2 : 1) + 2;
   model.operands[rotmg_d1].scale = form == large_weights ? exponent : -exponent;
@@ -188,13 +201,13 @@ void rotmg(Model& model, const Case& call) {
 }  // namespace
 
 std::vector<Family> rotation_families() {
-  const unsigned construction = kLevel1 | kNoNan | kNoInfinity;
+  const unsigned construction = kLevel1 | kNoNan | kNoInfinity | kNoSubnormals;
   return {
       {"srot drot csrot zdrot", "n x incx y incy c:alpha:real s:beta:real", kLevel1, rot},
       {"srotm drotm", "n x incx y incy param ?flag=-2,-1,0,1", kLevel1, rotm},
       {"srotg drotg crotg zrotg", "a b c:real s ?zero=none,a,b,both", construction, rotg},
       {"srotmg drotmg",
-       "d1 d2 x1 y1:value param ?weights=plain,small,large,mixed,negative-d2,negative-d1,zero-y1",
+       "d1 d2 x1 y1:value param ?weights=plain,small,large,mixed,negative-d2,negative-d1,zero-x1,zero-y1",
        construction | kNoScaling, rotmg},
   };
 }

@@ -1,0 +1,82 @@
+#include "probe/core/heap_watch.h"
+
+#include <malloc.h>
+
+#include <cstring>
+
+extern "C" {
+void* __libc_malloc(size_t bytes);
+void* __libc_realloc(void* buffer, size_t bytes);
+void __libc_free(void* buffer);
+}
+
+namespace numport {
+namespace {
+
+constexpr size_t kSlackBytes = 2 << 20;  // never touched by a sound library, so it costs no memory
+constexpr size_t kLargestWatched = 1 << 30;
+constexpr size_t kCanaryBytes = 256;
+constexpr unsigned char kCanary = 0xA5;
+constexpr int kMostBuffers = 4;
+
+struct Watch {
+  bool active;
+  int count;
+  unsigned char* buffers[kMostBuffers];
+  size_t sizes[kMostBuffers];
+  HeapOverrun overrun;
+};
+
+__thread Watch watch;
+
+void* allocate(size_t bytes) {
+  if (!watch.active || watch.count == kMostBuffers || bytes > kLargestWatched) return __libc_malloc(bytes);
+  auto* buffer = static_cast<unsigned char*>(__libc_malloc(bytes + kSlackBytes));
+  if (buffer == nullptr) return __libc_malloc(bytes);
+  memset(buffer + bytes, kCanary, kCanaryBytes);
+  watch.buffers[watch.count] = buffer;
+  watch.sizes[watch.count++] = bytes;
+  return buffer;
+}
+
+void inspect_and_forget(void* buffer) {
+  for (int i = 0; i < watch.count; ++i) {
+    if (buffer == nullptr || watch.buffers[i] != buffer) continue;
+    watch.buffers[i] = nullptr;
+    // Another thread may have freed it, and this be a later buffer at the same address.
+    if (malloc_usable_size(buffer) < watch.sizes[i] + kSlackBytes) continue;
+    const unsigned char* canary = static_cast<unsigned char*>(buffer) + watch.sizes[i];
+    size_t damaged = kCanaryBytes;
+    while (damaged > 0 && canary[damaged - 1] == kCanary) --damaged;
+    if (damaged > 0) watch.overrun = HeapOverrun{watch.sizes[i], damaged, damaged == kCanaryBytes};
+  }
+}
+
+}  // namespace
+
+void begin_heap_watch() {
+  watch.active = true;
+  watch.overrun = HeapOverrun();
+}
+
+HeapOverrun end_heap_watch() {
+  watch.active = false;
+  watch.count = 0;
+  return watch.overrun;
+}
+
+}  // namespace numport
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's names are reserved
+extern "C" void* malloc(size_t bytes) noexcept { return numport::allocate(bytes); }
+
+extern "C" void* realloc(void* buffer, size_t bytes) noexcept {
+  numport::inspect_and_forget(buffer);
+  return __libc_realloc(buffer, bytes);
+}
+
+extern "C" void free(void* buffer) noexcept {
+  numport::inspect_and_forget(buffer);
+  __libc_free(buffer);
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

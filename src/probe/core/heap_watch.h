@@ -1,0 +1,20 @@
+// Catches a library that writes past a buffer of its own. The probe exports malloc, and during a
+// call gives the first few requests a canary and plenty of slack, so that an overrun is seen at
+// once and cannot damage the probe's heap.
+#pragma once
+
+#include <cstddef>
+
+namespace numport {
+
+struct HeapOverrun {
+  size_t buffer_bytes;
+  size_t overrun_bytes;  // 0 if there was none
+  bool runs_further;     // it passed the whole canary
+};
+
+// These concern the calling thread.
+void begin_heap_watch();
+HeapOverrun end_heap_watch();
+
+}  // namespace numport
