@@ -47,6 +47,14 @@ void change_strings(json& value, void (*change)(std::string&)) {
   if (value.is_string()) change(value.get_ref<std::string&>());
   if (!value.is_structured()) return;
   for (json& child : value) change_strings(child, change);
+  if (!value.contains("environment")) return;
+  json variables = json::object();
+  for (const auto& variable : value["environment"].items()) {
+    std::string name = variable.key();
+    change(name);
+    variables[name] = variable.value();
+  }
+  value["environment"] = variables;
 }
 
 std::string to_line(json value) {

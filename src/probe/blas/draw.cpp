@@ -149,6 +149,14 @@ void Draw::target() {
   call[kTarget] = targets[number / 2 % static_cast<int64_t>(targets.size())];
 }
 
+void Draw::target(Argument::Type type) {
+  std::vector<int> targets;
+  for (const int64_t index : possible_targets(routine)) {
+    if (routine.arguments[index].type == type) targets.push_back(static_cast<int>(index));
+  }
+  call[kTarget] = pick(targets);
+}
+
 std::vector<int> Draw::slots(Argument::Type type) const {
   std::vector<int> found;
   for (const Argument& argument : routine.arguments) {

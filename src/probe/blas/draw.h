@@ -27,6 +27,7 @@ class Draw {
   void nonzero_scalars();
   void strides();
   void target();
+  void target(Argument::Type type);
   int64_t spot();
 
   std::vector<int> slots(Argument::Type type) const;

@@ -20,6 +20,8 @@ bool may_stand_still(const Routine& routine) { return goes_backward(routine) && 
 bool scales(const Routine& routine) { return !routine.is(kNoScaling); }
 bool has_subnormals(const Routine& routine) { return !routine.is(kNoScaling | kNoSubnormals); }
 bool takes_nan(const Routine& routine) { return !routine.is(kNoNan); }
+bool takes_imaginary_nan(const Routine& routine) { return takes_nan(routine) && routine.complex; }
+bool takes_nan_scalar(const Routine& routine) { return routine.has(Argument::scalar); }
 bool takes_infinity(const Routine& routine) { return !routine.is(kNoInfinity); }
 bool skips_on_alpha(const Routine& routine) { return routine.is(kZeroAlphaSkips); }
 bool skips_on_beta(const Routine& routine) { return routine.is(kZeroBetaSkips); }
@@ -105,6 +107,14 @@ void special(Draw& draw) {
   if (draw.routine.complex) draw.call[kPart] = draw.random.between(0, 1);
 }
 
+// Libraries mishandle each of these for reasons of its own, so each is a group.
+template <Argument::Type type, int part>
+void special_in(Draw& draw) {
+  special(draw);
+  draw.target(type);
+  draw.call[kPart] = part;
+}
+
 void scaled(Draw& draw) {
   draw.nonzero_scalars();
   draw.call[kSplit] = draw.number % 3;
@@ -186,8 +196,12 @@ const std::vector<Group>& groups() {
        add_target_knob},
       {"rounding", "real-valued data, within the rounding bound", Data::real, quick, 15, scales, rounding,
        nullptr},
-      {"nan", "a NaN reaches what depends on it, and nothing else", Data::nan, quick, 25, takes_nan, special,
-       add_special_knobs},
+      {"nan", "a NaN reaches what depends on it, and nothing else", Data::nan, quick, 18, takes_nan,
+       special_in<Argument::operand, 0>, add_special_knobs},
+      {"nan-imaginary", "so does a NaN in an imaginary part", Data::nan, quick, 8, takes_imaginary_nan,
+       special_in<Argument::operand, 1>, add_special_knobs},
+      {"nan-scalar", "so does a NaN in alpha or beta", Data::nan, quick, 4, takes_nan_scalar,
+       special_in<Argument::scalar, 0>, add_special_knobs},
       {"inf", "an infinity reaches what depends on it, and nothing else", Data::infinity, quick, 15,
        takes_infinity, special, add_special_knobs},
       {"tiny", "numbers whose squares underflow", Data::tiny, quick, 8, scales, scaled, add_split_knob},

@@ -85,7 +85,8 @@ class GroupCases : public RoutineCases {
       if (std::abs(plain[slot]) > 16) plain.set_scalar(slot, Number{5, 0});
     }
     for (const Failure& other : attempt(plain, 0, explain)) {
-      if (other.kind != Kind::wrong_result) continue;
+      // A NaN now is the special value again, left in a buffer of the library's.
+      if (other.kind != Kind::wrong_result || contains(other.summary, " is NaN")) continue;
       failure.kind = other.kind;
       failure.severity = other.severity;
     }

@@ -1,0 +1,61 @@
+#include <catch2/catch.hpp>
+#include <nlohmann/json.hpp>
+
+#include "driver/support/quoting.h"
+#include "protocol/text.h"
+#include "support/cli.h"
+
+namespace numport::test {
+
+TEST_CASE("a library that ends or stalls the process costs its cases and not the run") {
+  const auto [fault, kind, summary] = GENERATE(table<std::string, std::string, std::string>({
+      {"crash", "crash", "at address 0x0"},
+      {"block-signals", "crash", "SIGSEGV"},
+      {"exit", "crash", "exit(0), after printing \"giving <up>"},
+      {"spin", "hang", "hangs in misbehave, spinning"},
+      {"sleep", "hang", "hangs in misbehave, with every thread asleep"},
+      {"flood", "hang", "floods its output"},
+  }));
+  CAPTURE(fault);
+  const Reported run(Words{"run", "--filter", "blas/exact/dgem?", "--level", "quick", "--jobs", "1",
+                           "--timeout", fault == "flood" ? "60" : "0.5"} +
+                     faulty(fault));
+  CHECK(run.code == 1);
+  CHECK_THAT(run.finding(kind).summary, Catch::Contains(summary));
+  CHECK_THAT(run.finding(kind).call, Catch::Contains("m=5"));
+  CHECK(run.result("blas/exact/dgemm")["calls"] > 0);
+  CHECK(run.result("blas/exact/dgemv")["status"] == "pass");
+  CHECK(printable_lines(run.out) + "\n" == run.out);
+}
+
+TEST_CASE("a library that closes descriptors is still tested") {
+  const Reported run(Words{"run", "--suite", "blas", "--routine", "dgem?", "--level", "quick"} +
+                     faulty("close-descriptors"));
+  CHECK(run.code == 0);
+  CHECK(run.result("blas/exact/dgemm")["status"] == "pass");
+}
+
+TEST_CASE("an interrupted run leaves a valid partial report and nothing else") {
+  const std::string signal = GENERATE("INT", "TERM");
+  const ScratchFolder folder;
+  const std::string command = shell_command(Words{numport_path(), "run", "--suite", "blas", "--routine",
+                                                  "dgemm", "--timeout", "600", "--json", "report.json"} +
+                                            faulty("sleep"));
+  const Ran ran = shell("cd " + shell_word(folder.path()) + "; mkdir scratch; set -m\nTMPDIR=$PWD/scratch " +
+                        command + " 2>log &\n" +
+                        "until grep -q 'checks at level' log && [[ -n $(ls scratch) ]]; do sleep 0.05; done\n"
+                        "kill -" +
+                        signal + " $!; wait $!");
+  CHECK(ran.code == 2);
+  const nlohmann::json report = nlohmann::json::parse(read_if_present(folder.path() + "/report.json"));
+  CHECK(report["verdict"] == "error");
+  CHECK(report["interrupted"] == true);
+  CHECK(report["results"][0]["reason"] == "the run was interrupted");
+  CHECK(entries_of(folder.path() + "/scratch").empty());
+  for (const fs::path& process : entries_of("/proc")) {
+    if (contains(read_if_present(process / "cmdline"), folder.path() + "/scratch"))
+      FAIL("left behind: " << process);
+  }
+}
+
+}  // namespace numport::test

@@ -1,0 +1,145 @@
+#include <catch2/catch.hpp>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "protocol/text.h"
+#include "support/cli.h"
+
+namespace numport::test {
+namespace {
+
+struct Planted {
+  const char* fault;
+  const char* check;
+  const char* kind;
+  const char* severity;
+  const char* summary;
+};
+
+const Planted kPlanted[] = {
+    {"tail", "blas/exact/dgemm", "wrong-result", "fail", "C(7,1) is"},
+    {"negative-inc", "blas/negative-inc/daxpy", "wrong-result", "fail", "y(1) is"},
+    {"zero-inc", "blas/zero-inc/daxpy", "wrong-result", "warn", "y is left untouched"},
+    {"empty", "blas/empty/dgemm", "wrong-result", "fail", "C is left untouched"},
+    {"block", "blas/blocks/dgemm", "wrong-result", "fail", "C(1,1) is"},
+    {"read-after", "blas/guard/daxpy", "out-of-bounds", "warn", "reads 16 bytes past x in "},
+    {"read-before", "blas/guard/daxpy", "out-of-bounds", "warn", "reads 8 bytes before x in "},
+    {"write-after", "blas/exact/daxpy", "out-of-bounds", "fail", "writes 8 bytes past y"},
+    {"write-input", "blas/exact/daxpy", "out-of-bounds", "fail", "writes to the input x"},
+    {"write-argument", "blas/exact/daxpy", "out-of-bounds", "fail", "overwrites its argument n"},
+    {"write-padding", "blas/exact/dger", "out-of-bounds", "fail", "between the elements of A"},
+    {"run-away", "blas/guard/daxpy", "out-of-bounds", "fail", "bytes past y"},
+    {"overrun-heap", "blas/exact/dgemm", "out-of-bounds", "fail", "8 bytes past a buffer of 40 bytes"},
+    {"misaligned", "blas/align/daxpy", "wrong-result", "fail", "y(1) is"},
+    {"narrow", "blas/mantissa/ddot", "precision", "fail", "the result is"},
+    {"sloppy", "blas/rounding/ddot", "precision", "fail", "within"},
+    {"nan", "blas/nan/daxpy", "special-value", "warn", "not NaN"},
+    {"nan-imaginary", "blas/nan-imaginary/zdotu", "special-value", "warn", "not NaN"},
+    {"nan-alpha", "blas/nan-scalar/daxpy", "special-value", "warn", "not NaN"},
+    {"infinity", "blas/inf/ddot", "special-value", "warn", "is NaN, not"},
+    {"unscaled", "blas/tiny/dnrm2", "special-value", "warn", "the result is 0"},
+    {"unscaled", "blas/huge/dnrm2", "special-value", "warn", "the result is Inf"},
+    {"flush", "blas/subnormal/daxpy", "special-value", "warn", "y(1) is"},
+    {"alpha-zero", "blas/alpha-zero/dgemm", "special-value", "warn", "is NaN"},
+    {"beta-zero", "blas/beta-zero/dgemm", "special-value", "warn", "is NaN"},
+    {"reads-padding", "blas/unread/dgemv", "special-value", "warn", "is NaN"},
+    {"unchecked", "blas/xerbla/dgemv", "api-error", "warn", "an illegal incx does not reach xerbla"},
+    {"misnumbered", "blas/xerbla/dgemv", "api-error", "warn", "the illegal lda is argument 6"},
+    {"refuses", "blas/exact/dgemv", "api-error", "fail", "refuses a legal call"},
+    {"wide", "blas/wide/dgemm", "crash", "warn", "SIGABRT in dgemm_"},
+    {"int-offset", "blas/offset/dgemv", "crash", "warn", "SIGSEGV in dgemv_"},
+    {"crash", "blas/exact/dgemm", "crash", "fail", "SIGSEGV in "},
+    {"illegal-instruction", "blas/exact/dgemm", "illegal-instruction", "fail", "SIGILL in misbehave"},
+    {"crash-on-load", "blas/load/library", "crash", "fail", "SIGSEGV in "},
+};
+
+void check_is_caught(const Planted& planted, const std::string& architecture) {
+  CAPTURE(planted.fault, architecture);
+  const ScratchFolder folder;
+  const std::string source = folder.path() + "/bug.c";
+  const bool deep = contains(planted.check, "/wide/") || contains(planted.check, "/offset/");
+  const Reported run(Words{"run", "--filter", planted.check, "--level", deep ? "deep" : "quick"} +
+                     faulty(planted.fault, architecture));
+  const Found found = run.finding(planted.kind);
+  CHECK(found.severity == planted.severity);
+  CHECK_THAT(found.summary, Catch::Contains(planted.summary));
+  CHECK(run.code == (found.severity == "fail" ? 1 : 0));
+
+  CHECK(
+      numport(Words{"replay", found.id, "--strict", "--emit-c", source} + faulty(planted.fault, architecture))
+          .code == 1);
+  CHECK(run_emitted(source) != 0);
+  CHECK(run_emitted(source, debian_library("blas/libblas.so.3", architecture)) == 0);
+}
+
+}  // namespace
+
+TEST_CASE("every blas group has a planted fault") {
+  std::set<std::string> groups;
+  for (const std::string& check : split(numport({"list", "--suite", "blas"}).out, '\n'))
+    groups.insert(split(check, '/')[1]);
+  for (const Planted& planted : kPlanted) groups.erase(split(planted.check, '/')[1]);
+  CHECK(groups == std::set<std::string>{"kernel"});  // below
+}
+
+TEST_CASE("each planted fault is caught, replays, and shows in its C program") {
+  for (const Planted& planted : kPlanted) check_is_caught(planted, native_architecture());
+}
+
+TEST_CASE("planted faults are caught under QEMU") {
+  const Words architecture_specific = {"tail",         "read-after", "write-input",         "run-away",
+                                       "overrun-heap", "crash",      "illegal-instruction", "misnumbered"};
+  for (const std::string& architecture : all_architectures()) {
+    for (const Planted& planted : kPlanted) {
+      if (architecture != native_architecture() && contains(architecture_specific, planted.fault))
+        check_is_caught(planted, architecture);
+    }
+  }
+}
+
+TEST_CASE("a kernel that is asked for and ignored is found") {
+  const Words run = {"run",     "--env",    "FAULTY_VENDOR=blis", "--kernel",
+                     "generic", "--filter", "blas/kernel/*"};
+  CHECK(Reported(run + faulty("none")).result("blas/kernel/selected")["status"] == "pass");
+  const ScratchFolder folder;
+  const Reported ignored(run + faulty("ignore-kernel") + Words{"--emit-c", folder.path() + "/bug.c"});
+  CHECK(ignored.finding("wrong-kernel").summary == "asked for the generic kernels, it uses haswell");
+  CHECK(run_emitted(folder.path() + "/bug.c") == 1);
+}
+
+TEST_CASE("with no fault planted nothing is found") {
+  const Reported run(Words{"run", "--suite", "blas", "--level", "deep", "--strict"} + faulty("none"));
+  INFO(run.out);
+  CHECK(run.code == 0);
+  CHECK(run.result("blas/offset/dgemv")["status"] == "pass");
+  CHECK(run.result("blas/exact/zgemm")["status"] == "skip");
+  CHECK(run.result("blas/exact/zgemm")["reason"] == "the library does not export it");
+}
+
+TEST_CASE("an unusual ABI is detected on every architecture") {
+  const std::string architecture = GENERATE(from_range(all_architectures()));
+  const Reported run({"run", "--suite", "blas", "--level", "quick", "--strict", "--blas",
+                      fixture("libfaulty-odd-abi.so", architecture)});
+  INFO(run.out);
+  CHECK(run.code == 0);
+  const nlohmann::json& target = (*run.report)["targets"][0];
+  CHECK(target["symbol_prefix"] == "scipy_");
+  CHECK(target["symbol_suffix"] == "64_");
+  CHECK(target["integer_bits"] == 64);
+  CHECK(target["complex_by_argument"] == true);
+  CHECK(target["float_as_double"] == (architecture != "ppc64le"));  // where the two are one
+  for (const char* check : {"blas/exact/sdot", "blas/exact/zdotu", "blas/xerbla/dgemm"})
+    CHECK(run.result(check)["status"] == "pass");
+}
+
+TEST_CASE("a failure is shrunk, and many are shown as one") {
+  const Reported run(Words{"run", "--suite", "blas", "--routine", "dgemm"} + faulty("tail"));
+  const nlohmann::json& finding = run.result("blas/exact/dgemm")["findings"].at(0);
+  CHECK(finding["count"] > 20);
+  CHECK_THAT(finding["call"], Catch::Contains("m=7, n=1, k=1, alpha=1"));
+  CHECK(split(run.out, '\n').size() <= 12);
+  CHECK(Reported(Words{"run", "--filter", "blas/exact/dgemm"} + faulty("crash")).finding("crash").id ==
+        "blas/exact/dgemm:m=5,n=3");
+}
+
+}  // namespace numport::test

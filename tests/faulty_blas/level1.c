@@ -1,0 +1,96 @@
+#include <complex.h>
+#include <float.h>
+#include <math.h>
+
+#include "faulty.h"
+
+static void touch(const volatile double* number) { (void)*number; }
+
+void FORTRAN(dcopy)(const blas_int* n, const double* x, const blas_int* incx, double* y,
+                    const blas_int* incy) {
+  for (ptrdiff_t i = 0; i < *n; ++i) y[vector_index(i, *n, *incy)] = x[vector_index(i, *n, *incx)];
+}
+
+void FORTRAN(daxpy)(blas_int* n, const double* alpha, double* x, const blas_int* incx, double* y,
+                    const blas_int* incy) {
+  if (*n <= 0 || *alpha == 0 || (planted("zero-inc") && *incx == 0)) return;
+  if (planted("nan-alpha") && isnan(*alpha)) return;
+  const ptrdiff_t x_step = planted("negative-inc") && *incx < 0 ? -*incx : *incx;
+  const bool unit = *incx == 1 && *incy == 1;
+  const ptrdiff_t first = planted("misaligned") && (uintptr_t)y % 16 != 0 ? 1 : 0;
+  const bool drops_nan = planted("nan");
+  const bool flushes = planted("flush");
+  for (ptrdiff_t i = first; i < *n; ++i) {
+    const double term = *alpha * x[vector_index(i, *n, x_step)];
+    if ((drops_nan && isnan(term)) || (flushes && fabs(term) < DBL_MIN)) continue;
+    y[vector_index(i, *n, *incy)] += term;
+  }
+  if (!unit || *n % 4 != 3) return;
+  if (planted("read-after")) touch(x + *n + 1);
+  if (planted("read-before")) touch(x - 1);
+  if (planted("write-after")) y[*n] = 0;
+  if (planted("write-input")) *(volatile double*)x = x[0];
+  if (planted("write-argument")) *n = 0;
+  for (ptrdiff_t i = 0; planted("run-away"); ++i) y[i] = 0;
+}
+
+double FORTRAN(ddot)(const blas_int* n, const double* x, const blas_int* incx, const double* y,
+                     const blas_int* incy) {
+  const bool narrow = planted("narrow");
+  double sum = 0;
+  for (ptrdiff_t i = 0; i < *n; ++i) {
+    sum += x[vector_index(i, *n, *incx)] * y[vector_index(i, *n, *incy)];
+    if (narrow) sum = (float)sum;
+  }
+  if (planted("sloppy") && sum != floor(sum)) sum *= 1 + 1e-12;
+  return planted("infinity") && isinf(sum) ? NAN : sum;
+}
+
+double FORTRAN(dnrm2)(const blas_int* n, const double* x, const blas_int* incx) {
+  const bool unscaled = planted("unscaled");
+  double norm = 0;
+  for (ptrdiff_t i = 0; i < *n; ++i) {
+    const double element = x[vector_index(i, *n, *incx)];
+    norm = unscaled ? norm + element * element : hypot(norm, element * 0x1p20);
+  }
+  return unscaled ? sqrt(norm) : norm * 0x1p-20;
+}
+
+#ifdef FAULTY_ODD_ABI
+typedef double float_result;
+#else
+typedef float float_result;
+#endif
+
+float_result FORTRAN(sdot)(const blas_int* n, const float* x, const blas_int* incx, const float* y,
+                           const blas_int* incy) {
+  float sum = 0;
+  for (ptrdiff_t i = 0; i < *n; ++i) sum += x[vector_index(i, *n, *incx)] * y[vector_index(i, *n, *incy)];
+  return sum;
+}
+
+static double complex complex_dot(blas_int n, const double complex* x, blas_int incx, const double complex* y,
+                                  blas_int incy) {
+  double complex sum = 0;
+  for (ptrdiff_t i = 0; i < n; ++i) {
+    const double complex a = x[vector_index(i, n, incx)];
+    const double complex b = y[vector_index(i, n, incy)];
+    if (isnan(cimag(a)) && planted("nan-imaginary")) continue;
+    /* C's own product would turn some NaNs back into infinities. */
+    __real__ sum += creal(a) * creal(b) - cimag(a) * cimag(b);
+    __imag__ sum += creal(a) * cimag(b) + cimag(a) * creal(b);
+  }
+  return sum;
+}
+
+#ifdef FAULTY_ODD_ABI
+void FORTRAN(zdotu)(double complex* result, const blas_int* n, const double complex* x, const blas_int* incx,
+                    const double complex* y, const blas_int* incy) {
+  *result = complex_dot(*n, x, *incx, y, *incy);
+}
+#else
+double complex FORTRAN(zdotu)(const blas_int* n, const double complex* x, const blas_int* incx,
+                              const double complex* y, const blas_int* incy) {
+  return complex_dot(*n, x, *incx, y, *incy);
+}
+#endif

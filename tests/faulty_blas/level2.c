@@ -1,0 +1,47 @@
+#include "faulty.h"
+
+static blas_int gemv_error(const char* trans, blas_int m, blas_int n, blas_int lda, blas_int incx,
+                           blas_int incy) {
+  if (!is_trans_letter(trans)) return 1;
+  if (m < 0 || n < 0) return m < 0 ? 2 : 3;
+  if (lda < at_least_1(m)) return planted("misnumbered") ? 5 : 6;
+  if (planted("refuses") && lda == m + 1) return 6;
+  if (incx == 0 && !planted("unchecked")) return 8;
+  return incy == 0 ? 11 : 0;
+}
+
+void FORTRAN(dgemv)(const char* trans, const blas_int* m, const blas_int* n, const double* alpha,
+                    const double* a, const blas_int* lda, const double* x, const blas_int* incx,
+                    const double* beta, double* y, const blas_int* incy) {
+  if (rejected("DGEMV", gemv_error(trans, *m, *n, *lda, *incx, *incy)) || *m == 0 || *n == 0) return;
+  const bool transposed = is_transposed(trans);
+  const bool wraps = planted("int-offset");
+  const ptrdiff_t rows = transposed ? *n : *m;
+  const ptrdiff_t columns = transposed ? *m : *n;
+  for (ptrdiff_t i = 0; i < rows; ++i) {
+    double sum = planted("reads-padding") && *lda > *m && *n > 1 ? 0 * a[*m] : 0;
+    for (ptrdiff_t j = 0; j < columns && *alpha != 0; ++j) {
+      const ptrdiff_t index = transposed ? j + i * *lda : i + j * *lda;
+      sum += a[wraps ? (int32_t)index : index] * x[vector_index(j, columns, *incx)];
+    }
+    double* element = &y[vector_index(i, rows, *incy)];
+    *element = (*alpha == 0 ? 0 : *alpha * sum) + (*beta == 0 ? 0 : *beta * *element);
+  }
+}
+
+void FORTRAN(dger)(const blas_int* m, const blas_int* n, const double* alpha, const double* x,
+                   const blas_int* incx, const double* y, const blas_int* incy, double* a,
+                   const blas_int* lda) {
+  const blas_int error = *m < 0                  ? 1
+                         : *n < 0                ? 2
+                         : *incx == 0            ? 5
+                         : *incy == 0            ? 7
+                         : *lda < at_least_1(*m) ? 9
+                                                 : 0;
+  if (rejected("DGER", error)) return;
+  for (ptrdiff_t j = 0; j < *n; ++j) {
+    for (ptrdiff_t i = 0; i < *m; ++i)
+      a[i + j * *lda] += *alpha * x[vector_index(i, *m, *incx)] * y[vector_index(j, *n, *incy)];
+  }
+  if (planted("write-padding") && *lda > *m && *n > 1) a[*m] = 0;
+}

@@ -1,0 +1,57 @@
+/* Faults that have nothing to do with arithmetic. */
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "faulty.h"
+
+static const char* fault = "";
+static int* volatile nowhere;
+
+bool planted(const char* name) { return fault[0] == name[0] && strcmp(fault, name) == 0; }
+
+void faulty_store_to_null(void) { *nowhere = 1; }
+
+__attribute__((constructor)) static void on_load(void) {
+  if (getenv("FAULT") != NULL) fault = getenv("FAULT");
+  if (planted("crash-on-load")) faulty_store_to_null();
+}
+
+static void run_illegal_instruction(void) {
+#ifdef __x86_64__
+  __asm__ volatile("ud2");
+#else
+  __asm__ volatile(".long 0");
+#endif
+}
+
+static void overrun_own_buffer(void) {
+  volatile size_t size = 40;
+  volatile char* buffer = malloc(size);
+  buffer[size + 7] = 0;
+  free((char*)buffer);
+}
+
+void misbehave(void) {
+  if (planted("crash")) faulty_store_to_null();
+  if (planted("illegal-instruction")) run_illegal_instruction();
+  if (planted("overrun-heap")) overrun_own_buffer();
+  if (planted("exit")) {
+    fputs("giving <up> & \033[31mleaving\xff\n", stderr);
+    exit(0);
+  }
+  if (planted("close-descriptors")) {
+    for (int file = 0; file < 64; ++file) close(file);
+  }
+  if (planted("block-signals")) {
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, NULL);
+    faulty_store_to_null();
+  }
+  while (planted("sleep")) pause();
+  while (planted("flood")) puts("a line that never ends the call, only the patience of its reader");
+  for (volatile bool forever = planted("spin"); forever;) forever = true;
+}

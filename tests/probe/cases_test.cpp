@@ -1,0 +1,71 @@
+#include <catch2/catch.hpp>
+
+#include "probe/blas/suite.h"
+#include "probe/core/random.h"
+#include "probe/core/runner.h"
+
+using namespace numport;
+using namespace numport::blas;
+
+namespace {
+
+std::vector<std::string> ids_of(const std::string& check, Level level, uint64_t seed) {
+  Request request;
+  request.level = level;
+  request.seed = seed;
+  Session session(request);
+  const std::unique_ptr<Cases> cases = make_blas_suite(session)->open(check);
+  std::vector<std::string> ids;
+  while (cases->advance()) ids.push_back(case_id(check, cases->knobs.essentials(cases->settings)));
+  return ids;
+}
+
+}  // namespace
+
+TEST_CASE("every drawn case is valid, and its id leads back to it") {
+  Request request;
+  request.level = Level::quick;
+  Session session(request);
+  const std::unique_ptr<Suite> suite = make_blas_suite(session);
+  for (const CheckInfo& check : suite->checks()) {
+    const std::unique_ptr<Cases> cases = suite->open(check.id);
+    for (int count = 0; count < 6 && cases->advance(); ++count) {
+      const Settings drawn = cases->settings;
+      const std::string id = case_id(check.id, cases->knobs.essentials(drawn));
+      const std::string objection = cases->objection(drawn);
+      if (objection.empty()) select_case(*cases, id);
+      if (!objection.empty() || cases->settings != drawn) FAIL(id << " " << objection);
+    }
+  }
+  CHECK(suite->open("blas/exact/no_such_routine") == nullptr);
+}
+
+TEST_CASE("each level starts with the cases of the one before, and a seed draws others") {
+  const std::vector<std::string> quick = ids_of("blas/exact/ctrsm", Level::quick, 1);
+  const std::vector<std::string> standard = ids_of("blas/exact/ctrsm", Level::standard, 1);
+  REQUIRE(quick.size() < standard.size());
+  CHECK(std::equal(quick.begin(), quick.end(), standard.begin()));
+  CHECK(ids_of("blas/exact/ctrsm", Level::quick, 2) != quick);
+}
+
+// This runs on every architecture and compiler, against the same constants.
+TEST_CASE("cases are the same everywhere") {
+  uint64_t digest = 0;
+  for (const char* check :
+       {"blas/exact/cblas_zgemm", "blas/blocks/strsv", "blas/inf/chpr2", "blas/guard/idamax"}) {
+    for (const std::string& id : ids_of(check, Level::quick, 1)) digest = scramble(digest, id);
+  }
+  CHECK(digest == 0x643170a547ce1e06ULL);
+}
+
+TEST_CASE("a saved id keeps its data") {
+  Request request;
+  Session session(request);
+  const std::string id = "blas/exact/ztrsm:m=3,n=2,alpha=0.5-1i,seed=77";
+  const std::unique_ptr<Cases> cases = make_blas_suite(session)->open(check_of(id));
+  select_case(*cases, id);
+  Problem problem;
+  problem.prepare(*find_routine("ztrsm"), Case{cases->settings});
+  CHECK(std::vector<int64_t>(problem.numbers(1), problem.numbers(1) + 6) ==
+        std::vector<int64_t>({67, -118, 64, -41, -4, -8}));
+}

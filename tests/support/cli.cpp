@@ -1,0 +1,101 @@
+#include "support/cli.h"
+
+#include <sys/wait.h>
+
+#include <catch2/catch.hpp>
+#include <nlohmann/json.hpp>
+
+#include "driver/discover/platform.h"
+#include "driver/support/quoting.h"
+#include "protocol/text.h"
+
+namespace numport::test {
+
+Words operator+(Words first, const Words& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+Ran shell(const std::string& command) {
+  const ScratchFolder folder;
+  write_file(folder.path() + "/script", command + "\n");
+  const std::string at = shell_word(folder.path());
+  const int status = system(("bash " + at + "/script >" + at + "/out 2>" + at + "/err").c_str());
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
+          read_if_present(folder.path() + "/out"), read_if_present(folder.path() + "/err")};
+}
+
+Ran numport(const Words& arguments) { return shell(shell_command(Words{numport_path()} + arguments)); }
+
+Reported::Reported(const Words& arguments) {
+  const ScratchFolder folder;
+  const std::string path = folder.path() + "/report.json";
+  Ran::operator=(numport(arguments + Words{"--json", path}));
+  INFO(shell_command(arguments) << "\n" << out << err);
+  REQUIRE(is_present(path));
+  report = std::make_shared<nlohmann::json>(nlohmann::json::parse(read_if_present(path)));
+  for (const nlohmann::json& entry : (*report)["results"]) {
+    for (const nlohmann::json& f : entry["findings"]) {
+      findings.push_back({entry["check"], f["kind"], f["severity"], f["summary"], f["id"], f["call"],
+                          f.value("pattern", ""), f["replay"]});
+    }
+  }
+}
+
+const nlohmann::json& Reported::result(const std::string& check) const {
+  for (const nlohmann::json& entry : (*report)["results"]) {
+    if (entry["check"] == check) return entry;
+  }
+  throw std::runtime_error("the report has no result for " + check + "\n" + out);
+}
+
+Found Reported::finding(const std::string& kind) const {
+  for (const Found& found : findings) {
+    if (found.kind == kind) return found;
+  }
+  throw std::runtime_error("the report has no " + kind + " finding\n" + out);
+}
+
+int run_emitted(const std::string& source, const std::string& library) {
+  const Words lines = split(read_if_present(source), '\n');
+  const auto build = std::find_if(lines.begin(), lines.end(),
+                                  [](const std::string& line) { return contains(line, " -rdynamic "); });
+  REQUIRE(build != lines.end());
+  const std::string enter = "cd " + shell_word(fs::path(source).parent_path()) + " && ";
+  const Ran built = shell(enter + build->substr(3) + " -Wall -Wextra -Werror");
+  INFO(built.err);
+  REQUIRE(built.code == 0);
+  const std::string run = build[1].substr(3, build[1].find("  #") - 3);
+  return shell(enter + "ulimit -c 0; timeout 20 " + run + (library.empty() ? "" : " " + shell_word(library)))
+      .code;
+}
+
+const Words& all_architectures() {
+  static const Words names = {"x86_64", "aarch64", "ppc64le"};
+  return names;
+}
+
+std::string native_architecture() { return host_architecture().name; }
+
+std::string numport_path() { return BUILD_FOLDER "/bin/numport"; }
+
+std::string source_path(const std::string& relative) { return SOURCE_FOLDER "/" + relative; }
+
+std::string fixture(const std::string& name, const std::string& architecture) {
+  const fs::path native = BUILD_FOLDER;
+  return (architecture == native_architecture() ? native : native.parent_path() / architecture) / "tests" /
+         name;
+}
+
+Words faulty(const std::string& fault, const std::string& architecture) {
+  return {"--blas", fixture("libfaulty.so", architecture), "--env", "FAULT=" + fault};
+}
+
+std::string debian_library(const std::string& name, const std::string& architecture) {
+  const fs::path root = architecture == native_architecture()
+                            ? "/"
+                            : fs::path(BUILD_FOLDER).parent_path() / "sysroots" / architecture;
+  return root / "usr/lib" / architecture_named(architecture).triplet / name;
+}
+
+}  // namespace numport::test

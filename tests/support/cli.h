@@ -1,0 +1,57 @@
+// Runs the built numport as a user would.
+#pragma once
+
+#include <memory>
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+#include <vector>
+
+#include "driver/support/files.h"
+#include "protocol/messages.h"
+
+namespace numport::test {
+
+using Words = std::vector<std::string>;
+
+Words operator+(Words first, const Words& second);
+
+struct Ran {
+  int code = -1;
+  std::string out;
+  std::string err;
+};
+
+Ran shell(const std::string& command);
+Ran numport(const Words& arguments);
+
+struct Found {
+  std::string check, kind, severity, summary, id, call, pattern, replay;
+};
+
+// `numport ARGUMENTS --json FILE`, with the report read back.
+struct Reported : Ran {
+  explicit Reported(const Words& arguments);
+
+  const nlohmann::json& result(const std::string& check) const;
+  // The first finding of a kind. Fails the test if there is none.
+  Found finding(const std::string& kind) const;
+
+  std::shared_ptr<nlohmann::json> report;
+  std::vector<Found> findings;
+};
+
+// The exit code of the program that --emit-c wrote, built and run as its first lines say.
+int run_emitted(const std::string& source, const std::string& library = "");
+
+const Words& all_architectures();
+std::string native_architecture();
+std::string numport_path();
+std::string source_path(const std::string& relative);
+// A file that the tests' build made for that architecture.
+std::string fixture(const std::string& name, const std::string& architecture = native_architecture());
+// The flags for the faulty BLAS with this fault planted.
+Words faulty(const std::string& fault, const std::string& architecture = native_architecture());
+// A library of Debian's, such as "blis-pthread/libblis.so.4".
+std::string debian_library(const std::string& name, const std::string& architecture = native_architecture());
+
+}  // namespace numport::test
