@@ -3,7 +3,7 @@ if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/arch/${architecture}.S)
   message(FATAL_ERROR "numport supports x86_64, aarch64 and ppc64le, not ${architecture}")
 endif()
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.cpp blas/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.cpp blas/*.cpp threads/*.cpp abi/*.cpp)
 add_library(numport-checks STATIC ${sources} arch/checked_call.cpp arch/${architecture}.cpp arch/${architecture}.S)
 if(NOT architecture STREQUAL ppc64le)
   target_sources(numport-checks PRIVATE arch/unwind.cpp)

@@ -4,12 +4,14 @@
 #include <cstdio>
 #include <exception>
 
+#include "probe/abi/suite.h"
 #include "probe/blas/inspect.h"
 #include "probe/blas/library_checks.h"
 #include "probe/blas/suite.h"
 #include "probe/core/channel.h"
 #include "probe/core/crash_handler.h"
 #include "probe/core/runner.h"
+#include "probe/threads/suite.h"
 
 namespace numport {
 namespace {
@@ -19,6 +21,8 @@ class Probe {
   explicit Probe(const Request& request) : request_(request), session_(request) {
     suites_.push_back(blas::make_library_suite(session_));
     suites_.push_back(blas::make_blas_suite(session_));
+    suites_.push_back(conventions::make_abi_suite(session_));
+    suites_.push_back(threads::make_threads_suite(session_));
   }
 
   void serve() {

@@ -49,8 +49,13 @@ struct LibraryFacts {
   std::vector<std::string> numbered_kernels;  // BLIS selects a configuration by its index here
   std::vector<std::string> cpu_features;
   std::vector<std::string> routines;  // those that it exports
+  std::vector<std::string> extras;    // of the names below
   Abi abi;
 };
+
+constexpr const char* kHasLapack = "lapack";
+constexpr const char* kHasGnuOpenMp = "libgomp";
+constexpr const char* kHasLlvmOpenMp = "libomp";
 
 struct CheckInfo {
   std::string id;
@@ -100,6 +105,7 @@ struct Request {
   std::string wanted_kernel;
   Level level = Level::standard;
   uint64_t seed = 1;
+  int threads = 0;  // for every case of the threads suite; 0: as each chooses
   std::vector<std::string> checks;
   uint64_t first_case = 0;  // where to resume the first check
   std::string case_id;

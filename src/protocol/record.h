@@ -3,6 +3,7 @@
 #pragma once
 
 #include <atomic>
+#include <csignal>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -50,8 +51,15 @@ struct GuardFault {
 };
 
 constexpr const char* kLoadStep = "load";
+constexpr const char* kCountingStep = "counting-threads";
+
+// What the driver sends to a probe that makes no progress.
+constexpr int kAreYouWorking = SIGURG;
+constexpr int kWhereAreYou = SIGQUIT;  // to each thread
 
 struct Record {
+  static constexpr uint32_t kMostStuckThreads = 24;
+
   std::atomic<uint64_t> heartbeat;
   std::atomic<uint32_t> patience;  // multiplies the timeout, for a case that is a lot of work
   uint32_t started;                // the probe's own code runs
@@ -69,6 +77,14 @@ struct Record {
   // Written for single cases only: a sweep cannot afford to describe every case.
   FixedText<1024> case_id;
   FixedText<1024> call;
+
+  std::atomic<int32_t> child;  // a process that the probe has forked, while it runs
+
+  std::atomic<uint64_t> fingerprint;  // of the outputs, in answer to kAreYouWorking
+  std::atomic<uint32_t> fingerprints_taken;
+  std::atomic<uint32_t> stuck_claimed;  // in answer to kWhereAreYou
+  std::atomic<uint32_t> stuck_written;
+  StackRecord stuck[kMostStuckThreads];
 
   int32_t signal;  // written by the crash handler, as are the fields below
   uint64_t address;

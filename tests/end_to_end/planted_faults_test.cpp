@@ -1,22 +1,13 @@
 #include <catch2/catch.hpp>
 #include <nlohmann/json.hpp>
-#include <set>
 
 #include "protocol/text.h"
-#include "support/cli.h"
+#include "support/planted.h"
 
 namespace numport::test {
 namespace {
 
-struct Planted {
-  const char* fault;
-  const char* check;
-  const char* kind;
-  const char* severity;
-  const char* summary;
-};
-
-const Planted kPlanted[] = {
+const std::vector<Planted> kPlanted = {
     {"tail", "blas/exact/dgemm", "wrong-result", "fail", "C(7,1) is"},
     {"negative-inc", "blas/negative-inc/daxpy", "wrong-result", "fail", "y(1) is"},
     {"zero-inc", "blas/zero-inc/daxpy", "wrong-result", "warn", "y is left untouched"},
@@ -53,33 +44,10 @@ const Planted kPlanted[] = {
     {"crash-on-load", "blas/load/library", "crash", "fail", "SIGSEGV in "},
 };
 
-void check_is_caught(const Planted& planted, const std::string& architecture) {
-  CAPTURE(planted.fault, architecture);
-  const ScratchFolder folder;
-  const std::string source = folder.path() + "/bug.c";
-  const bool deep = contains(planted.check, "/wide/") || contains(planted.check, "/offset/");
-  const Reported run(Words{"run", "--filter", planted.check, "--level", deep ? "deep" : "quick"} +
-                     faulty(planted.fault, architecture));
-  const Found found = run.finding(planted.kind);
-  CHECK(found.severity == planted.severity);
-  CHECK_THAT(found.summary, Catch::Contains(planted.summary));
-  CHECK(run.code == (found.severity == "fail" ? 1 : 0));
-
-  CHECK(
-      numport(Words{"replay", found.id, "--strict", "--emit-c", source} + faulty(planted.fault, architecture))
-          .code == 1);
-  CHECK(run_emitted(source) != 0);
-  CHECK(run_emitted(source, debian_library("blas/libblas.so.3", architecture)) == 0);
-}
-
 }  // namespace
 
 TEST_CASE("every blas group has a planted fault") {
-  std::set<std::string> groups;
-  for (const std::string& check : split(numport({"list", "--suite", "blas"}).out, '\n'))
-    groups.insert(split(check, '/')[1]);
-  for (const Planted& planted : kPlanted) groups.erase(split(planted.check, '/')[1]);
-  CHECK(groups == std::set<std::string>{"kernel"});  // below
+  CHECK(groups_without_fault("blas", kPlanted) == std::set<std::string>{"kernel"});  // below
 }
 
 TEST_CASE("each planted fault is caught, replays, and shows in its C program") {

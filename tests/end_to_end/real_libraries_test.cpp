@@ -38,6 +38,23 @@ TEST_CASE("reference BLAS on x86_64") { check_nothing_new(kReference, "x86_64", 
 TEST_CASE("reference BLAS on aarch64") { check_nothing_new(kReference, "aarch64", "reference"); }
 TEST_CASE("reference BLAS on ppc64le") { check_nothing_new(kReference, "ppc64le", "reference"); }
 
+TEST_CASE("threads and registers of Debian's threaded and serial builds") {
+  const auto [architecture, library, filter] = GENERATE(table<std::string, std::string, std::string>({
+      {"x86_64", kOpenBlas, "threads/*,abi/*"},
+      {"x86_64", "openblas-openmp/libopenblas.so.0",
+       "threads/sweep/dgemm,threads/openmp/*parallel,threads/resize/*"},
+      {"x86_64", "blis-openmp/libblis.so.4", "threads/sweep/dgemm,threads/openmp/*parallel,threads/resize/*"},
+      {"x86_64", "blis-serial/libblis.so.4", "threads/callers/dgemm"},
+      {"aarch64", kOpenBlas, "threads/sweep/dgemm,threads/fork/*-after-work,abi/*/?gemm"},
+      {"ppc64le", kOpenBlas, "threads/sweep/dgemm,threads/fork/*-after-work,abi/*/?gemm"},
+  }));
+  const Ran ran =
+      numport({"run", "--level", "quick", "--filter", filter, "--blas", debian_library(library, architecture),
+               "--baseline", source_path("tests/baselines/" + architecture + ".json")});
+  INFO(ran.out);
+  CHECK(ran.code == 0);
+}
+
 TEST_CASE("kernel all runs each configuration of a real BLIS") {
   const Reported run({"run", "--blas", debian_library(kBlis), "--kernel", "all", "--level", "quick",
                       "--filter", "blas/exact/dgemm,blas/kernel/*"});

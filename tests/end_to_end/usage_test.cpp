@@ -70,7 +70,7 @@ TEST_CASE("a mistake on the command line is refused in one line") {
 }
 
 TEST_CASE("a run that checked nothing does not pass") {
-  const Ran ran = numport(Words{"run", "--routine", "zgemm"} + faulty("none"));
+  const Ran ran = numport(Words{"run", "--routine", "zgemm", "--level", "quick"} + faulty("none"));
   CHECK(ran.code == 2);
   CHECK_THAT(ran.out, Catch::Contains("nothing was checked"));
   CHECK(numport(Words{"run", "--filter", "blas/exact/ddot", "--require", "cuda"} + faulty("none")).code == 2);

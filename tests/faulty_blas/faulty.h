@@ -17,6 +17,9 @@ typedef int blas_int;
 
 bool planted(const char* fault);
 
+void faulty_store_to_null(void);
+void block_all_signals(void);
+
 /* Ends the process or the call in the way that the planted fault names, if it names one. */
 void misbehave(void);
 

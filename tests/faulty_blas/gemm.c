@@ -39,5 +39,5 @@ void FORTRAN(dgemm)(const char* transa, const char* transb, const blas_int* m, c
   if (rejected("DGEMM", gemm_error(transa, transb, &g)) || (planted("empty") && g.k == 0)) return;
   if (planted("wide") && g.lda * g.ldb > INT32_MAX) abort();
   if (g.m == 5 && g.n > 2) misbehave();
-  gemm_columns(&g, 0, g.n);
+  gemm_run(&g);
 }

@@ -12,3 +12,6 @@ struct gemm {
 
 /* Computes the columns [first, end) of C. */
 void gemm_columns(const struct gemm* g, ptrdiff_t first, ptrdiff_t end);
+
+/* Computes all of C, with threads if it is large. */
+void gemm_run(const struct gemm* g);

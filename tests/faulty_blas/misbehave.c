@@ -14,6 +14,12 @@ bool planted(const char* name) { return fault[0] == name[0] && strcmp(fault, nam
 
 void faulty_store_to_null(void) { *nowhere = 1; }
 
+void block_all_signals(void) {
+  sigset_t all;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, NULL);
+}
+
 __attribute__((constructor)) static void on_load(void) {
   if (getenv("FAULT") != NULL) fault = getenv("FAULT");
   if (planted("crash-on-load")) faulty_store_to_null();
@@ -46,9 +52,7 @@ void misbehave(void) {
     for (int file = 0; file < 64; ++file) close(file);
   }
   if (planted("block-signals")) {
-    sigset_t all;
-    sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, NULL);
+    block_all_signals();
     faulty_store_to_null();
   }
   while (planted("sleep")) pause();

@@ -6,8 +6,8 @@
 
 #include "driver/cli/commands.h"
 #include "driver/execute/run.h"
+#include "driver/model/causes.h"
 #include "driver/report/baseline.h"
-#include "driver/report/causes.h"
 #include "driver/report/json.h"
 #include "driver/report/junit.h"
 #include "driver/report/progress.h"

@@ -22,21 +22,47 @@ std::string signal_name(int number) {
   return name != names.end() ? name->second : "signal " + std::to_string(number);
 }
 
-// The function is the innermost one that is not the system's. Returns " in FUNCTION", or nothing.
-std::string add_stack(Finding& finding, const std::vector<CodeAddress>& stack, const Target& target) {
-  std::string place;
+// The C library, OpenMP runtimes and the probe are where a library waits or ends, not why.
+bool is_bystander(const CodeAddress& address) {
+  const auto named = [&](const char* part) { return contains(address.module, part); };
+  return address.module.empty() || named("/libc.so") || named("/libpthread") || named("numport-probe") ||
+         named("vdso") || named("/libgomp") || named("omp.so") || named("/libiomp");
+}
+
+// The innermost frame of the library's that has a name, or failing that its innermost frame.
+Frame culprit_in(const std::vector<CodeAddress>& stack, const Target& target) {
+  Frame first;
   for (const CodeAddress& address : stack) {
-    const Frame frame = name_frame(address, target.platform.sysroot);
-    finding.stack.push_back(frame.text);
-    const bool system = address.module.empty() || contains(address.module, "/libc.so") ||
-                        contains(address.module, "/libpthread") ||
-                        contains(address.module, "numport-probe") || contains(address.module, "vdso");
-    if (system || !finding.function.empty()) continue;
-    finding.function = frame.function;
-    if (place.empty() || !frame.function.empty())
-      place = " in " + (frame.function.empty() ? frame.text : frame.function);
+    if (is_bystander(address)) continue;
+    Frame frame = name_frame(address, target.platform.sysroot);
+    if (!frame.function.empty()) return frame;
+    if (first.text.empty()) first = frame;
   }
-  return place;
+  return first;
+}
+
+std::string place_of(const Frame& frame) { return frame.function.empty() ? frame.text : frame.function; }
+
+// Returns " in FUNCTION", or nothing.
+std::string add_stack(Finding& finding, const std::vector<CodeAddress>& stack, const Target& target) {
+  for (const CodeAddress& address : stack)
+    finding.stack.push_back(name_frame(address, target.platform.sysroot).text);
+  const Frame culprit = culprit_in(stack, target);
+  finding.function = culprit.function;
+  return culprit.text.empty() ? "" : " in " + place_of(culprit);
+}
+
+// Returns the deepest stack that is in the library: usually the caller's.
+std::vector<CodeAddress> add_stuck_threads(Finding& finding, const Outcome& outcome, const Target& target) {
+  std::map<std::string, size_t> places;
+  std::vector<CodeAddress> deepest;
+  for (const std::vector<CodeAddress>& stack : outcome.stuck) {
+    const Frame culprit = culprit_in(stack, target);
+    ++places[culprit.text.empty() ? "outside the library" : "in " + place_of(culprit)];
+    if (!culprit.text.empty() && stack.size() > deepest.size()) deepest = stack;
+  }
+  for (const auto& [place, count] : places) finding.stuck.push_back(counted(count, "thread") + " " + place);
+  return deepest;
 }
 
 void describe_signal(Finding& finding, const Outcome& outcome, const std::string& place) {
@@ -80,7 +106,9 @@ Finding finding_from(const Outcome& outcome, const Target& target) {
   finding.call = outcome.last.call;
   finding.output =
       outcome.output.substr(outcome.output.size() - std::min(outcome.output.size(), kOutputBytes));
-  const std::string place = add_stack(finding, outcome.last.stack, target);
+  const std::string place = add_stack(
+      finding, outcome.stuck.empty() ? outcome.last.stack : add_stuck_threads(finding, outcome, target),
+      target);
   if (outcome.ending == Ending::flooded) {
     finding.kind = Kind::hang;
     finding.signature = "flood";
@@ -98,6 +126,7 @@ Finding finding_from(const Outcome& outcome, const Target& target) {
     finding.signature = "exit";
     finding.summary = "ends the process with exit(" + std::to_string(outcome.exit_code) + ")";
   }
+  if (outcome.last.in_child) finding.summary.insert(0, "in the child, ");
   const std::string said = last_line(outcome.output);
   if (!said.empty() && !starts_with(said, "qemu: ")) finding.summary += ", after printing \"" + said + "\"";
   return finding;
@@ -118,11 +147,17 @@ void complete_finding(Finding& finding, const Result& result, const Target& targ
   finding.replay = shell_command(words);
 
   // Most findings follow the code that routines share. Special data finds one habit in every
-  // precision, and a missing instruction or argument check is the same story wherever it shows.
+  // precision, and a missing instruction, argument check or wide integer is the same story wherever it shows.
   std::string where = result.area;
   if (finding.kind == Kind::special_value)
     where = result.group() + ":" + (contains(where, "level 3") ? "level 3" : where);
   if (finding.kind == Kind::illegal_instruction || result.group() == "xerbla") where = finding.signature;
+  if (result.group() == "offset") where = "offset";
+  // Thread trouble follows the scenario, unless it is one routine's.
+  const bool by_routine = result.group() == "sweep" || contains(result.check, "/flags-");
+  if (result.suite() == "threads")
+    where = result.group() + ":" +
+            (by_routine && finding.kind != Kind::crash ? where : name_of(finding.severity));
   finding.cause = std::string(name_of(finding.kind)) + ":" + where;
 }
 

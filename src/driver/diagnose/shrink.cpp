@@ -5,10 +5,10 @@
 namespace numport {
 
 void shrink_finding(Finding& finding, const Target& target, double timeout, double seconds) {
-  Request request = request_for(Task::shrink, target, finding.case_id.substr(0, finding.case_id.find('/')));
-  request.case_id = finding.case_id;
+  Request request = case_request(Task::shrink, target, finding.case_id);
   while (seconds > 0) {
-    const Outcome outcome = run_probe(target, request, {timeout, 0.25});
+    const Outcome outcome =
+        run_probe(target, request, {timeout, finding.kind == Kind::hang ? kShareForKnownHang : 1});
     seconds -= outcome.seconds;
     const Event* resume = outcome.find(EventType::resume);
     const bool died = outcome.is_fatal() && outcome.last.in_case;

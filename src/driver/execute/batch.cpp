@@ -40,6 +40,13 @@ class BatchRunner {
       reported_.clear();
       if (outcome.ending == Ending::interrupted) return finish_findings();
       if (outcome.ending == Ending::done || position_ == batch_.results.size()) continue;
+      // Counting threads needs the fault handler, and a library's workers may block it.
+      if (counts_threads_ && outcome.last.step == kCountingStep && outcome.signal == SIGSEGV &&
+          outcome.last.stack.empty()) {
+        counts_threads_ = false;
+        progress_.next_case = outcome.last.case_index;
+        continue;
+      }
       // A library that damages the heap can end the probe between calls. The last call takes the
       // blame; if that belongs to an earlier check, this one gets a new process.
       if (outcome.is_fatal() && (outcome.last.in_case || outcome.last.calls > 0)) {
@@ -69,6 +76,7 @@ class BatchRunner {
       if (deaths >= kDeathsPerVariant[static_cast<int>(options_.selection.level)])
         request.avoid.push_back(variant);
     }
+    if (!counts_threads_) request.avoid.emplace_back(kCountingStep);
     return request;
   }
 
@@ -88,6 +96,10 @@ class BatchRunner {
     for (const Finding& finding : reported_) add_finding(finding);
     reported_.clear();
     if (!event.totals.finished) return;
+    if (result.threads == 1 && result.findings.empty()) {
+      result.skipped = true;
+      result.reason = "the library never used a second thread";
+    }
     if (progress_.avoided > 0)
       result.reason = counted(progress_.avoided, "case") + " like those that ended the process did not run";
     hopeless_checks_ = 0;
@@ -124,7 +136,8 @@ class BatchRunner {
     }
 
     // The first death of a check also paid for the checks before it.
-    const double cost = progress_.next_case > 0 || outcome.ending == Ending::hung ? outcome.seconds : 0;
+    const double cost =
+        !progress_.deaths_by_variant.empty() || outcome.ending == Ending::hung ? outcome.seconds : 0;
     result.seconds += cost;
     progress_.restart_seconds += cost;
     toll_.restart_milliseconds += static_cast<int64_t>(cost * 1000);
@@ -137,7 +150,7 @@ class BatchRunner {
     result.reason = "the cases after number " + std::to_string(progress_.next_case) +
                     " did not run, since so many ended the process";
     const std::string routine = result.routine;
-    hopeless_checks_ = result.calls == 0 ? hopeless_checks_ + 1 : 0;
+    hopeless_checks_ = result.calls == 0 && result.suite() != "threads" ? hopeless_checks_ + 1 : 0;
     finish_check();
     while (hopeless_checks_ >= kHopelessChecksPerRoutine && position_ < batch_.results.size() &&
            current().routine == routine) {
@@ -154,7 +167,8 @@ class BatchRunner {
         shrunk_.insert(join({current().routine, finding.signature, name_of(finding.severity)}, " ")).second;
     if (!first || toll_.shrink_milliseconds > kShrinkMillisecondsPerTarget) return;
     const Clock::time_point start = Clock::now();
-    shrink_finding(finding, target_, options_.timeout, kShrinkSecondsPerFinding);
+    shrink_finding(finding, target_, options_.timeout,
+                   kShrinkSecondsPerFinding / (finding.kind == Kind::hang ? 4 : 1));
     toll_.shrink_milliseconds +=
         std::chrono::duration_cast<std::chrono::milliseconds>(Clock::now() - start).count();
   }
@@ -198,6 +212,7 @@ class BatchRunner {
   CheckProgress progress_;
   std::vector<Finding> reported_;  // by the running process, for the current check
   std::set<std::string> shrunk_;
+  bool counts_threads_ = true;
   int hopeless_checks_ = 0;
 };
 

@@ -125,6 +125,7 @@ std::vector<Target> targets_of(const LibraryFile& file, const RunOptions& option
   std::vector<Target> targets;
   for (Target& target : kernels) {
     if (target.wanted_kernel.empty()) target.wanted_kernel = kernel_in_environment(target);
+    target.other_kernels = other_kernels(target, file);
     for (const auto& variable : target.environment) target.inherited.erase(variable.first);
     for (const int threads :
          options.targets.threads.empty() ? std::vector<int>{0} : options.targets.threads) {

@@ -4,6 +4,7 @@
 #include <ctime>
 #include <mutex>
 
+#include "driver/diagnose/diagnosis.h"
 #include "driver/diagnose/findings.h"
 #include "driver/discover/platform.h"
 #include "driver/execute/batch.h"
@@ -63,12 +64,6 @@ void finish_report(Report& report, const RunOptions& options, Clock::time_point 
   report.seconds = std::chrono::duration<double>(Clock::now() - start).count();
 }
 
-Request case_request(Task task, const Target& target, const std::string& case_id) {
-  Request request = request_for(task, target, case_id.substr(0, case_id.find('/')));
-  request.case_id = case_id;
-  return request;
-}
-
 std::string build_command(const Target& target, const std::string& file) {
   const fs::path source = fs::path(file).filename();
   const std::string program = "./" + (source.extension() == ".c" ? source.stem().string() : "program");
@@ -102,6 +97,7 @@ Report run_checks(const RunOptions& options, const RunObserver& observer) {
         observer.on_result(result);
       });
     });
+    diagnose_causes(report, options.timeout, options.jobs);
   } catch (const Error& error) {
     report.errors.emplace_back(error.what());
   }

@@ -1,9 +1,11 @@
 #include "driver/launch/probe.h"
 
+#include <unistd.h>
+
 #include <chrono>
-#include <csignal>
 
 #include "driver/launch/channel.h"
+#include "driver/launch/interrogate.h"
 #include "driver/launch/watchdog.h"
 #include "driver/support/files.h"
 #include "driver/support/interrupt.h"
@@ -15,8 +17,9 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr int kLookMilliseconds = 100;
-constexpr double kAsleepSeconds = 3;
+constexpr double kAsleepSeconds = 2;
 constexpr double kSpinningSeconds = 2;
+constexpr int kMostReprieves = 60;  // a loop that never ends may keep changing its output
 constexpr double kEmulationFactor = 4;
 constexpr uint64_t kFloodBytes = 16 << 20;  // in one call
 
@@ -65,14 +68,16 @@ LastState state_of(const Record& record) {
   state.severity = record.severity == Severity::warn ? Severity::warn : Severity::fail;
   state.address = record.address;
   state.guard = record.guard;
+  state.in_child = record.child != 0;
   state.stack = record.stack.addresses();
   return state;
 }
 
 Watchdog watchdog_for(const Target& target, Timeout timeout) {
-  if (timeout.seconds > 0) return {timeout.seconds, timeout.seconds};
+  // Spinning is judged twice, and is a hang only if the outputs are the same both times.
+  if (timeout.seconds > 0) return {timeout.seconds, timeout.seconds / 2};
   const double slowness = target.platform.is_emulated() ? kEmulationFactor : 1;
-  return {kAsleepSeconds * timeout.share, kSpinningSeconds * slowness * timeout.share};
+  return {kAsleepSeconds * timeout.share, kSpinningSeconds * slowness * timeout.share / 2};
 }
 
 class Supervisor {
@@ -92,7 +97,9 @@ class Supervisor {
     };
     outcome_.ending = Ending::died;
     while (!process_.wait(kLookMilliseconds) && may_go_on()) collect_events();
-    if (outcome_.ending == Ending::hung || outcome_.ending == Ending::flooded) ask_where_it_is();
+    if (outcome_.ending == Ending::hung || outcome_.ending == Ending::flooded) {
+      outcome_.stuck = ask_where_threads_are(process_, working_pid(), channel_.record());
+    }
     process_.stop();
     collect_events();
     conclude();
@@ -111,20 +118,34 @@ class Supervisor {
       last_heartbeat_ = record.heartbeat;
       output_at_heartbeat_ = process_.output_bytes();
       watchdog_.note_progress();
+      reprieves_ = 0;
     } else if (process_.output_bytes() - output_at_heartbeat_ > kFloodBytes) {
       outcome_.ending = Ending::flooded;
     } else {
-      const Watchdog::Opinion opinion = watchdog_.note_stall(elapsed, read_activity({process_.pid()}),
-                                                             std::max(1U, record.patience.load()));
-      if (opinion != Watchdog::Opinion::fine) outcome_.ending = Ending::hung;
+      const Activity activity =
+          read_activity(working_pid() == process_.pid() ? std::vector{process_.pid()}
+                                                        : std::vector{process_.pid(), working_pid()});
+      const Watchdog::Opinion opinion =
+          watchdog_.note_stall(elapsed, activity, std::max(1U, record.patience.load()));
       outcome_.asleep = opinion == Watchdog::Opinion::asleep;
+      if (outcome_.asleep || (opinion == Watchdog::Opinion::spinning && !earns_reprieve()))
+        outcome_.ending = Ending::hung;
     }
     return outcome_.ending == Ending::died;
   }
 
-  void ask_where_it_is() {
-    kill(process_.pid(), SIGQUIT);
-    process_.wait(1000);
+  bool earns_reprieve() {
+    const std::optional<uint64_t> before = fingerprint_;
+    fingerprint_ = ask_for_fingerprint(process_, working_pid(), channel_.record());
+    watchdog_.note_progress();
+    const bool moved = fingerprint_ != before || channel_.record().heartbeat != last_heartbeat_;
+    return ++reprieves_ == 1 || (moved && reprieves_ < kMostReprieves);
+  }
+
+  // The record is in the library's reach, so a child that it names must prove to be ours.
+  pid_t working_pid() const {
+    const pid_t child = channel_.record().child;
+    return child > 0 && getpgid(child) == process_.pid() ? child : process_.pid();
   }
 
   void conclude() {
@@ -152,6 +173,8 @@ class Supervisor {
   Outcome outcome_;
   Clock::time_point last_look_ = Clock::now();
   uint64_t last_heartbeat_ = 0;
+  std::optional<uint64_t> fingerprint_;
+  int reprieves_ = 0;
   uint64_t output_at_heartbeat_ = 0;
 };
 
@@ -169,6 +192,7 @@ Request request_for(Task task, const Target& target, const std::string& suite) {
   request.task = task;
   request.library = target.library;
   request.facts = target.facts;
+  request.threads = target.threads;
   request.wanted_kernel = target.wanted_kernel;
   for (const Environment* variables : {&target.environment, &target.inherited}) {
     for (const auto& variable : *variables) {
@@ -185,6 +209,12 @@ Request request_for(Task task, const Target& target, const std::string& suite) {
                                 starts_with(lower_case(name), lower_case(target.facts.vendor));
     if (read_by_vendor) request.environment.emplace(name, std::to_string(std::max(1, target.threads)));
   }
+  return request;
+}
+
+Request case_request(Task task, const Target& target, const std::string& case_id) {
+  Request request = request_for(task, target, case_id.substr(0, case_id.find('/')));
+  request.case_id = case_id;
   return request;
 }
 

@@ -32,6 +32,7 @@ struct LastState {
   uint64_t address = 0;
   GuardFault guard = {};
   std::vector<CodeAddress> stack;
+  bool in_child = false;
 };
 
 struct Outcome {
@@ -42,6 +43,7 @@ struct Outcome {
   int signal = 0;
   int exit_code = -1;
   bool asleep = false;  // of a hang
+  std::vector<std::vector<CodeAddress>> stuck;
   std::string output;
   double seconds = 0;
 
@@ -57,8 +59,12 @@ struct Timeout {
   double share = 1;    // less, for a hang that is known already
 };
 
+constexpr double kShareForKnownHang = 0.3;
+
 // The request's fields that follow from the target.
 Request request_for(Task task, const Target& target, const std::string& suite);
+
+Request case_request(Task task, const Target& target, const std::string& case_id);
 
 // The words that run a program of the target's architecture, up to the program itself.
 std::vector<std::string> emulator_words(const Target& target);

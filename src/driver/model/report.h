@@ -8,6 +8,15 @@
 
 namespace numport {
 
+// What reruns with one thing changed have shown.
+struct Diagnosis {
+  std::string conclusion;
+  std::string workaround;    // tested
+  std::string build_option;  // a guess
+  int runs = 0;              // of the case as it is
+  int failures = 0;
+};
+
 struct Finding {
   Kind kind = Kind::wrong_result;
   Severity severity = Severity::fail;
@@ -21,7 +30,9 @@ struct Finding {
   uint64_t count = 1;
   std::string function;
   std::vector<std::string> stack;
-  std::string output;  // the library's last words
+  std::string output;              // the library's last words
+  std::vector<std::string> stuck;  // of a hang: where the threads are
+  Diagnosis diagnosis;
   bool known = false;
 
   bool is_like(const Finding& other) const {

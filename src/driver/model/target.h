@@ -18,6 +18,12 @@ struct Platform {
   bool is_emulated() const { return !emulator.empty(); }
 };
 
+struct OtherKernel {
+  std::string name;
+  std::string variable;
+  std::string value;
+};
+
 struct Target {
   Platform platform;
   std::string library;
@@ -26,7 +32,8 @@ struct Target {
   Environment inherited;     // variables of the host's that steer the library
   std::string library_path;  // for dependencies that the loader does not find by itself
   std::string wanted_kernel;
-  int threads = 0;  // from --threads
+  std::vector<OtherKernel> other_kernels;  // that a diagnosis may try, the plainest first
+  int threads = 0;                         // from --threads
   bool dies_on_load = false;
   bool repeats_another = false;  // it asked for one kernel and got one that is tested anyway
   std::string skip_reason;       // a kernel that cannot run here

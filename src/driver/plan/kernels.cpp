@@ -142,6 +142,24 @@ std::vector<Target> kernel_targets(const Target& base, const LibraryFile& file,
   return targets;
 }
 
+std::vector<OtherKernel> other_kernels(const Target& target, const LibraryFile& file) {
+  const bool blis = target.facts.vendor == "BLIS";
+  const char* variable = blis ? kBlisVariable : kOpenBlasVariable;
+  // A machine that sets the variable may have its reasons, such as a CPU that is not what it claims.
+  if ((!blis && target.facts.vendor != "OpenBLAS") || target.inherited.count(variable) > 0) return {};
+  std::vector<OtherKernel> others;
+  for (const Kernel& kernel : known_kernels(target, file)) {
+    const bool present =
+        blis ? kernel.name == "generic" : kernel.set != nullptr && is_built_in(file, kernel.name);
+    if (!present || lower_case(kernel.name) == lower_case(target.facts.kernel)) continue;
+    std::vector<Target> asking;
+    add_targets(target, kernel, false, asking);
+    if (asking[0].skip_reason.empty())
+      others.push_back({kernel.name, variable, asking[0].environment[variable]});
+  }
+  return others;
+}
+
 std::string kernel_in_environment(const Target& target) {
   Environment all = target.environment;
   all.insert(target.inherited.begin(), target.inherited.end());

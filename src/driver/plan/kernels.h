@@ -13,6 +13,9 @@ namespace numport {
 // cannot run is marked as skipped under "all", and an Error when it is named.
 std::vector<Target> kernel_targets(const Target& base, const LibraryFile& file, const TargetOptions& options);
 
+// Those that the target's build holds and its CPU can run.
+std::vector<OtherKernel> other_kernels(const Target& target, const LibraryFile& file);
+
 // The kernel that the target's environment asks for, or nothing.
 std::string kernel_in_environment(const Target& target);
 

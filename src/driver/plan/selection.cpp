@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <map>
 
 #include "driver/support/error.h"
 #include "driver/support/quoting.h"
@@ -89,13 +90,15 @@ std::vector<Batch> plan_batches(Report& report, const std::vector<CheckInfo>& ch
   std::vector<Batch> batches;
   for (size_t t = 0; t < report.targets.size(); ++t) {
     const Target& target = report.targets[t];
-    std::vector<Batch> own(batches_each, Batch{t, {}});
-    if (target.dies_on_load) own[0].results.push_back(add_result(report, t, kLoadCheck));
+    // A process serves one suite, since their thread settings differ.
+    std::map<std::pair<std::string, size_t>, std::vector<size_t>> own;
+    if (target.dies_on_load) own[{}].push_back(add_result(report, t, kLoadCheck));
     size_t turn = 0;
     const CheckInfo* previous = nullptr;
     for (const CheckInfo& check : checks) {
       if (!applies(check, target)) continue;
-      if (previous != nullptr && previous->routine != check.routine) ++turn;
+      if (previous != nullptr && (previous->routine != check.routine || starts_with(check.id, "threads/")))
+        ++turn;
       previous = &check;
       const size_t index = add_result(report, t, check.id);
       Result& result = report.results[index];
@@ -103,11 +106,9 @@ std::vector<Batch> plan_batches(Report& report, const std::vector<CheckInfo>& ch
       result.area = check.area;
       result.reason = target.skip_reason;
       result.skipped = result.finished = !target.skip_reason.empty();
-      if (!result.finished) own[turn % own.size()].results.push_back(index);
+      if (!result.finished) own[{result.suite(), turn % batches_each}].push_back(index);
     }
-    for (const Batch& batch : own) {
-      if (!batch.results.empty()) batches.push_back(batch);
-    }
+    for (const auto& entry : own) batches.push_back({t, entry.second});
   }
   return batches;
 }

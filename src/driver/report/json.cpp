@@ -53,6 +53,12 @@ void visit_finding(Visitor& field, T& finding) {
   field.optional("function", finding.function);
   field.optional("stack", finding.stack);
   field.optional("output", finding.output);
+  field.optional("stuck", finding.stuck);
+  field.optional("conclusion", finding.diagnosis.conclusion);
+  field.optional("workaround", finding.diagnosis.workaround);
+  field.optional("build_option", finding.diagnosis.build_option);
+  field.optional("reruns", finding.diagnosis.runs);
+  field.optional("reruns_failed", finding.diagnosis.failures);
   field("id", finding.case_id);
   field("replay", finding.replay);
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "driver/report/causes.h"
+#include "driver/model/causes.h"
 #include "driver/support/quoting.h"
 #include "protocol/text.h"
 
@@ -30,7 +30,10 @@ std::string details_of(const Finding& finding, bool in_full) {
   std::string text = detail("call", finding.call) + detail("when", finding.pattern);
   for (size_t frame = 0; in_full && frame < finding.stack.size(); ++frame)
     text += detail(frame == 0 ? "stack" : "", finding.stack[frame]);
-  return text + detail("replay", finding.replay);
+  const Diagnosis& diagnosis = finding.diagnosis;
+  return text + detail("stuck", join(finding.stuck, "; ")) + detail("it", diagnosis.conclusion) +
+         detail("avoid by", diagnosis.workaround) + detail("rebuild", diagnosis.build_option) +
+         detail("replay", finding.replay);
 }
 
 std::string where(const Report& report, const Cause& cause) {
@@ -61,7 +64,11 @@ std::string cause_text(const Report& report, const Cause& cause, bool detailed, 
 
 std::string targets_text(const Report& report, const SummaryStyle& style) {
   std::vector<std::map<Status, size_t>> counts(report.targets.size());
-  for (const Result& result : report.results) ++counts[result.target][result.status()];
+  std::vector<uint64_t> threads(report.targets.size());
+  for (const Result& result : report.results) {
+    ++counts[result.target][result.status()];
+    threads[result.target] = std::max(threads[result.target], result.threads);
+  }
   std::vector<std::string> skipped;
   std::string text;
   size_t shown = 0;
@@ -75,6 +82,7 @@ std::string targets_text(const Report& report, const SummaryStyle& style) {
     std::vector<std::string> parts;
     for (const auto& [status, count] : counts[index])
       parts.push_back(with_commas(count) + " " + name_of(status));
+    if (threads[index] > 1) parts.push_back("up to " + std::to_string(threads[index]) + " threads worked");
     text += line((report.targets.size() > 1 ? "[" + std::to_string(index + 1) + "] " : "") + target.label() +
                  ": " + (target.skip_reason.empty() ? join(parts, ", ") : "skipped, " + target.skip_reason));
   }

@@ -14,6 +14,56 @@ const Convention& convention() {
   return aapcs64;
 }
 
+Shim shim() {
+  return {R"(.macro registers op, at
+  .irp n, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29
+  \op x\n, [x16, \at+8*(\n-19)]
+  .endr
+  .irp n, 8, 9, 10, 11, 12, 13, 14, 15
+  \op d\n, [x16, \at+8*(\n+3)]
+  .endr
+.endm
+.macro state at
+  mrs x17, fpcr
+  str x17, [x16, \at+152]
+  mrs x17, fpsr
+  str x17, [x16, \at+160]
+  .irp n, 0, 8, 16, 24, 32, 40, 48, 56
+  ldr x17, [sp, ARGUMENTS+\n]
+  str x17, [x16, \at+168+\n]
+  .endr
+.endm
+.macro find_data
+  adrp x16, shim_data
+  add x16, x16, :lo12:shim_data
+.endm
+.pushsection .text
+.balign 4
+.globl shim
+shim:
+  find_data
+  str x30, [x16, 8]
+  registers str, 16
+  registers ldr, 784
+  msr fpsr, xzr
+  state 784
+  .if POISON
+  .irp n, 2, 3, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31
+  movi v\n\().16b, 255
+  .endr
+  .endif
+  ldr x17, [x16]
+  blr x17
+  find_data
+  registers str, 1552
+  state 1552
+  registers ldr, 16
+  ldr x30, [x16, 8]
+  ret
+.popsection)",
+          ~0ULL, 0x3};
+}
+
 // glibc 2.17's headers name none of these bits.
 std::vector<std::string> cpu_features() {
   const unsigned long hwcap2_key = 26;

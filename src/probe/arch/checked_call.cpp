@@ -1,5 +1,6 @@
 #include "probe/arch/checked_call.h"
 
+#include <cfenv>
 #include <cstddef>
 #include <cstring>
 
@@ -37,6 +38,7 @@ void CheckedCall::begin(void* function, bool poison) {
   for (uint64_t& word : frame_.floating) word = scratch;
   frame_.result[3] = scratch;  // x86_64 fills the upper half of argument registers from here
   for (int i = 0; i < stack_words_; ++i) frame_.stack[i] = kStackCanary;
+  watches_flags_ = false;
   integers_ = floats_ = stack_words_ = 0;
 }
 
@@ -69,9 +71,11 @@ CheckedCall& CheckedCall::add_double(double value) {
 
 void CheckedCall::invoke() {
   const uint64_t control = arch::float_control();
+  if (watches_flags_) feclearexcept(FE_ALL_EXCEPT);
   const uint64_t start = arch::ticks();
   arch::numport_checked_call(&frame_);
   ticks_taken_ = arch::ticks() - start;
+  raised_flags_ = watches_flags_ ? fetestexcept(FE_INVALID | FE_DIVBYZERO) : 0;
   changed_float_control_ = arch::float_control() ^ control;
   if (changed_float_control_ != 0) arch::set_float_control(control);
 }

@@ -32,6 +32,10 @@ class CheckedCall {
   std::vector<std::string> changed_registers() const;
   std::vector<int> changed_stack_words() const;  // counted from the last argument
   uint64_t changed_float_control() const { return changed_float_control_; }
+  // Which of FE_INVALID and FE_DIVBYZERO the callee raised, if watch_flags() came before invoke().
+  int raised_flags() const { return raised_flags_; }
+  void watch_flags() { watches_flags_ = true; }
+  int stack_arguments() const { return stack_words_; }
 
  private:
   void add_floating_bits(uint64_t bits);
@@ -43,6 +47,8 @@ class CheckedCall {
   int stack_words_ = 0;
   uint64_t ticks_taken_ = 0;
   uint64_t changed_float_control_ = 0;
+  bool watches_flags_ = false;
+  int raised_flags_ = 0;
 };
 
 }  // namespace numport

@@ -44,7 +44,18 @@ struct Convention {
   std::vector<RegisterRun> saved;
 };
 
+// Assembly for emitted programs, which defines the function `shim`. Its slots are the callee-saved
+// registers, the floating-point control, the flags, and the stack words after the arguments.
+struct Shim {
+  static constexpr int kStackWords = 8;
+
+  const char* assembly;
+  uint64_t control_mask;
+  uint64_t flags_mask;
+};
+
 const Convention& convention();
+Shim shim();
 std::vector<std::string> cpu_features();
 uint64_t poison_level();
 

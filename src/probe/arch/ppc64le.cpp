@@ -34,6 +34,75 @@ const Convention& convention() {
   return elf_v2;
 }
 
+Shim shim() {
+  return {R"(.macro registers vector, integer, floating, at
+  .irp n, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31
+  li 12, \at+16*(\n-20)
+  \vector \n, 11, 12
+  .endr
+  .irp n, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31
+  \integer \n, \at+192+8*(\n-14)(11)
+  \floating \n, \at+336+8*(\n-14)(11)
+  .endr
+.endm
+.macro state at
+  mfcr 0
+  mffs 0
+  .irp n, 480, 488, 496
+  std 0, \at+\n(11)
+  .endr
+  stfd 0, \at+504(11)
+  stfd 0, \at+512(11)
+  .irp n, 0, 8, 16, 24, 32, 40, 48, 56
+  ld 0, 32+ARGUMENTS+\n(1)
+  std 0, \at+520+\n(11)
+  .endr
+.endm
+.macro find_data
+  addis 11, 2, shim_data@toc@ha
+  addi 11, 11, shim_data@toc@l
+.endm
+.pushsection .text
+.balign 4
+.globl shim
+shim:
+  find_data
+  mflr 0
+  std 0, 8(11)
+  registers stvx, std, stfd, 16
+  state 16
+  registers lvx, ld, lfd, 784
+  ld 0, 784+480(11)
+  mtcrf 0x38, 0
+  .irp n, 0, 1, 2, 3, 5
+  mtfsfi \n, 0
+  .endr
+  state 784
+  .if POISON
+  .irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19
+  vspltisb \n, -1
+  .endr
+  .irp n, 0, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13
+  xxlor \n, 32, 32
+  .endr
+  .endif
+  ld 12, 0(11)
+  mtctr 12
+  bctrl
+  ld 2, 24(1)
+  find_data
+  registers stvx, std, stfd, 1552
+  state 1552
+  registers lvx, ld, lfd, 16
+  ld 0, 16+480(11)
+  mtcrf 0x38, 0
+  ld 0, 8(11)
+  mtlr 0
+  blr
+.popsection)",
+          kFpscrControl, 0x24000000};
+}
+
 // glibc 2.17's headers name none of these bits.
 std::vector<std::string> cpu_features() {
   const unsigned long hwcap2_key = 26;

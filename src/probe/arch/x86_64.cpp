@@ -38,6 +38,51 @@ const Convention& convention() {
   return system_v;
 }
 
+Shim shim() {
+  return {R"(.macro registers load, at
+  .set n, 0
+  .irp reg, rbx, rbp, r12, r13, r14, r15
+  .if \load
+  mov shim_data+\at+n(%rip), %\reg
+  .else
+  mov %\reg, shim_data+\at+n(%rip)
+  .endif
+  .set n, n+8
+  .endr
+.endm
+.macro state at
+  stmxcsr shim_data+\at+48(%rip)
+  fnstcw shim_data+\at+52(%rip)
+  stmxcsr shim_data+\at+56(%rip)
+  .irp n, 0, 8, 16, 24, 32, 40, 48, 56
+  mov ARGUMENTS+\n(%rsp), %r11
+  mov %r11, shim_data+\at+64+\n(%rip)
+  .endr
+.endm
+.pushsection .text
+.globl shim
+shim:
+  popq shim_data+8(%rip)
+  registers 0, 16
+  registers 1, 784
+  stmxcsr -8(%rsp)
+  andl $~63, -8(%rsp)
+  ldmxcsr -8(%rsp)
+  state 784
+  .if POISON
+  .irp n, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+  pcmpeqd %xmm\n, %xmm\n
+  .endr
+  .endif
+  call *shim_data(%rip)
+  registers 0, 1552
+  state 1552
+  registers 1, 16
+  jmp *shim_data+8(%rip)
+.popsection)",
+          0xFFFF0000FFC0, 0x5};
+}
+
 std::vector<std::string> cpu_features() {
   struct Feature {
     const char* name;

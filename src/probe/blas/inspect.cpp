@@ -7,6 +7,7 @@
 #include "probe/blas/vendor.h"
 #include "probe/blas/xerbla.h"
 #include "probe/core/channel.h"
+#include "probe/core/openmp_runtimes.h"
 #include "protocol/text.h"
 
 namespace numport {
@@ -116,6 +117,17 @@ void find_cblas_xerbla(Library& library) {
   }
 }
 
+void find_extras(Library& library) {
+  std::vector<std::string>& extras = library.facts.extras;
+  if (library.find(library.fortran_symbol("dgetrf")) != nullptr &&
+      library.find(library.fortran_symbol("dpotrf")) != nullptr) {
+    extras.emplace_back(kHasLapack);
+  }
+  if (library.find("GOMP_parallel_start") != nullptr || dlopen(kGnuOpenMp, RTLD_LAZY) != nullptr)
+    extras.emplace_back(kHasGnuOpenMp);
+  if (load_llvm_openmp()) extras.emplace_back(kHasLlvmOpenMp);
+}
+
 }  // namespace
 
 void inspect(const Request& request) {
@@ -123,10 +135,13 @@ void inspect(const Request& request) {
     const char* name;
     void (*run)(Library& library);
   };
-  const Experiment experiments[] = {
-      {"vendor", identify_vendor},         {"integer-width", find_integer_width},
-      {"float-result", find_float_result}, {"complex-result", find_complex_result},
-      {"xerbla", find_fortran_xerbla},     {"cblas-xerbla", find_cblas_xerbla}};
+  const Experiment experiments[] = {{"vendor", identify_vendor},
+                                    {"integer-width", find_integer_width},
+                                    {"float-result", find_float_result},
+                                    {"complex-result", find_complex_result},
+                                    {"xerbla", find_fortran_xerbla},
+                                    {"cblas-xerbla", find_cblas_xerbla},
+                                    {"extras", find_extras}};
   Library library(request.library, LibraryFacts());
   library.facts.cpu_features = arch::cpu_features();
   find_routines(library, request.symbol_styles);

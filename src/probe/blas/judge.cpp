@@ -3,7 +3,6 @@
 #include <numeric>
 
 #include "probe/blas/oracle.h"
-#include "probe/blas/routine.h"
 #include "probe/core/channel.h"
 #include "probe/core/check.h"
 #include "probe/core/crash_handler.h"
@@ -105,8 +104,7 @@ void OutputJudge::judge(const Problem& problem, int output, OperandMemory& memor
         stray_write(problem, shape, side, (past > 0 ? past : std::abs(offset)) * shape.format.bytes));
   }
   if (shape.is_output() && problem.call()[kBad] == 0) return judge_values(problem, output, explain, failures);
-  // cblas_xerbla need not return, so CBLAS promises nothing of the outputs after an error.
-  if ((shape.is_output() && problem.model().routine().cblas) || is_unchanged(problem, output)) return;
+  if (is_unchanged(problem, output)) return;
   failures.push_back(shape.is_output()
                          ? failure_of(Kind::api_error, Severity::warn, "not-rejected",
                                       printed("changes %s despite an illegal argument", shape.name))

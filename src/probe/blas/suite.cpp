@@ -66,7 +66,7 @@ class GroupCases : public RoutineCases {
     return failures;
   }
 
-  std::string c_program() override { return program_for(session_, routine_, current()); }
+  std::string c_program() override { return program_for(session_, routine_, {current()}); }
 
  private:
   std::vector<Failure> attempt(const Case& call, int64_t slack, bool explain) {

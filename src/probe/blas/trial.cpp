@@ -43,12 +43,6 @@ void Trial::fill_memory(int64_t slack) {
   });
 }
 
-std::vector<Arena*> Trial::arenas() {
-  std::vector<Arena*> all;
-  for_each_memory([&](Member& member, int index) { all.push_back(&member.memory[index]->arena()); });
-  return all;
-}
-
 void Trial::find_function() {
   if (routine_found_ == routine_) return;
   function_ = library_.find(library_.symbol_of(*routine_));
@@ -56,8 +50,7 @@ void Trial::find_function() {
   routine_found_ = routine_;
 }
 
-void Trial::call(bool poison_registers) {
-  find_function();
+void Trial::pass_arguments(bool poison_registers) {
   ArgumentList::Member passed[kMostMembers];
   for_each_memory([&](Member& member, int index) {
     passed[&member - members_].problem = member.problem.get();
@@ -65,9 +58,30 @@ void Trial::call(bool poison_registers) {
   });
   call_.begin(function_, poison_registers);
   arguments_.pass(call_, library_.facts.abi, passed, member_count_);
+}
+
+int Trial::stack_arguments() {
+  pass_arguments(false);
+  return call_.stack_arguments();
+}
+
+void Trial::call(Manner manner) {
+  find_function();
+  pass_arguments(manner == Manner::poisoning_registers);
+  if (manner == Manner::watching_flags) call_.watch_flags();
+  if (counts_threads) {
+    begin_step(kCountingStep);
+    Arena::begin_census();
+    for_each_memory([](Member& member, int index) { member.memory[index]->arena().close_for_census(); });
+  }
   begin_heap_watch();
   call_.invoke();
   heap_overrun_ = end_heap_watch();
+  if (counts_threads) {
+    for_each_memory([](Member& member, int index) { member.memory[index]->arena().reopen(); });
+    threads_counted = Arena::threads_in_census();
+    begin_step("");
+  }
   complaint_ = take_complaint();
   keep_returned_value();
   ++calls;
@@ -98,6 +112,8 @@ std::vector<Failure> Trial::judge(bool explain) {
   std::vector<Failure> failures;
   judge_complaint(failures);
   const bool refused = !failures.empty();
+  // cblas_xerbla need not return, so CBLAS promises nothing of what follows it.
+  if (routine_->cblas && complaint_.made) return failures;
   if (heap_overrun_.overrun_bytes > 0) {
     failures.push_back(failure_of(Kind::out_of_bounds,
                                   members_[0].problem->model().unusual ? Severity::warn : Severity::fail,

@@ -27,7 +27,8 @@ class Trial {
   // After the library has been loaded again.
   void forget_function() { routine_found_ = nullptr; }
 
-  void call(bool poison_registers = false);
+  enum class Manner { plain, poisoning_registers, watching_flags };
+  void call(Manner manner = Manner::plain);
   // Consumes the outputs.
   std::vector<Failure> judge(bool explain);
 
@@ -36,8 +37,11 @@ class Trial {
   std::vector<Failure> repeat(bool explain);
 
   const CheckedCall& checked_call() const { return call_; }
-  std::vector<Arena*> arenas();
+  // Of the prepared call, without making it.
+  int stack_arguments();
 
+  bool counts_threads = false;  // those that touch the operands
+  uint64_t threads_counted = 0;
   uint64_t calls = 0;
   uint64_t library_ticks = 0;
 
@@ -54,6 +58,7 @@ class Trial {
   void for_each_memory(Visit visit);
   void fill_memory(int64_t slack);
   void find_function();
+  void pass_arguments(bool poison_registers);
   void keep_returned_value();
   void judge_complaint(std::vector<Failure>& failures) const;
 

@@ -21,6 +21,11 @@ constexpr size_t kMostArenas = 8192;
 std::atomic<Arena*> registry[kMostArenas];
 std::atomic<size_t> slots_used(0);
 
+constexpr size_t kCensusPieces = 64;
+std::atomic<uint64_t> census_number(0);
+std::atomic<uint64_t> census_threads(0);
+__thread uint64_t census_attended;
+
 const size_t kPage = static_cast<size_t>(sysconf(_SC_PAGESIZE));
 
 uintptr_t address_of(const char* pointer) { return reinterpret_cast<uintptr_t>(pointer); }
@@ -52,7 +57,7 @@ int nameless_file(size_t bytes) {
 
 }  // namespace
 
-Arena::Arena() : faults_(0), trespasses_() {
+Arena::Arena() : in_census_(false), faults_(0), trespasses_() {
   for (Arena* vacant = nullptr; !registry[slot_].compare_exchange_strong(vacant, this); vacant = nullptr) {
     if (++slot_ == kMostArenas) throw std::length_error("too many operands at once");
   }
@@ -69,6 +74,7 @@ void Arena::release() {
   reservation_ = nullptr;
   reserved_ = size_ = 0;
   faults_ = 0;
+  operand_begin_ = operand_end_ = 0;
   windows_.clear();
 }
 
@@ -123,11 +129,60 @@ char* Arena::arm(const char* name, char* operand, size_t bytes, bool read_only) 
   return visible;
 }
 
+void Arena::begin_census() {
+  ++census_number;
+  census_threads = 0;
+}
+
+uint64_t Arena::threads_in_census() { return census_threads; }
+
+void Arena::close_for_census() {
+  if (sparse_) return;
+  in_census_ = true;
+  mprotect(operand_begin_ >= address_of(readable_) ? readable_ : writable_, size_, PROT_NONE);
+}
+
+void Arena::reopen() {
+  if (!in_census_.exchange(false)) return;
+  mprotect(writable_, size_, PROT_READ | PROT_WRITE);
+  mprotect(readable_, size_, PROT_READ);
+}
+
+// A write to an input goes unseen here. The calls that follow a census are guarded as usual.
+bool Arena::admit_to_census(uintptr_t address) {
+  char* view = address - address_of(readable_) < size_ ? readable_ : writable_;
+  const size_t offset = address - address_of(view);
+  if (!in_census_ || offset >= size_) return false;
+  if (census_attended != census_number) ++census_threads;
+  census_attended = census_number;
+  const size_t piece = ((operand_end_ - operand_begin_) / kCensusPieces / kPage + 1) * kPage;
+  const size_t first = offset / piece * piece;
+  return mprotect(view + first, std::min(piece, size_ - first), PROT_READ | PROT_WRITE) == 0;
+}
+
+uint64_t Arena::fingerprint() {
+  const size_t most_samples = 1 << 18;
+  uint64_t digest = 0;
+  for (size_t slot = 0; slot < slots_used; ++slot) {
+    const Arena* arena = registry[slot];
+    // Only outputs change. They are read through the other view, which a census leaves open.
+    if (arena == nullptr || arena->sparse_ ||
+        arena->operand_begin_ - address_of(arena->writable_) >= arena->size_)
+      continue;
+    const size_t bytes = arena->operand_end_ - arena->operand_begin_;
+    const size_t lead = arena->operand_begin_ - address_of(arena->writable_);
+    for (size_t at = 0; at + 4 <= bytes; at += (bytes / 4 / most_samples | 1) * 4) {
+      digest = digest * 31 + *reinterpret_cast<const volatile uint32_t*>(arena->readable_ + lead + at);
+    }
+  }
+  return digest;
+}
+
 bool Arena::absorb_fault(uintptr_t address, uintptr_t pc, GuardFault& fault) {
   for (size_t slot = 0; slot < slots_used; ++slot) {
     Arena* arena = registry[slot];
     if (arena != nullptr && address - address_of(arena->reservation_) < arena->reserved_) {
-      return arena->absorb(address, pc, fault);
+      return arena->admit_to_census(address) || arena->absorb(address, pc, fault);
     }
   }
   return false;

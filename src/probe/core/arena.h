@@ -41,6 +41,16 @@ class Arena {
   const Trespass& trespass(GuardFault::Side side) const { return trespasses_[side]; }
   bool trespassed() const { return faults_ > 0; }
 
+  // A census counts the threads that work on a call: the operands are closed, and each thread is
+  // seen when it faults on a piece that no other has opened. Waiting threads are not counted.
+  static void begin_census();
+  void close_for_census();
+  void reopen();
+  static uint64_t threads_in_census();
+
+  // A digest of every operand, for a signal handler. It changes while a slow call makes progress.
+  static uint64_t fingerprint();
+
   // For the SIGSEGV handler. Fills `fault` if the address is some arena's, and returns whether the
   // faulting instruction may be tried again.
   static bool absorb_fault(uintptr_t address, uintptr_t pc, GuardFault& fault);
@@ -49,6 +59,7 @@ class Arena {
   void release();
   void close_guards();
   void close_windows();
+  bool admit_to_census(uintptr_t address);
   bool absorb(uintptr_t address, uintptr_t pc, GuardFault& fault);
 
   char* reservation_ = nullptr;  // guard, writable view, guard, read-only view, guard
@@ -57,6 +68,7 @@ class Arena {
   char* readable_ = nullptr;
   size_t size_ = 0;
   bool sparse_ = false;
+  std::atomic<bool> in_census_;
   std::vector<std::pair<char*, size_t>> windows_;
 
   const char* name_ = "";

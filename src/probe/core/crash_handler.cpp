@@ -15,8 +15,7 @@
 namespace numport {
 namespace {
 
-// The driver sends SIGQUIT to learn where a hung probe is.
-const int kFatalSignals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGSYS, SIGQUIT};
+const int kFatalSignals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGSYS};
 
 struct ModuleSearch {
   uintptr_t address;
@@ -74,6 +73,31 @@ void on_fatal_signal(int number, siginfo_t* info, void* context) {
   _exit(128 + number);
 }
 
+// The thread never returns: the driver is about to kill the process.
+void on_where_are_you(int, siginfo_t*, void* context) {
+  const uint32_t slot = record().stuck_claimed++;
+  if (slot < Record::kMostStuckThreads) record_stack(context, record().stuck[slot]);
+  ++record().stuck_written;
+  for (;;) pause();
+}
+
+void on_are_you_working(int, siginfo_t*, void*) {
+  record().fingerprint = Arena::fingerprint();
+  ++record().fingerprints_taken;
+}
+
+void handle(int number, void (*handler)(int, siginfo_t*, void*)) {
+  struct sigaction action;
+  action.sa_sigaction = handler;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
+  sigfillset(&action.sa_mask);
+  sigaction(number, &action, nullptr);
+  sigset_t handled;
+  sigemptyset(&handled);
+  sigaddset(&handled, number);
+  pthread_sigmask(SIG_UNBLOCK, &handled, nullptr);
+}
+
 }  // namespace
 
 void install_crash_handlers() {
@@ -81,19 +105,13 @@ void install_crash_handlers() {
   stack_t stack = stack_t();
   stack.ss_sp = handler_stack;
   stack.ss_size = sizeof handler_stack;
-  sigaltstack(&stack, nullptr);
+  stack_t current;
+  if (sigaltstack(nullptr, &current) == 0 && (current.ss_flags & SS_DISABLE) != 0)
+    sigaltstack(&stack, nullptr);
 
-  struct sigaction action;
-  action.sa_sigaction = on_fatal_signal;
-  action.sa_flags = SA_SIGINFO | SA_ONSTACK;
-  sigfillset(&action.sa_mask);
-  sigset_t handled;
-  sigemptyset(&handled);
-  for (const int number : kFatalSignals) {
-    sigaction(number, &action, nullptr);
-    sigaddset(&handled, number);
-  }
-  pthread_sigmask(SIG_UNBLOCK, &handled, nullptr);
+  for (const int number : kFatalSignals) handle(number, on_fatal_signal);
+  handle(kWhereAreYou, on_where_are_you);
+  handle(kAreYouWorking, on_are_you_working);
 }
 
 CodeAddress locate_code(uintptr_t address) {

@@ -63,6 +63,10 @@ void Knobs::add_integer(const std::string& name, int slot, int64_t low, int64_t 
   knobs_.push_back(Knob{name, slot, Type::integer, low, high, simplest, {}, {}});
 }
 
+void Knobs::add_constant(const std::string& name, int slot, int64_t low, int64_t high, int64_t usual) {
+  knobs_.push_back(Knob{name, slot, Type::constant, low, high, usual, {}, {}});
+}
+
 void Knobs::add_size(const std::string& name, int slot, int64_t low, int64_t high) {
   knobs_.push_back(Knob{name, slot, Type::size, low, high, low, {}, {}});
 }
@@ -94,7 +98,7 @@ void Knobs::Knob::read(const std::string& text, Settings& settings) const {
 }
 
 std::vector<int64_t> Knobs::Knob::simpler_values(int64_t value) const {
-  if (value == simplest) return {};
+  if (value == simplest || type == Type::constant) return {};
   std::vector<int64_t> nearer = {simplest};
   if (type != Type::integer && type != Type::size) return nearer;
   // A negative value that matters is simplest as -1: zero is another story.
@@ -154,6 +158,7 @@ std::vector<Settings> Knobs::simpler(const Settings& settings) const {
   Settings halved = settings;
   Settings plainest = settings;
   for (const Knob& knob : knobs_) {
+    if (knob.type == Type::constant) continue;
     (knob.type == Type::size ? smallest : plainest)[knob.slot] = knob.simplest;
     if (knob.type == Type::size) halved[knob.slot] = std::max(knob.low, settings[knob.slot] / 2);
     if (knob.is_scalar()) plainest[knob.slot + 1] = 0;

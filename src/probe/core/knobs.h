@@ -21,6 +21,8 @@ class Knobs {
   // The slot holds the letter itself.
   void add_letter(const std::string& name, int slot, const std::string& letters);
   void add_integer(const std::string& name, int slot, int64_t low, int64_t high, int64_t simplest);
+  // An integer that shrinking leaves alone.
+  void add_constant(const std::string& name, int slot, int64_t low, int64_t high, int64_t usual);
   // Sizes also shrink together, which keeps a square case square.
   void add_size(const std::string& name, int slot, int64_t low, int64_t high);
   // A multiple of 1/4, held as quarters. The imaginary part is in the next slot.
@@ -36,7 +38,7 @@ class Knobs {
   std::vector<Settings> simpler(const Settings& settings) const;
 
  private:
-  enum class Type { choice, integer, size, real_scalar, complex_scalar };
+  enum class Type { choice, integer, constant, size, real_scalar, complex_scalar };
 
   struct Knob {
     std::string name;

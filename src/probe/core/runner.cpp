@@ -79,6 +79,7 @@ void name_case(Cases& cases, Failure& failure) {
 
 std::vector<Failure> run_case(Cases& cases, bool explain) {
   beat();
+  record().patience = 1;
   record().variant.set(cases.variant());
   record().severity = cases.crash_severity();
   record().in_case = 1;

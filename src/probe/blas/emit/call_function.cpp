@@ -41,8 +41,8 @@ class CallWriter {
     if (returned == Return::real && abi_.float_as_double && !routine_.cblas) type = "double";
     const bool in_registers =
         returned == Return::index || returned == Return::real || returned == Return::complex;
-    return "static int call(char **at) {\n" + statements_ + "  " + (in_registers ? type : "void") + " (*" +
-           routine_.name + ")(" + join(types_, ", ") + ") = routine;\n  " +
+    return "(char **at) {\n" + statements_ + "  " + (in_registers ? type : "void") + " (*" + routine_.name +
+           ")(" + join(types_, ", ") + ") = routine;\n  " +
            (in_registers ? "*(" + stored + " *)" + result + " = " : "") + routine_.name + "(" +
            join(values_, ", ") + ");\n  return " + (changed_.empty() ? "0" : join(changed_, " || ")) +
            ";\n}\n";

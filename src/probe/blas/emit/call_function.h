@@ -9,8 +9,8 @@
 namespace numport {
 namespace blas {
 
-// The C function call(at), where `at` holds `operands_each` addresses for each problem. It returns
-// whether the library overwrote an argument.
+// The parameters and body of a C function that takes `operands_each` addresses for each problem,
+// makes the call, and returns whether the library overwrote an argument.
 std::string call_function(const std::vector<Problem>& problems, const Abi& abi, int operands_each);
 
 }  // namespace blas

@@ -32,15 +32,13 @@ std::string offset_text(const Operand& shape) {
 const char* const GeneratedTables::kSupport = R"C(
 /* The data is small integers, so every sum is exact in any order. An element is named by its
    position p in line l: its row and column, or its column and row in row-major layout. */
-static uint64_t seed_offset;
-
 static uint64_t scramble(uint64_t v) {
   v = (v ^ v >> 32) * 0xD6E8FEB86659FD93ULL;
   v = (v ^ v >> 32) * 0xD6E8FEB86659FD93ULL;
   return v ^ v >> 32;
 }
 
-static uint64_t key(uint64_t seed, int operand) { return scramble((seed + seed_offset) * 8 + operand); }
+static uint64_t key(uint64_t seed, int operand) { return scramble(seed * 8 + operand); }
 
 static double integer(uint64_t hash, int bits) {
   const double magnitude = (hash >> 1 & ((1ULL << bits) - 1)) + 1;

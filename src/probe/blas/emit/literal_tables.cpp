@@ -1,7 +1,6 @@
 #include "probe/blas/emit/tables.h"
 #include "probe/blas/operand_memory.h"
 #include "probe/blas/oracle.h"
-#include "probe/blas/routine.h"
 #include "probe/core/c_text.h"
 #include "protocol/text.h"
 
@@ -69,9 +68,7 @@ std::string LiteralTables::outputs(int operand) {
   Expected parts[2];
   for_each_number(shape, [&](int64_t position, int64_t line, int part, const std::string& start) {
     if (position == line && shape.unit_diagonal) return;
-    if (shape.is_output() && unchanged && problem_.model().routine().cblas) {
-      parts[part] = Expected::anything();
-    } else if (unchanged) {
+    if (unchanged) {
       parts[part] =
           Expected::exactly(shape.format.to_double(initial_bits(problem_, operand, position, line, part, 0)));
     } else if (part == 0) {

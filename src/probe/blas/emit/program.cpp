@@ -43,24 +43,30 @@ std::string operand_text(const Problem& problem, int index, const std::string& t
                  inputs.c_str(), outputs.c_str());
 }
 
-std::string problem_function(const std::vector<Problem>& problems, int operands_each) {
+std::vector<Problem> problems_of(const Routine& routine, const Case& call) {
+  std::vector<Problem> problems(static_cast<size_t>(member_count(routine, call)));
+  for (size_t member = 0; member < problems.size(); ++member) {
+    problems[member].prepare(routine, member_case(routine, call, static_cast<int>(member)));
+  }
+  return problems;
+}
+
+// Defines the functions call<tag> and make_problem<tag>.
+std::string problem_functions(const std::vector<Problem>& problems, const Abi& abi, int operands_each,
+                              const std::string& tag) {
   const bool generated = std::any_of(problems.begin(), problems.end(), is_generated);
-  std::string definitions = generated ? GeneratedTables::kSupport : "";
+  std::string definitions = "\nstatic int call" + tag + call_function(problems, abi, operands_each);
   std::string operands;
   for (size_t member = 0; member < problems.size(); ++member) {
-    const std::string tag = problems.size() > 1 ? std::to_string(member) : "";
-    const std::unique_ptr<Tables> tables(generated ? new GeneratedTables(problems[member], tag)
-                                                   : new LiteralTables(problems[member], tag));
+    const std::string own = tag + (problems.size() > 1 ? "_" + std::to_string(member) : "");
+    const std::unique_ptr<Tables> tables(generated ? new GeneratedTables(problems[member], own)
+                                                   : new LiteralTables(problems[member], own));
     for (int index = 0; index < operands_each; ++index)
-      operands += operand_text(problems[member], index, tag, *tables);
+      operands += operand_text(problems[member], index, own, *tables);
     definitions += "\n" + tables->definitions;
   }
-  // A planted or written-out answer holds for one seed only.
-  const bool varies =
-      generated && problems[0].model().expect == nullptr && problems[0].model().plants.empty();
-  return definitions + "\nstatic struct problem *make_problem(int variant) {\n" +
-         (varies ? "  seed_offset = variant;\n" : "  (void)variant;\n") +
-         "  const struct problem problem = {{\n" + operands +
+  return definitions + "\nstatic const struct problem *make_problem" + tag +
+         "(void) {\n  const struct problem problem = {call" + tag + ", {\n" + operands +
          "  }};\n  return memcpy(malloc(sizeof problem), &problem, sizeof problem);\n}\n";
 }
 
@@ -75,33 +81,40 @@ std::string error_handlers(const Library& library, const Routine& routine, const
 
 }  // namespace
 
-std::string program_for(Session& session, const Routine& routine, const Case& call,
+std::string program_for(Session& session, const Routine& routine, const std::vector<Case>& calls,
                         const Surroundings& surroundings) {
-  std::vector<Problem> problems(static_cast<size_t>(member_count(routine, call)));
-  for (size_t member = 0; member < problems.size(); ++member) {
-    problems[member].prepare(routine, member_case(routine, call, static_cast<int>(member)));
+  std::string functions;
+  std::string making;
+  size_t operand_count = 0;
+  for (size_t index = 0; index < calls.size(); ++index) {
+    const std::vector<Problem> problems = problems_of(routine, calls[index]);
+    const std::vector<Operand>& operands = problems[0].model().operands;
+    const auto operands_each =
+        static_cast<int>(std::count_if(operands.begin(), operands.end(), [](const Operand& operand) {
+          return operand.role != Role::hidden && operand.overlays < 0;
+        }));
+    const std::string tag = calls.size() > 1 ? std::to_string(index) : "";
+    operand_count = problems.size() * operands_each;
+    functions += problem_functions(problems, session.library.facts.abi, operands_each, tag);
+    making += printed("  problems[%zu] = make_problem%s();\n", index, tag.c_str());
   }
-  const std::vector<Operand>& operands = problems[0].model().operands;
-  const auto operands_each =
-      static_cast<int>(std::count_if(operands.begin(), operands.end(), [](const Operand& operand) {
-        return operand.role != Role::hidden && operand.overlays < 0;
-      }));
   Environment environment = surroundings.environment;
   environment.insert(session.request.environment.begin(), session.request.environment.end());
 
-  return c_heading(call_text(routine, call) + "\n" + surroundings.what, session.request) + kProgramTypes +
-         "\n#define SYMBOL " + c_string(session.library.symbol_of(routine)) + "\n#define OPERANDS " +
-         std::to_string(problems.size() * operands_each) +
-         "\nstruct problem { struct operand operands[OPERANDS]; };\nstruct memory { char *at[OPERANDS]; "
-         "};\n\n" +
-         call_function(problems, session.library.facts.abi, operands_each) +
-         problem_function(problems, operands_each) + error_handlers(session.library, routine, call) +
-         kProgramFunctions + (contains(session.request.signatures, kHeapSignature) ? kProgramHeapWatch : "") +
+  return c_heading(call_text(routine, calls[0]) + "\n" + surroundings.what, session.request) + kProgramTypes +
+         "\n#define SYMBOL " + c_string(session.library.symbol_of(routine)) +
+         printed("\n#define PROBLEMS %zu\n#define OPERANDS %zu\n", calls.size(), operand_count) +
+         "struct problem { int (*call)(char **at); struct operand operands[OPERANDS]; };\n"
+         "struct memory { char *at[OPERANDS]; };\nstatic const struct problem *problems[PROBLEMS];\n" +
+         (contains(functions, "draw(") ? GeneratedTables::kSupport : "") + functions +
+         error_handlers(session.library, routine, calls[0]) + kProgramFunctions +
+         (contains(session.request.signatures, kHeapSignature) ? kProgramHeapWatch : "") +
          surroundings.declarations +
-         "\nint main(int argc, char **argv) {\n  int wrong = 0;\n  setvbuf(stdout, 0, _IOLBF, 0);\n  "
-         "library_path = argc > 1 ? argv[1] : " +
-         c_string(session.library.path()) + ";\n" + c_setenv(environment) + surroundings.body +
-         "  puts(wrong ? \"wrong\" : \"right\");\n  return wrong;\n}\n";
+         "\nint main(int argc, char **argv) {\n  setvbuf(stdout, 0, _IOLBF, 0);\n  "
+         "atexit(on_exit_by_library);\n"
+         "  library_path = argc > 1 ? argv[1] : " +
+         c_string(session.library.path()) + ";\n" + c_setenv(environment) + making + surroundings.body +
+         "  puts(wrong ? \"wrong\" : \"right\");\n  finished = 1;\n  return wrong;\n}\n";
 }
 
 }  // namespace blas

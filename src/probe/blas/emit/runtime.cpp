@@ -35,21 +35,26 @@ struct operand {
 #define TABLE(table) table, sizeof table / sizeof *table
 static const char *library_path;
 static void *library, *routine;
+static volatile int wrong, finished;
 static __thread int complaint; /* the argument that xerbla was told of, or -1 for argument 0 */
 )C";
 
 const char* const kProgramFunctions = R"C(
 /* The rest is the same for every case. */
 
+static void on_exit_by_library(void) {
+  if (!finished) puts("the library called exit()"), _exit(1);
+}
+
 static void *find(const char *symbol) {
   void *address = dlsym(library, symbol);
-  if (!address) fprintf(stderr, "%s\n", dlerror()), exit(2);
+  if (!address) fprintf(stderr, "%s\n", dlerror()), _exit(2);
   return address;
 }
 
 static void load(void) {
   library = dlopen(library_path, RTLD_LAZY);
-  if (!library) fprintf(stderr, "%s\n", dlerror()), exit(2);
+  if (!library) fprintf(stderr, "%s\n", dlerror()), _exit(2);
   routine = find(SYMBOL);
 }
 
@@ -83,7 +88,7 @@ static struct memory *place(const struct problem *problem) {
     const long guard = 1 << 20, bytes = o->extent * o->size;
     const long room = (o->lead + bytes + o->trail + 65535) / 65536 * 65536;
     char *region = mmap(0, room + 2 * guard, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (region == MAP_FAILED) perror("mmap"), exit(2);
+    if (region == MAP_FAILED) perror("mmap"), _exit(2);
     char *at = memory->at[n] = region + guard + (o->at_end ? room - o->trail - bytes : o->lead);
     protect(o, at, PROT_READ | PROT_WRITE);
     fill(o, at);
@@ -105,36 +110,36 @@ static int is_right(const struct output *want, double got) {
 }
 
 static long count_wrong(const struct operand *o, char *at) {
-  long wrong = 0;
+  long errors = 0;
   for (const struct output *want = o->outputs; want < o->outputs + o->output_count; want++) {
     const double got = get(o, at, want->index);
-    if (!is_right(want, got) && ++wrong <= 5)
+    if (!is_right(want, got) && ++errors <= 5)
       printf("%s[%ld] is %.17g, not %.17g\n", o->name, want->index, got, want->value);
   }
-  if (o->gaps_may_change) return wrong;
+  if (o->gaps_may_change) return errors;
   for (long i = 0; i < o->output_count; i++) set(o, at, o->outputs[i].index, o->poison);
   char poison[8];
   set(o, poison, 0, o->poison);
   for (const struct window *w = o->windows; w < o->windows + o->window_count; w++)
     for (long i = w->first; i < w->end; i++)
-      if (memcmp(at + i * o->size, poison, o->size) != 0 && ++wrong <= 5)
+      if (memcmp(at + i * o->size, poison, o->size) != 0 && ++errors <= 5)
         printf("%s[%ld] is no element of %s, but was overwritten\n", o->name, i, o->name);
-  return wrong;
+  return errors;
 }
 
 static int run(const struct problem *problem, struct memory *memory) {
   complaint = 0;
-  long wrong = call(memory->at);
+  long errors = problem->call(memory->at);
   if (ILLEGAL_ARGUMENT < 0 ? complaint == 0 : complaint != ILLEGAL_ARGUMENT) {
     printf(complaint ? "xerbla was told of argument %d\n" : "xerbla was not called\n", complaint);
-    wrong++;
+    errors++;
   }
-  for (int n = 0; n < OPERANDS; n++) {
+  for (int n = 0; n < OPERANDS && ILLEGAL_ARGUMENT >= 0; n++) {
     if (problem->operands[n].read_only) continue;
-    wrong += count_wrong(&problem->operands[n], memory->at[n]);
+    errors += count_wrong(&problem->operands[n], memory->at[n]);
     fill(&problem->operands[n], memory->at[n]);
   }
-  return wrong != 0;
+  return errors != 0;
 }
 )C";
 

@@ -1,4 +1,4 @@
-#include "driver/report/causes.h"
+#include "driver/model/causes.h"
 
 #include <algorithm>
 #include <map>
@@ -33,7 +33,10 @@ std::vector<Cause> causes_of(const Report& report) {
         cause.result = &result;
         cause.example = &finding;
       }
-      const std::string routine = result.routine.empty() ? result.check : result.routine;
+      // A scenario's name says more than its routine's.
+      const bool scenario =
+          result.routine.empty() || (result.suite() == "threads" && !contains(result.check, result.routine));
+      const std::string routine = scenario ? result.check : result.routine;
       if (!contains(cause.routines, routine)) cause.routines.push_back(routine);
       if (std::count(cause.targets.begin(), cause.targets.end(), result.target) == 0)
         cause.targets.push_back(result.target);

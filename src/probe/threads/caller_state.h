@@ -1,0 +1,21 @@
+// What a library has no business changing in the program that calls it.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "probe/blas/library.h"
+
+namespace numport {
+namespace threads {
+
+// By name, such as "omp_get_max_threads()" or "the handler of signal 11".
+using CallerState = std::map<std::string, uint64_t>;
+
+CallerState read_caller_state(blas::Library& library);
+
+// A sentence for each value that both have, and that differs.
+std::map<std::string, std::string> changes(const CallerState& before, const CallerState& after);
+
+}  // namespace threads
+}  // namespace numport

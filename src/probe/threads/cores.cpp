@@ -1,0 +1,53 @@
+#include "probe/threads/cores.h"
+
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+
+extern "C" long __sysconf(int name) noexcept;
+
+namespace numport {
+namespace threads {
+namespace {
+
+int reported_cores = 0;
+
+int read_affinity(pid_t thread, size_t bytes, cpu_set_t* cores) {
+  memset(cores, 0, bytes);
+  return syscall(SYS_sched_getaffinity, thread, bytes, cores) < 0 ? -1 : 0;
+}
+
+}  // namespace
+
+void report_core_count(int cores) { reported_cores = cores; }
+
+cpu_set_t true_affinity() {
+  cpu_set_t cores;
+  read_affinity(0, sizeof cores, &cores);
+  return cores;
+}
+
+int true_core_count() {
+  const cpu_set_t cores = true_affinity();
+  return std::max(1, CPU_COUNT(&cores));
+}
+
+}  // namespace threads
+}  // namespace numport
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's names are reserved
+extern "C" long sysconf(int name) noexcept {
+  const int cores = numport::threads::reported_cores;
+  return cores > 0 && (name == _SC_NPROCESSORS_CONF || name == _SC_NPROCESSORS_ONLN) ? cores
+                                                                                     : __sysconf(name);
+}
+
+extern "C" int sched_getaffinity(pid_t thread, size_t bytes, cpu_set_t* cores) noexcept {
+  const int result = numport::threads::read_affinity(thread, bytes, cores);
+  for (size_t core = 0; static_cast<int>(core) < numport::threads::reported_cores; ++core)
+    CPU_SET_S(core, bytes, cores);
+  return result;
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

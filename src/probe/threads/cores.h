@@ -1,0 +1,16 @@
+// The probe exports sysconf and sched_getaffinity, so that a small machine can pose as a large one.
+#pragma once
+
+#include <sched.h>
+
+namespace numport {
+namespace threads {
+
+// 0 goes back to the truth.
+void report_core_count(int cores);
+
+cpu_set_t true_affinity();
+int true_core_count();
+
+}  // namespace threads
+}  // namespace numport

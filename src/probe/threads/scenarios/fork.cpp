@@ -1,0 +1,120 @@
+// fork() before, during and after threaded work.
+#include "probe/threads/scenario.h"
+
+namespace numport {
+namespace threads {
+namespace {
+
+using namespace blas;
+
+void shape(Draw& draw, const Machine&) {
+  plain_product(draw, 160);
+  draw.call[kThreads] = in_turn(draw, {2, 4, 3});
+  draw.call[kVia] = static_cast<int64_t>(draw.number % 2 == 0 ? Via::omp_variable : Via::usual);
+}
+
+void shape_resized(Draw& draw, const Machine& machine) {
+  shape(draw, machine);
+  draw.call[kM] = draw.call[kN] = 260;
+  draw.call[kLaterThreads] = in_turn(draw, {4, 8, 2});
+}
+
+// Every thread that the library can have gets work.
+void shape_full_team(Draw& draw, const Machine& machine) {
+  plain_product(draw, 400);
+  draw.call[kThreads] = machine.most_threads;
+  draw.call[kVia] = static_cast<int64_t>(draw.number == 0 ? Via::omp_variable : Via::usual);
+}
+
+void tell(Author& author, const char* story, const Steps& steps) {
+  author.add(steps);
+  author.script.story += story;
+}
+
+// libgomp's threads do not survive a fork, and it does not know that they are gone.
+void child_after(Author& author, const Step& work) {
+  author.start();
+  tell(author, ", in a child forked after threaded work", {work, in_child({work}), work});
+  author.script.unusual = author.is_openmp();
+}
+
+void parent_after(Author& author, const Step& work) {
+  author.start();
+  tell(author, ", in the parent after a fork", {work, in_child({}), work, in_child({}), work});
+}
+
+void before_work(Author& author) {
+  author.start();
+  tell(author, ", with a fork before the first call", {in_child({call(2)}), call(2)});
+}
+
+void resized_parent(Author& author) {
+  author.start();
+  tell(author, ", then a fork and another count in the parent",
+       {call(), in_child({}), author.set_threads(author[kLaterThreads]), call(2)});
+}
+
+void resized_child(Author& author) {
+  author.start();
+  tell(author, ", then a fork and another count in the child",
+       {call(), in_child({author.set_threads(author[kLaterThreads]), call(2)})});
+  author.script.unusual = author.is_openmp();
+}
+
+// POSIX promises the child of a busy process very little, so these are warnings.
+void during(Author& author, const char* story, const Steps& in_the_child) {
+  author.start();
+  tell(author, story, {beside({call()}, Steps(8, in_child(in_the_child)))});
+  author.script.unusual = true;
+}
+
+}  // namespace
+
+void add_forks(std::vector<Scenario>& list) {
+  const auto add = [&](const std::string& name, const char* description, unsigned needs,
+                       const std::function<void(Author&)>& write) {
+    list.push_back({"threads/fork/" + name,
+                    find_routine("dgemm"),
+                    description,
+                    Level::quick,
+                    needs,
+                    {},
+                    {1, 3, 6},
+                    shape,
+                    write});
+  };
+  add("before-work", "both processes work after a fork that comes before the first call", 0, before_work);
+  add("parent-after-work", "the parent goes on after a fork", 0,
+      [](Author& author) { parent_after(author, call()); });
+  add("child-after-work", "a child works after the parent has", 0,
+      [](Author& author) { child_after(author, call()); });
+  for (const char* routine : {"dgetrf", "dpotrf"}) {
+    add(std::string("parent-") + routine, "LAPACK, which threads by another path, goes on in the parent",
+        kLapack, [routine](Author& author) { parent_after(author, author.factor(routine)); });
+    add(std::string("child-") + routine, "LAPACK works in a child", kLapack,
+        [routine](Author& author) { child_after(author, author.factor(routine)); });
+  }
+  add("parent-during-work", "a call survives a fork by another thread", 0,
+      [](Author& author) { during(author, ", while another thread forks", {}); });
+  add("child-during-work", "a child works though another thread was in a call", 0, [](Author& author) {
+    during(author, ", while another thread forks a child that calls too", {call()});
+  });
+  for (const auto write : {resized_parent, resized_child}) {
+    add(write == resized_parent ? "parent-resized" : "child-resized", "the thread count changes after a fork",
+        kThreadedLibrary, write);
+    list.back().slots = {kLaterThreads};
+    list.back().shape = shape_resized;
+  }
+  list.push_back({"threads/fork/full-team",
+                  find_routine("dgemm"),
+                  "the parent goes on with the compiled maximum of threads",
+                  Level::deep,
+                  kThreadedLibrary,
+                  {},
+                  {0, 0, 2},
+                  shape_full_team,
+                  [](Author& author) { parent_after(author, call()); }});
+}
+
+}  // namespace threads
+}  // namespace numport

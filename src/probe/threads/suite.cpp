@@ -1,0 +1,162 @@
+#include "probe/threads/suite.h"
+
+#include "probe/blas/case_knobs.h"
+#include "probe/core/channel.h"
+#include "probe/threads/cores.h"
+#include "probe/threads/performance.h"
+#include "probe/threads/scenario.h"
+#include "probe/threads/script_program.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace threads {
+namespace {
+
+constexpr int64_t kMostThreads = 2048;
+constexpr int64_t kGuessedMostThreads = 64;
+constexpr int64_t kWorkPerPatience = 30000000;  // in the units of Model::cost()
+
+// What the cases so far have made of this process.
+class ProcessHistory {
+ public:
+  bool can_perform(const Script& script) const {
+    return !used_ || (reusable_ && script.reuses_process && setting_of(script) == setting_);
+  }
+
+  void note(const Script& script) {
+    used_ = true;
+    reusable_ = script.reuses_process;
+    setting_ = setting_of(script);
+  }
+
+ private:
+  static Environment setting_of(const Script& script) {
+    Environment setting = script.environment;
+    setting[""] = std::to_string(script.cores) + (script.llvm_openmp ? " llvm" : "");
+    return setting;
+  }
+
+  bool used_ = false;
+  bool reusable_ = false;
+  Environment setting_;
+};
+
+class ScenarioCases : public blas::RoutineCases {
+ public:
+  ScenarioCases(blas::Session& session, const Scenario& scenario, ProcessHistory& history)
+      : RoutineCases(session, *scenario.routine, scenario.id), scenario_(scenario), history_(history) {
+    blas::add_routine_knobs(routine_, 1, knobs);
+    blas::add_place_knob(routine_, knobs);
+    knobs.add_integer("threads", kThreads, 1, kMostThreads, 1);
+    knobs.add_choice("via", kVia,
+                     {"usual", "setter", "omp_set_num_threads", "OMP_NUM_THREADS", "own-variable"});
+    if (has(kLaterThreads)) knobs.add_integer("then", kLaterThreads, 1, kMostThreads, 1);
+    if (has(kCallers)) knobs.add_integer("callers", kCallers, 1, 1000, 1);
+    if (has(kStack)) knobs.add_constant("stack", kStack, 64, kAmpleStack, kAmpleStack);
+    if (has(kRepeats)) knobs.add_constant("repeats", kRepeats, 1, 100000, 1);
+  }
+
+  std::string obstacle() override {
+    const LibraryFacts& facts = session_.library.facts;
+    const auto lacks = [&](Need need, const char* extra) {
+      return (scenario_.needs & need) != 0 && !contains(facts.extras, extra);
+    };
+    if ((scenario_.needs & kThreadedLibrary) != 0 && facts.threading == "serial")
+      return "the library is serial";
+    if (lacks(kLapack, kHasLapack)) return "the library does not export dgetrf and dpotrf";
+    if (lacks(kOpenMp, kHasGnuOpenMp)) return "libgomp is not installed";
+    if (lacks(kLlvmOpenMp, kHasLlvmOpenMp)) return "LLVM's libomp is not installed";
+    return RoutineCases::obstacle();
+  }
+
+  bool advance() override {
+    if (static_cast<int64_t>(drawn_) >= scenario_.cases[static_cast<int>(session_.request.level)])
+      return false;
+    const int compiled = session_.library.facts.most_threads;
+    blas::Draw draw(routine_, check_seed_, drawn_++);
+    draw.ordinary();
+    scenario_.shape(draw, Machine{true_core_count(), compiled > 0 ? compiled : kGuessedMostThreads});
+    if (session_.request.threads > 0) draw.call[kThreads] = session_.request.threads;
+    if (draw.call[kRepeats] == 0) draw.call[kRepeats] = 1;
+    settings = draw.call.settings;
+    return true;
+  }
+
+  bool needs_new_process() const override { return !history_.can_perform(script()); }
+
+  std::vector<Failure> run(bool explain) override {
+    const Script current_script = script();
+    history_.note(current_script);
+    // Threads that outnumber the cores wait for each other a time slice at a time.
+    model_.define(routine_, current());
+    const int64_t crowding =
+        std::max(settings[kThreads], settings[kLaterThreads]) / true_core_count() + settings[kCallers] / 8;
+    record().patience = static_cast<uint32_t>(1 + model_.cost() / kWorkPerPatience + crowding / 4);
+    const Performance performance = perform(current_script, session_, routine_, explain);
+    record().calls += performance.calls;
+    library_ticks += performance.library_ticks;
+    most_threads = std::max(most_threads, performance.threads);
+    return performance.failures;
+  }
+
+  // A death here is slow to come by, and the next case would die of the same cause.
+  std::string variant() const override { return settings[kThreads] > 1 ? "threaded" : "serial"; }
+  Severity crash_severity() override {
+    return script().unusual ? Severity::warn : RoutineCases::crash_severity();
+  }
+  std::string call() override { return RoutineCases::call() + " " + script().story; }
+
+  std::string c_program() override {
+    const Script current_script = script();
+    return blas::program_for(session_, routine_, current_script.problems, surroundings_of(current_script));
+  }
+
+ private:
+  bool has(Slot slot) const { return std::count(scenario_.slots.begin(), scenario_.slots.end(), slot) > 0; }
+
+  Script script() const {
+    const blas::Case the_case = current();
+    Author author(session_.library, the_case);
+    scenario_.write(author);
+    return author.script;
+  }
+
+  const Scenario& scenario_;
+  ProcessHistory& history_;
+};
+
+class ThreadsSuite : public Suite {
+ public:
+  explicit ThreadsSuite(blas::Session& session) : session_(session) {}
+
+  std::vector<CheckInfo> checks() const override {
+    std::vector<CheckInfo> list;
+    for (const Scenario& scenario : scenarios()) {
+      list.push_back(blas::routine_check("", *scenario.routine, scenario.description, scenario.level));
+      list.back().id = scenario.id;
+    }
+    return list;
+  }
+
+  std::unique_ptr<Cases> open(const std::string& check) override {
+    if (!starts_with(check, "threads/")) return nullptr;
+    for (const Scenario& scenario : scenarios()) {
+      if (scenario.id == check)
+        return std::unique_ptr<Cases>(new ScenarioCases(session_, scenario, history_));
+    }
+    return nullptr;
+  }
+
+ private:
+  blas::Session& session_;
+  ProcessHistory history_;
+};
+
+}  // namespace
+
+std::unique_ptr<Suite> make_threads_suite(blas::Session& session) {
+  return std::unique_ptr<Suite>(new ThreadsSuite(session));
+}
+
+}  // namespace threads
+}  // namespace numport

@@ -1,0 +1,117 @@
+#include <catch2/catch.hpp>
+#include <nlohmann/json.hpp>
+
+#include "protocol/text.h"
+#include "support/planted.h"
+
+namespace numport::test {
+namespace {
+
+const std::vector<Planted> kPlanted = {
+    {"lost-remainder", "threads/sweep/dgemm", "wrong-result", "fail", "C(1,"},
+    {"no-locking", "threads/callers/crowd", "wrong-result", "fail", "C(1,1) is"},
+    {"own-handler", "threads/callers/process-state", "state-leak", "warn", "the handler of signal 13"},
+    {"invalid-flag", "threads/callers/flags-dgemm", "state-leak", "warn", "raises the invalid flag"},
+    {"lost-pool", "threads/fork/child-after-work", "hang", "fail", "in the child, hangs in gemm_run"},
+    {"region-deadlock", "threads/openmp/single", "hang", "fail", "with every thread asleep"},
+    {"omp-leak", "threads/openmp/settings", "state-leak", "warn", "omp_get_max_threads() from"},
+    {"fixed-pool", "threads/resize/dgemm", "crash", "fail", "SIGABRT in gemm_run"},
+    {"large-frame", "threads/stack/dgemm-1024k", "crash", "fail", "SIGSEGV in "},
+    {"left-thread", "threads/unload/reload", "crash", "fail", "SIGSEGV"},
+};
+
+const nlohmann::json& diagnosed(const Reported& run) {
+  for (const nlohmann::json& result : (*run.report)["results"]) {
+    for (const nlohmann::json& finding : result["findings"]) {
+      if (finding.contains("conclusion")) return finding;
+    }
+  }
+  throw std::runtime_error("nothing was diagnosed\n" + run.out);
+}
+
+}  // namespace
+
+TEST_CASE("every threads group has a planted fault") {
+  CHECK(groups_without_fault("threads", kPlanted).empty());
+}
+
+TEST_CASE("each planted thread fault is caught, replays, and shows in its C program") {
+  for (const Planted& planted : kPlanted) check_is_caught(planted, native_architecture());
+}
+
+TEST_CASE("an aarch64 library that segfaults only with threads is rejected and explained") {
+  const Reported run(Words{"run", "--filter", "threads/sweep/dgemm*", "--level", "quick"} +
+                     faulty("worker-crash", "aarch64"));
+  CHECK(run.code == 1);
+  const nlohmann::json& finding = diagnosed(run);
+  CHECK_THAT(finding["summary"], Catch::StartsWith("SIGSEGV in faulty_store_to_null"));
+  CHECK(finding["conclusion"] == "crashes with 2 or more threads, passes with 1");
+  CHECK_THAT(finding["workaround"], Catch::StartsWith("OMP_NUM_THREADS=1"));
+  CHECK_THAT(finding["build_option"], Catch::Contains("NUM_THREADS"));
+  CHECK_THAT(run.out, Catch::Contains("crashes with 2 or more threads"));
+}
+
+TEST_CASE("a diagnosis names the callers, the stack, or where a hang is") {
+  const auto run = [](const char* check, const char* fault) {
+    return Reported(Words{"run", "--filter", check, "--level", "quick"} + faulty(fault));
+  };
+  CHECK_THAT(diagnosed(run("threads/callers/crowd", "no-locking"))["conclusion"],
+             Catch::Contains("even with 1 thread") && Catch::Contains("callers at once"));
+  CHECK(diagnosed(run("threads/stack/dgemm-1024k", "large-frame"))["workaround"] ==
+        "give the calling threads stacks of 4096 KiB");
+  CHECK(diagnosed(run("threads/fork/child-after-work", "lost-pool"))["stuck"] ==
+        Words{"1 thread in gemm_run"});
+}
+
+TEST_CASE("a sound threaded library passes on every architecture") {
+  const std::string architecture = GENERATE(from_range(all_architectures()));
+  const Reported run(Words{"run", "--suite", "threads,abi", "--level", "quick", "--strict"} +
+                     faulty("none", architecture));
+  INFO(run.out);
+  CHECK(run.code == 0);
+  CHECK(run.result("threads/sweep/dgemm-by-setter")["threads"] >= 2);
+}
+
+TEST_CASE("a sweep that never threaded is a skip") {
+  const Reported run(Words{"run", "--filter", "threads/sweep/dgemm", "--level", "quick"} +
+                     faulty("never-threads"));
+  CHECK(run.result("threads/sweep/dgemm")["status"] == "skip");
+  CHECK(run.code == 2);
+}
+
+TEST_CASE("workers that block signals are no defect") {
+  const Reported run(Words{"run", "--filter", "threads/sweep/dgemm", "--level", "quick"} +
+                     faulty("deaf-workers"));
+  CHECK(run.result("threads/sweep/dgemm")["status"] == "pass");
+}
+
+TEST_CASE("a slow call that keeps writing its output is no hang") {
+  const Ran ran = numport(Words{"replay", "blas/exact/dgemm:m=9,n=50", "--timeout", "0.5"} + faulty("slow"));
+  INFO(ran.out);
+  CHECK(ran.code == 0);
+}
+
+TEST_CASE("each register class is watched on each architecture") {
+  const std::vector<std::pair<Words, Planted>> table = {
+      {{"x86_64"}, {"general", "abi/registers/dswap", "register-clobber", "fail", "callee-saved r15"}},
+      {{"aarch64"}, {"general", "abi/registers/dswap", "register-clobber", "fail", "callee-saved x19"}},
+      {{"aarch64"}, {"floating", "abi/registers/dswap", "register-clobber", "fail", "callee-saved d8"}},
+      {{"ppc64le"}, {"general", "abi/registers/dswap", "register-clobber", "fail", "callee-saved r14"}},
+      {{"ppc64le"}, {"floating", "abi/registers/dswap", "register-clobber", "fail", "callee-saved f31"}},
+      {{"ppc64le"}, {"vector", "abi/registers/dswap", "register-clobber", "fail", "callee-saved v24"}},
+      {{"ppc64le"}, {"condition", "abi/registers/dswap", "register-clobber", "fail", "callee-saved cr2"}},
+      {all_architectures(),
+       {"stack", "abi/registers/dswap", "out-of-bounds", "fail", "writes to the caller's stack"}},
+      {all_architectures(),
+       {"rounding", "abi/registers/dswap", "state-leak", "fail", "floating-point control"}},
+      {all_architectures(),
+       {"scratch", "abi/scratch/dswap", "wrong-result", "fail", "a register that it never set"}},
+      {all_architectures(),
+       {"invalid-flag", "threads/callers/flags-dgemm", "state-leak", "warn", "invalid flag"}},
+  };
+  for (const auto& [architectures, planted] : table) {
+    for (const std::string& architecture : architectures) check_is_caught(planted, architecture);
+  }
+}
+
+}  // namespace numport::test

@@ -1,0 +1,104 @@
+/* dgemm's threads, and the faults that need them. */
+#include <dlfcn.h>
+#include <fenv.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "gemm.h"
+
+enum { most_threads = 8, least_threaded_work = 100000 };
+
+static int thread_count = 1;
+static int first_count;
+static pid_t first_process;
+
+__attribute__((constructor)) static void read_variables(void) {
+  const char* text = getenv("OPENBLAS_NUM_THREADS");
+  if (text == NULL) text = getenv("OMP_NUM_THREADS");
+  if (text != NULL) thread_count = atoi(text);
+}
+
+static int call_openmp(const char* name, int argument) {
+  int (*function)(int) = (int (*)(int))dlsym(RTLD_DEFAULT, name);
+  return function != NULL ? function(argument) : 0;
+}
+
+void openblas_set_num_threads(int count) {
+  if (!planted("never-threads")) thread_count = count;
+  if (planted("omp-leak")) call_openmp("omp_set_num_threads", count);
+}
+
+struct part {
+  pthread_t thread;
+  const struct gemm* g;
+  ptrdiff_t first, end;
+};
+
+static void* work(void* data) {
+  const struct part* part = data;
+  if (planted("worker-crash")) faulty_store_to_null();
+  if (planted("deaf-workers")) block_all_signals();
+  gemm_columns(part->g, part->first, part->end);
+  return NULL;
+}
+
+static void* linger(void* unused) {
+  for (volatile bool forever = true; forever;) usleep(1000);
+  return unused;
+}
+
+__attribute__((noinline)) static void use_two_mebibytes_of_stack(void) {
+  volatile char table[2 << 20];
+  table[0] = 1;
+  table[1] = table[0];
+}
+
+static void misbehave_before_threading(int count) {
+  pthread_t thread;
+  if (first_process == 0 && planted("left-thread")) pthread_create(&thread, NULL, linger, NULL);
+  if (first_process == 0) first_process = getpid(), first_count = count;
+  while (planted("lost-pool") && getpid() != first_process) pause();
+  while (planted("region-deadlock") && call_openmp("omp_in_parallel", 0)) pause();
+  if (planted("fixed-pool") && count > first_count) abort();
+  if (planted("large-frame")) use_two_mebibytes_of_stack();
+  if (planted("own-handler")) signal(SIGPIPE, SIG_IGN);
+}
+
+static void run_slowly(const struct gemm* g) {
+  for (ptrdiff_t column = 0; column < g->n; ++column) {
+    for (const clock_t start = clock(); clock() - start < CLOCKS_PER_SEC / 20;) sched_yield();
+    gemm_columns(g, column, column + 1);
+  }
+}
+
+/* Two callers inside at once get each other's A. */
+static void run_through_shared_pointer(const struct gemm* g) {
+  static const double* volatile shared;
+  struct gemm own = *g;
+  shared = g->a;
+  usleep(200);
+  own.a = shared;
+  gemm_columns(&own, 0, g->n);
+}
+
+void gemm_run(const struct gemm* g) {
+  const int count = thread_count < most_threads ? thread_count : most_threads;
+  if (planted("invalid-flag")) feraiseexcept(FE_INVALID);
+  if (planted("slow")) return run_slowly(g);
+  if (planted("no-locking")) return run_through_shared_pointer(g);
+  if (count < 2 || g->m * g->n * g->k < least_threaded_work) return gemm_columns(g, 0, g->n);
+
+  misbehave_before_threading(count);
+  struct part parts[most_threads];
+  for (int i = 0; i < count; ++i) {
+    const ptrdiff_t share = planted("lost-remainder") ? g->n / count * count : g->n;
+    parts[i] = (struct part){0, g, share * i / count, share * (i + 1) / count};
+    if (i > 0 && pthread_create(&parts[i].thread, NULL, work, &parts[i]) != 0) abort();
+  }
+  gemm_columns(g, parts[0].first, parts[0].end);
+  for (int i = 1; i < count; ++i) pthread_join(parts[i].thread, NULL);
+}

@@ -1,0 +1,37 @@
+#include "support/planted.h"
+
+#include <catch2/catch.hpp>
+
+#include "protocol/text.h"
+
+namespace numport::test {
+
+void check_is_caught(const Planted& planted, const std::string& architecture) {
+  CAPTURE(planted.fault, architecture);
+  const ScratchFolder folder;
+  const std::string source = folder.path() + "/bug.c";
+  const bool deep = contains(planted.check, "/wide/") || contains(planted.check, "/offset/");
+  const Reported run(Words{"run", "--filter", planted.check, "--level", deep ? "deep" : "quick"} +
+                     faulty(planted.fault, architecture));
+  const Found found = run.finding(planted.kind);
+  CHECK(found.severity == planted.severity);
+  CHECK_THAT(found.summary, Catch::Contains(planted.summary));
+  CHECK(run.code == (found.severity == "fail" ? 1 : 0));
+
+  CHECK(
+      numport(Words{"replay", found.id, "--strict", "--emit-c", source} + faulty(planted.fault, architecture))
+          .code == 1);
+  CHECK(run_emitted(source) != 0);
+  CHECK(run_emitted(source, debian_library("blas/libblas.so.3", architecture)) == 0);
+}
+
+std::set<std::string> groups_without_fault(const std::string& suite, const std::vector<Planted>& faults) {
+  std::set<std::string> groups;
+  for (const std::string& check : split(numport({"list", "--suite", suite}).out, '\n'))
+    groups.insert(split(check, '/')[1]);
+  REQUIRE_FALSE(groups.empty());
+  for (const Planted& planted : faults) groups.erase(split(planted.check, '/')[1]);
+  return groups;
+}
+
+}  // namespace numport::test
