@@ -9,7 +9,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Abi, symbols, integer_bits, complex_by_argume
                                    fortran_xerbla, cblas_xerbla)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LibraryFacts, provider, vendor, version, configuration, threading, kernel,
                                    most_threads, numbered_kernels, cpu_features, routines, extras, abi)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckInfo, id, routine, description, area, level)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckInfo, id, routine, description, area, emulator_flaw, level)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CodeAddress, module, offset)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failure, kind, severity, signature, summary, case_id, call, pattern, count,
                                    stack)

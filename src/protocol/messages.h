@@ -62,6 +62,7 @@ struct CheckInfo {
   std::string routine;
   std::string description;
   std::string area;            // routines that share code, and so share defects
+  std::string emulator_flaw;   // why it cannot be trusted under QEMU
   Level level = Level::quick;  // the first level that runs it
 };
 

@@ -22,9 +22,9 @@ void round_upward() { fesetround(FE_UPWARD); }
 }  // namespace
 
 TEST_CASE("arguments arrive in order, in registers and on the stack") {
-  for (const bool poison : {false, true}) {
+  for (const Scratch scratch : {Scratch::whatever, Scratch::zeros, Scratch::nans}) {
     CheckedCall call;
-    call.begin(reinterpret_cast<void*>(mixed), poison);
+    call.begin(reinterpret_cast<void*>(mixed), scratch);
     call.add(1)
         .add_float(2)
         .add(3)

@@ -66,7 +66,7 @@ int run_emitted(const std::string& source, const std::string& library) {
   INFO(built.err);
   REQUIRE(built.code == 0);
   const std::string run = build[1].substr(3, build[1].find("  #") - 3);
-  return shell(enter + "ulimit -c 0; timeout 20 " + run + (library.empty() ? "" : " " + shell_word(library)))
+  return shell(enter + "ulimit -c 0; timeout 8 " + run + (library.empty() ? "" : " " + shell_word(library)))
       .code;
 }
 

@@ -2,7 +2,6 @@
 
 #include <chrono>
 #include <map>
-#include <set>
 
 #include "driver/diagnose/findings.h"
 #include "driver/diagnose/shrink.h"
@@ -18,6 +17,7 @@ constexpr double kRestartSecondsPerCheck = 3;
 constexpr int64_t kRestartMillisecondsPerTarget = 60000;
 constexpr double kShrinkSecondsPerFinding = 8;
 constexpr int64_t kShrinkMillisecondsPerTarget = 40000;
+constexpr int kHangsBeforeImpatience = 3;
 constexpr int kHopelessChecksPerRoutine = 3;
 
 class BatchRunner {
@@ -34,7 +34,8 @@ class BatchRunner {
   void run() {
     while (position_ < batch_.results.size()) {
       const size_t first = position_;
-      const Outcome outcome = run_probe(target_, sweep_request(), {options_.timeout},
+      const Outcome outcome = run_probe(target_, sweep_request(),
+                                        {options_.timeout, toll_.hangs >= kHangsBeforeImpatience ? 0.5 : 1},
                                         [this](const Event& event) { take(event); });
       for (const Finding& finding : reported_) add_finding(finding);
       reported_.clear();
@@ -141,7 +142,10 @@ class BatchRunner {
     result.seconds += cost;
     progress_.restart_seconds += cost;
     toll_.restart_milliseconds += static_cast<int64_t>(cost * 1000);
-    ++progress_.deaths_by_variant[outcome.last.variant];
+    // Hangs take too long to collect.
+    progress_.deaths_by_variant[outcome.last.variant] +=
+        outcome.ending == Ending::hung ? kDeathsPerVariant[2] : 1;
+    if (outcome.ending == Ending::hung) ++toll_.hangs;
     progress_.next_case = outcome.last.case_index + 1;
     if (progress_.restart_seconds < kRestartSecondsPerCheck &&
         toll_.restart_milliseconds < kRestartMillisecondsPerTarget)
@@ -163,8 +167,8 @@ class BatchRunner {
 
   void shrink(Finding& finding) {
     // One small example of each way in which a routine dies is enough.
-    const bool first =
-        shrunk_.insert(join({current().routine, finding.signature, name_of(finding.severity)}, " ")).second;
+    const bool first = toll_.is_first_to_shrink(
+        join({current().routine, finding.signature, name_of(finding.severity)}, " "));
     if (!first || toll_.shrink_milliseconds > kShrinkMillisecondsPerTarget) return;
     const Clock::time_point start = Clock::now();
     shrink_finding(finding, target_, options_.timeout,
@@ -211,7 +215,6 @@ class BatchRunner {
   size_t position_ = 0;
   CheckProgress progress_;
   std::vector<Finding> reported_;  // by the running process, for the current check
-  std::set<std::string> shrunk_;
   bool counts_threads_ = true;
   int hopeless_checks_ = 0;
 };

@@ -3,6 +3,8 @@
 
 #include <atomic>
 #include <functional>
+#include <mutex>
+#include <set>
 
 #include "driver/model/options.h"
 #include "driver/plan/selection.h"
@@ -14,6 +16,16 @@ namespace numport {
 struct DeathToll {
   std::atomic<int64_t> restart_milliseconds{0};
   std::atomic<int64_t> shrink_milliseconds{0};
+  std::atomic<int> hangs{0};
+
+  bool is_first_to_shrink(const std::string& death) {
+    const std::lock_guard lock(mutex_);
+    return shrunk_.insert(death).second;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::set<std::string> shrunk_;
 };
 
 // Writes only the batch's own results. Calls `on_result` as each is finished.

@@ -104,8 +104,9 @@ std::vector<Batch> plan_batches(Report& report, const std::vector<CheckInfo>& ch
       Result& result = report.results[index];
       result.routine = check.routine;
       result.area = check.area;
-      result.reason = target.skip_reason;
-      result.skipped = result.finished = !target.skip_reason.empty();
+      result.reason = target.skip_reason.empty() && target.platform.is_emulated() ? check.emulator_flaw
+                                                                                  : target.skip_reason;
+      result.skipped = result.finished = !result.reason.empty();
       if (!result.finished) own[{result.suite(), turn % batches_each}].push_back(index);
     }
     for (const auto& entry : own) batches.push_back({t, entry.second});

@@ -31,8 +31,8 @@ void Progress::begin(const Report& report) {
                          [](const Result& result) { return !result.finished; });
   const std::string subject =
       report.targets.size() == 1 ? report.targets[0].library : counted(report.targets.size(), "target");
-  fprintf(stderr, "numport: %s checks at level %s on %s\n", with_commas(total_).c_str(),
-          name_of(report.level), printable(subject).c_str());
+  fprintf(stderr, "numport: %s %s at level %s on %s\n", with_commas(total_).c_str(),
+          total_ == 1 ? "check" : "checks", name_of(report.level), printable(subject).c_str());
 }
 
 void Progress::advance(const Result& result) {

@@ -55,9 +55,7 @@ class CallCases : public RoutineCases {
   std::vector<Failure> run(bool explain) override {
     Trial& trial = session_.trial;
     trial.prepare(routine_, current());
-    const Trial::Manner manners[] = {Trial::Manner::plain, Trial::Manner::poisoning_registers,
-                                     Trial::Manner::watching_flags};
-    trial.call(manners[static_cast<int>(concern_)]);
+    trial.call(concern_ == Concern::scratch ? Scratch::nans : Scratch::whatever, concern_ == Concern::flags);
     std::vector<Failure> failures = concern_ == Concern::scratch     ? scratch_failures(trial, explain)
                                     : concern_ == Concern::registers ? register_failures(trial.checked_call())
                                                                      : flag_failures(trial.checked_call());
@@ -106,7 +104,7 @@ class CallCases : public RoutineCases {
     std::string clean;
     if (!wrong_value(poisoned)) return {};
     trial.prepare(routine_, current());
-    trial.call();
+    trial.call(Scratch::zeros);
     if (wrong_value(clean)) return {};
     return {failure_of(Kind::wrong_result, Severity::fail, "scratch",
                        "reads a register that it never set: with NaN in the scratch registers, " + poisoned)};

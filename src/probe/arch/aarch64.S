@@ -44,11 +44,10 @@ numport_checked_call:
 	ldr x\n, [x16, #FRAME_INTEGER + 8 * \n]
 	.endr
 
-	/* All ones is a NaN at every width. */
 	ldr x17, [x16, #FRAME_POISON]
 	cbz x17, .Lcall
 	.irp n, 8, 9, 10, 11, 12, 13, 14, 15, 18
-	mov x\n, #-1
+	ldr x\n, [x16, #FRAME_FILL]
 	.endr
 	.irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
 	ins v\n\().d[1], x9
@@ -77,13 +76,6 @@ numport_checked_call:
 	saved str, x16, FRAME_SAVED_OUT
 	copy_stack sp, 0, x16, FRAME_STACK_OUT
 
-	/* The next call is not to find the poison. */
-	ldr x17, [x16, #FRAME_POISON]
-	cbz x17, .Lclean
-	.irp n, 0, 1, 2, 3, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31
-	movi v\n\().2d, #0
-	.endr
-.Lclean:
 	saved ldr, sp, OWN_SAVED
 	add sp, sp, #SIZE
 	ret

@@ -14,6 +14,7 @@ using arch::CallFrame;
 static_assert(offsetof(CallFrame, poison) == FRAME_POISON && offsetof(CallFrame, integer) == FRAME_INTEGER &&
                   offsetof(CallFrame, floating) == FRAME_FLOATING &&
                   offsetof(CallFrame, stack) == FRAME_STACK && offsetof(CallFrame, result) == FRAME_RESULT &&
+                  offsetof(CallFrame, fill) == FRAME_FILL &&
                   offsetof(CallFrame, saved_in) == FRAME_SAVED_IN &&
                   offsetof(CallFrame, saved_out) == FRAME_SAVED_OUT &&
                   offsetof(CallFrame, stack_out) == FRAME_STACK_OUT,
@@ -29,14 +30,13 @@ CheckedCall::CheckedCall() : frame_(), convention_(arch::convention()) {
   for (uint64_t& word : frame_.stack) word = kStackCanary;
 }
 
-void CheckedCall::begin(void* function, bool poison) {
+void CheckedCall::begin(void* function, Scratch scratch) {
   static const uint64_t poison_level = arch::poison_level();
-  const uint64_t scratch = poison ? ~0ULL : 0;
   frame_.function = function;
-  frame_.poison = poison ? poison_level : POISON_NONE;
-  for (uint64_t& word : frame_.integer) word = scratch;
-  for (uint64_t& word : frame_.floating) word = scratch;
-  frame_.result[3] = scratch;  // x86_64 fills the upper half of argument registers from here
+  frame_.poison = scratch == Scratch::whatever ? POISON_NONE : poison_level;
+  frame_.fill = scratch == Scratch::nans ? ~0ULL : 0;
+  for (uint64_t& word : frame_.integer) word = frame_.fill;
+  for (uint64_t& word : frame_.floating) word = frame_.fill;
   for (int i = 0; i < stack_words_; ++i) frame_.stack[i] = kStackCanary;
   watches_flags_ = false;
   integers_ = floats_ = stack_words_ = 0;

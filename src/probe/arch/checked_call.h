@@ -11,12 +11,15 @@
 
 namespace numport {
 
+// What the scratch registers hold when the callee starts.
+enum class Scratch { whatever, zeros, nans };
+
 class CheckedCall {
  public:
   CheckedCall();
 
-  // Starts a new argument list. `poison` fills the scratch registers with NaN.
-  void begin(void* function, bool poison = false);
+  // Starts a new argument list.
+  void begin(void* function, Scratch scratch = Scratch::whatever);
   CheckedCall& add(int64_t word);
   CheckedCall& add(const void* pointer) { return add(reinterpret_cast<int64_t>(pointer)); }
   CheckedCall& add_float(float value);

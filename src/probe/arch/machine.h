@@ -17,7 +17,8 @@ struct alignas(16) CallFrame {
   uint64_t integer[8];
   uint64_t floating[8];
   uint64_t stack[FRAME_STACK_WORDS];  // arguments, then words that the callee must leave alone
-  uint64_t result[4];                 // the integer result and two floating-point registers
+  uint64_t result[3];                 // the integer result and two floating-point registers
+  uint64_t fill;                      // for scratch registers; all ones is a NaN at every width
   uint64_t saved_in[FRAME_SAVED_WORDS];
   uint64_t saved_out[FRAME_SAVED_WORDS];
   uint64_t stack_out[FRAME_STACK_WORDS];

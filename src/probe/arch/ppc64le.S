@@ -54,12 +54,12 @@ numport_checked_call:
 	ld \n + 2, FRAME_INTEGER + 8 * (\n - 1)(11)
 	.endr
 
-	/* All ones is a NaN at every width. */
 	ld 0, FRAME_POISON(11)
 	cmpdi 0, 0
 	beq .Lcall
+	li 12, FRAME_FILL
 	.irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19
-	vspltisb \n, -1
+	lxvdsx \n + 32, 11, 12
 	.endr
 	.irp n, 0, 9, 10, 11, 12, 13
 	xxlor \n, 32, 32
@@ -91,17 +91,6 @@ numport_checked_call:
 	.endr
 	copy_stack 1, ARGUMENTS, 11, FRAME_STACK_OUT
 
-	/* The next call is not to find the poison. */
-	ld 0, FRAME_POISON(11)
-	cmpdi 0, 0
-	beq .Lclean
-	.irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31
-	xxlxor \n, \n, \n
-	.endr
-	.irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19
-	vspltisb \n, 0
-	.endr
-.Lclean:
 	saved lvx, ld, lfd, 1, OWN_SAVED
 	addi 1, 1, SIZE
 	lwz 0, 8(1)

@@ -3,15 +3,6 @@
 
 #define OWN (FRAME_STACK_WORDS * 8) /* our slots lie above the words that the callee can see */
 
-	/* As bytes, for assemblers older than AVX-512: vpternlogd $byte, %zmm0, %zmm0, %zmmN */
-	.macro fill_zmm byte
-	.set n, 0
-	.rept 32
-	.byte 0x62, 0xf3 ^ ((n & 8) << 4) ^ (n & 16), 0x7d, 0x48, 0x25, 0xc0 | ((n & 7) << 3), \byte
-	.set n, n + 1
-	.endr
-	.endm
-
 	.text
 	.globl numport_checked_call
 	.hidden numport_checked_call
@@ -33,31 +24,36 @@ numport_checked_call:
 	.set word, word + 16
 	.endr
 
-	/* All ones is a NaN at every width. */
 	mov FRAME_POISON(%r11), %r10
 	cmp $POISON_BASE, %r10
 	jb .Larguments
 	.irp n, 8, 9, 10, 11, 12, 13, 14, 15
-	pcmpeqd %xmm\n, %xmm\n
+	movq FRAME_FILL(%r11), %xmm\n
+	punpcklqdq %xmm\n, %xmm\n
 	.endr
 	cmp $POISON_WIDE, %r10
 	jb .Lpoisoned
 	.irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
-	vpcmpeqd %ymm\n, %ymm\n, %ymm\n
+	vbroadcastsd FRAME_FILL(%r11), %ymm\n
 	.endr
 	cmp $POISON_WIDEST, %r10
 	jb .Lpoisoned
-	fill_zmm 0xff
+	/* As bytes, for assemblers older than AVX-512: vpbroadcastq %xmm0, %zmmN */
+	.set n, 0
+	.rept 32
+	.byte 0x62, 0xf2 ^ ((n & 8) << 4) ^ (n & 16), 0xfd, 0x48, 0x59, 0xc0 | ((n & 7) << 3)
+	.set n, n + 1
+	.endr
 	.irp n, 1, 2, 3, 4, 5, 6, 7
 	.byte 0xc5, 0xfc, 0x46, 0xc0 | (\n << 3) /* kxnorw %k0, %k0, %kN */
 	.endr
 .Lpoisoned:
-	mov $-1, %r10
+	mov FRAME_FILL(%r11), %r10
 
 .Larguments:
 	.irp n, 0, 1, 2, 3, 4, 5, 6, 7
 	movsd FRAME_FLOATING + 8 * \n(%r11), %xmm\n
-	movhps FRAME_RESULT + 24(%r11), %xmm\n
+	movhps FRAME_FILL(%r11), %xmm\n
 	.endr
 	.set word, 0
 	.irp reg, rbx, rbp, r12, r13, r14, r15
@@ -81,21 +77,10 @@ numport_checked_call:
 	mov %\reg, FRAME_SAVED_OUT + word(%r11)
 	.set word, word + 8
 	.endr
-
-	/* The next call is not to find the poison. */
-	mov FRAME_POISON(%r11), %r10
-	cmp $POISON_BASE, %r10
-	jb .Lclean
-	.irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
-	pxor %xmm\n, %xmm\n
-	.endr
-	cmp $POISON_WIDE, %r10
-	jb .Lclean
-	vzeroall
-	cmp $POISON_WIDEST, %r10
-	jb .Lclean
-	fill_zmm 0
-.Lclean:
+	cmpq $POISON_WIDE, FRAME_POISON(%r11)
+	jb 1f
+	vzeroupper
+1:
 	.set word, 0
 	.rept FRAME_STACK_WORDS / 2
 	movups word(%rsp), %xmm0

@@ -15,8 +15,11 @@ namespace {
 // Counting stops here, in multiply-adds, so that explaining a large product stays quick.
 constexpr int64_t kMostCountingWork = 50000000;
 
-// An error within this many tolerances is a loss of precision, not a wrong formula.
-constexpr double kNearMiss = 100;
+// A loss of precision, not a wrong formula.
+bool is_near_miss(double got, const Expected& expected) {
+  return std::fabs(got - expected.value) <
+         std::min(100 * expected.tolerance, std::fabs(expected.value) / 1000);
+}
 
 bool has_ordinary_data(const Case& call) {
   return call.data() == Data::plain || call.data() == Data::mantissa || call.data() == Data::real;
@@ -142,7 +145,7 @@ void OutputJudge::judge_values(const Problem& problem, int output, bool explain,
             shape.format.to_double(got_[(line * shape.length + position) * shape.parts + part]);
         if (parts[part].admits(got)) continue;
         if (++wrong == 1) {
-          if (std::fabs(got - parts[part].value) < kNearMiss * parts[part].tolerance) kind = Kind::precision;
+          if (is_near_miss(got, parts[part])) kind = Kind::precision;
           first_wrong = (shape.parts == 1 ? ""
                          : part == 0      ? "the real part of "
                                           : "the imaginary part of ") +

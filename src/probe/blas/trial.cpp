@@ -50,25 +50,25 @@ void Trial::find_function() {
   routine_found_ = routine_;
 }
 
-void Trial::pass_arguments(bool poison_registers) {
+void Trial::pass_arguments(Scratch scratch) {
   ArgumentList::Member passed[kMostMembers];
   for_each_memory([&](Member& member, int index) {
     passed[&member - members_].problem = member.problem.get();
     passed[&member - members_].operands[index] = member.memory[index]->arm();
   });
-  call_.begin(function_, poison_registers);
+  call_.begin(function_, scratch);
   arguments_.pass(call_, library_.facts.abi, passed, member_count_);
 }
 
 int Trial::stack_arguments() {
-  pass_arguments(false);
+  pass_arguments(Scratch::whatever);
   return call_.stack_arguments();
 }
 
-void Trial::call(Manner manner) {
+void Trial::call(Scratch scratch, bool watch_flags) {
   find_function();
-  pass_arguments(manner == Manner::poisoning_registers);
-  if (manner == Manner::watching_flags) call_.watch_flags();
+  pass_arguments(scratch);
+  if (watch_flags) call_.watch_flags();
   if (counts_threads) {
     begin_step(kCountingStep);
     Arena::begin_census();
@@ -166,6 +166,7 @@ void Trial::judge_complaint(std::vector<Failure>& failures) const {
 std::vector<Failure> Trial::repeat(bool explain) {
   for_each_memory([&](Member& member, int index) {
     OperandMemory& memory = *member.memory[index];
+    memory.arena().close_guards();
     if (!memory.is_writable()) return;
     if (repeating_) return memory.restore(member.initial[index]);
     memory.save(member.initial[index]);

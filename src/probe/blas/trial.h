@@ -27,8 +27,7 @@ class Trial {
   // After the library has been loaded again.
   void forget_function() { routine_found_ = nullptr; }
 
-  enum class Manner { plain, poisoning_registers, watching_flags };
-  void call(Manner manner = Manner::plain);
+  void call(Scratch scratch = Scratch::whatever, bool watch_flags = false);
   // Consumes the outputs.
   std::vector<Failure> judge(bool explain);
 
@@ -58,7 +57,7 @@ class Trial {
   void for_each_memory(Visit visit);
   void fill_memory(int64_t slack);
   void find_function();
-  void pass_arguments(bool poison_registers);
+  void pass_arguments(Scratch scratch);
   void keep_returned_value();
   void judge_complaint(std::vector<Failure>& failures) const;
 

@@ -14,12 +14,17 @@ namespace {
 
 constexpr size_t kGuardBytes = 1 << 20;
 constexpr size_t kSmallestArena = 64 << 10;
-constexpr int kMostFaults = 32;  // in one call; more is a runaway loop
+constexpr int kMostFaults = 200;  // in one call; more is a runaway loop
 constexpr size_t kMostArenas = 8192;
 
 // The signal handler cannot take a lock to find the arena that was hit.
 std::atomic<Arena*> registry[kMostArenas];
 std::atomic<size_t> slots_used(0);
+
+// Each thread's latest fault, which counts until the next closing of any guard.
+std::atomic<uint64_t> guard_closings(1);
+__thread uint64_t last_fault_closing;
+__thread uintptr_t last_fault_page;
 
 constexpr size_t kCensusPieces = 64;
 std::atomic<uint64_t> census_number(0);
@@ -71,6 +76,7 @@ Arena::~Arena() {
 
 void Arena::release() {
   if (reservation_ != nullptr) munmap(reservation_, reserved_);
+  if (faults_ > 0) ++guard_closings;
   reservation_ = nullptr;
   reserved_ = size_ = 0;
   faults_ = 0;
@@ -79,7 +85,7 @@ void Arena::release() {
 }
 
 void Arena::reserve(size_t bytes, bool sparse) {
-  if (faults_ > 0 && !sparse_) close_guards();
+  close_guards();
   // QEMU tracks every page of a mapping, so gigabytes are slow to map and worth keeping.
   if (sparse == sparse_ && bytes <= size_ && faults_ == 0) return close_windows();
   release();
@@ -113,9 +119,11 @@ void Arena::close_windows() {
 }
 
 void Arena::close_guards() {
+  if (faults_ == 0 || sparse_) return;
   for (char* guard : {reservation_, writable_ + size_, readable_ + size_})
     map(guard, kGuardBytes, PROT_NONE, -1);
   mprotect(readable_, size_, PROT_READ);
+  ++guard_closings;
   faults_ = 0;
 }
 
@@ -124,7 +132,6 @@ char* Arena::arm(const char* name, char* operand, size_t bytes, bool read_only) 
   name_ = name;
   operand_begin_ = address_of(visible);
   operand_end_ = operand_begin_ + bytes;
-  last_page_ = 0;
   for (Trespass& trespass : trespasses_) trespass.side = GuardFault::none;
   return visible;
 }
@@ -202,11 +209,13 @@ bool Arena::absorb(uintptr_t address, uintptr_t pc, GuardFault& fault) {
   }
   if (++faults_ > kMostFaults) return false;
 
-  // A fault on a page that is already readable is a write. Asking this way works on every
-  // architecture and under QEMU, whose fault details differ.
+  // A thread's second fault on a page, which its first made readable, is a write. Asking this way works on
+  // every architecture and under QEMU, whose fault details differ.
   const uintptr_t page = address / kPage * kPage;
-  const bool write = page == last_page_ || (!sparse_ && address - address_of(readable_) < size_);
-  last_page_ = page;
+  const bool again = page == last_fault_page && last_fault_closing == guard_closings;
+  const bool write = again || (!sparse_ && address - address_of(readable_) < size_);
+  last_fault_page = page;
+  last_fault_closing = guard_closings;
   Trespass& trespass = trespasses_[fault.side];
   if (trespass.side == GuardFault::none || (write && !trespass.write)) {
     trespass = Trespass{fault.side, write, fault.distance, pc};

@@ -31,6 +31,9 @@ class Arena {
   void reserve(size_t bytes, bool sparse);
   void open(char* from, size_t bytes);
 
+  // After a call that touched them. reserve() does this too.
+  void close_guards();
+
   char* begin() const { return writable_; }
   char* end() const { return writable_ + size_; }
 
@@ -57,7 +60,6 @@ class Arena {
 
  private:
   void release();
-  void close_guards();
   void close_windows();
   bool admit_to_census(uintptr_t address);
   bool absorb(uintptr_t address, uintptr_t pc, GuardFault& fault);
@@ -75,7 +77,6 @@ class Arena {
   uintptr_t operand_begin_ = 0;
   uintptr_t operand_end_ = 0;
   std::atomic<int> faults_;
-  uintptr_t last_page_ = 0;
   Trespass trespasses_[4];
   size_t slot_ = 0;
 };

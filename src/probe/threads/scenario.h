@@ -51,6 +51,7 @@ enum Need : unsigned {
   kOpenMp = 1 << 1,
   kLlvmOpenMp = 1 << 2,
   kLapack = 1 << 3,
+  kRealFork = 1 << 4,
 };
 
 struct Machine {

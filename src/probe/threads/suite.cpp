@@ -134,6 +134,8 @@ class ThreadsSuite : public Suite {
     for (const Scenario& scenario : scenarios()) {
       list.push_back(blas::routine_check("", *scenario.routine, scenario.description, scenario.level));
       list.back().id = scenario.id;
+      if ((scenario.needs & kRealFork) != 0)
+        list.back().emulator_flaw = "QEMU itself fails when the child of a busy process starts threads";
     }
     return list;
   }

@@ -19,11 +19,11 @@ void shape_resized(Draw& draw, const Machine& machine) {
   draw.call[kLaterThreads] = in_turn(draw, {4, 8, 2});
 }
 
-// Every thread that the library can have gets work.
+// Every thread that the library can have gets work, on a node of that size or a larger one.
 void shape_full_team(Draw& draw, const Machine& machine) {
   plain_product(draw, 400);
-  draw.call[kThreads] = machine.most_threads;
-  draw.call[kVia] = static_cast<int64_t>(draw.number == 0 ? Via::omp_variable : Via::usual);
+  draw.call[kThreads] = machine.most_threads * in_turn(draw, {2, 1});
+  draw.call[kVia] = static_cast<int64_t>(draw.number < 2 ? Via::omp_variable : Via::usual);
 }
 
 void tell(Author& author, const char* story, const Steps& steps) {
@@ -96,9 +96,10 @@ void add_forks(std::vector<Scenario>& list) {
   }
   add("parent-during-work", "a call survives a fork by another thread", 0,
       [](Author& author) { during(author, ", while another thread forks", {}); });
-  add("child-during-work", "a child works though another thread was in a call", 0, [](Author& author) {
-    during(author, ", while another thread forks a child that calls too", {call()});
-  });
+  add("child-during-work", "a child works though another thread was in a call", kRealFork,
+      [](Author& author) {
+        during(author, ", while another thread forks a child that calls too", {call()});
+      });
   for (const auto write : {resized_parent, resized_child}) {
     add(write == resized_parent ? "parent-resized" : "child-resized", "the thread count changes after a fork",
         kThreadedLibrary, write);
@@ -107,11 +108,11 @@ void add_forks(std::vector<Scenario>& list) {
   }
   list.push_back({"threads/fork/full-team",
                   find_routine("dgemm"),
-                  "the parent goes on with the compiled maximum of threads",
+                  "the parent goes on with the compiled maximum of threads, or more",
                   Level::deep,
                   kThreadedLibrary,
                   {},
-                  {0, 0, 2},
+                  {0, 0, 4},
                   shape_full_team,
                   [](Author& author) { parent_after(author, call()); }});
 }

@@ -16,7 +16,7 @@ void shape(Draw& draw, const Machine&) {
 
 void shape_resize(Draw& draw, const Machine& machine) {
   ragged_sizes(draw);
-  draw.call[kThreads] = in_turn(draw, {1, 5, 2, 3});
+  draw.call[kThreads] = in_turn(draw, {2, 5, 1, 3});
   draw.call[kLaterThreads] = in_turn(draw, {4, 2, machine.cores + 7, 1});
   draw.call[kVia] = static_cast<int64_t>(Via::omp_variable);
 }
