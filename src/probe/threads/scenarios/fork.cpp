@@ -43,6 +43,8 @@ void parent_after(Author& author, const Step& work) {
   tell(author, ", in the parent after a fork", {work, in_child({}), work, in_child({}), work});
 }
 
+void parent_after_call(Author& author) { parent_after(author, call()); }
+
 void before_work(Author& author) {
   author.start();
   tell(author, ", with a fork before the first call", {in_child({call(2)}), call(2)});
@@ -84,8 +86,7 @@ void add_forks(std::vector<Scenario>& list) {
                     write});
   };
   add("before-work", "both processes work after a fork that comes before the first call", 0, before_work);
-  add("parent-after-work", "the parent goes on after a fork", 0,
-      [](Author& author) { parent_after(author, call()); });
+  add("parent-after-work", "the parent goes on after a fork", 0, parent_after_call);
   add("child-after-work", "a child works after the parent has", 0,
       [](Author& author) { child_after(author, call()); });
   for (const char* routine : {"dgetrf", "dpotrf"}) {
@@ -106,15 +107,18 @@ void add_forks(std::vector<Scenario>& list) {
     list.back().slots = {kLaterThreads};
     list.back().shape = shape_resized;
   }
-  list.push_back({"threads/fork/full-team",
-                  find_routine("dgemm"),
-                  "the parent goes on with the compiled maximum of threads, or more",
-                  Level::deep,
-                  kThreadedLibrary,
-                  {},
-                  {0, 0, 4},
-                  shape_full_team,
-                  [](Author& author) { parent_after(author, call()); }});
+  for (const auto write : {before_work, parent_after_call}) {
+    list.push_back(
+        {std::string("threads/fork/full-team-") + (write == before_work ? "before" : "after") + "-work",
+         find_routine("dgemm"),
+         "a fork with the compiled maximum of threads, or more",
+         Level::deep,
+         kThreadedLibrary,
+         {},
+         {0, 0, 4},
+         shape_full_team,
+         write});
+  }
 }
 
 }  // namespace threads
