@@ -30,7 +30,8 @@ Report two_kernels_one_finding() {
 
 TEST_CASE("a baseline knows a finding by what it is, not by where the library lies") {
   const Report report = two_kernels_one_finding();
-  Target target = report.targets[0];
+  Report run = report;
+  Target& target = run.targets[0];
   Result result = report.results[0];
   Finding& finding = result.findings[0];
   bool known = true;
@@ -42,8 +43,19 @@ TEST_CASE("a baseline knows a finding by what it is, not by where the library li
   SECTION("another architecture") { target.platform.architecture = "aarch64", known = false; }
   SECTION("another operand") { finding.signature = "read-after:y", known = false; }
   SECTION("a warning that has become a failure") { finding.severity = Severity::fail, known = false; }
-  Baseline(report).mark_known(result, target);
+  Baseline(report).mark_known(result, run);
   CHECK(finding.known == known);
+}
+
+TEST_CASE("a known wrong value that has spread to many more of the same cases is new") {
+  Report report = two_kernels_one_finding();
+  report.results[0].findings[0].signature = "value";
+  Result result = report.results[0];
+  result.findings[0].count = 40;
+  Report run = report;
+  run.seed = GENERATE(1, 2);
+  Baseline(report).mark_known(result, run);
+  CHECK(result.findings[0].known == (run.seed != report.seed));
 }
 
 TEST_CASE("a report reads back to the same text") {

@@ -50,7 +50,7 @@ TEST_CASE("an interrupted run leaves a valid partial report and nothing else") {
   const nlohmann::json report = nlohmann::json::parse(read_if_present(folder.path() + "/report.json"));
   CHECK(report["verdict"] == "error");
   CHECK(report["interrupted"] == true);
-  CHECK(report["results"][0]["reason"] == "the run was interrupted");
+  CHECK(report["results"].back()["reason"] == "the run was interrupted");
   CHECK(entries_of(folder.path() + "/scratch").empty());
   for (const fs::path& process : entries_of("/proc")) {
     if (contains(read_if_present(process / "cmdline"), folder.path() + "/scratch"))

@@ -35,8 +35,11 @@ TEST_CASE("reports are valid whatever the library prints and wherever it lies") 
   CHECK_THAT(suite.select_node("testcase/failure/@message").attribute().value(),
              Catch::Contains("giving <up> & \\x1b"));
 
-  const std::string replay =
-      nlohmann::json::parse(read_if_present(json))["results"][0]["findings"].at(0)["replay"];
+  const nlohmann::json results = nlohmann::json::parse(read_if_present(json))["results"];
+  const auto failed = std::find_if(results.begin(), results.end(),
+                                   [](const nlohmann::json& result) { return result["status"] == "fail"; });
+  REQUIRE(failed != results.end());
+  const std::string replay = (*failed)["findings"][0]["replay"];
   const std::string source = folder.path() + "/bug.c";
   CHECK(shell("PATH=" + shell_word(fs::path(numport_path()).parent_path()) + ":$PATH\n" + replay +
               " --emit-c " + shell_word(source))
@@ -58,6 +61,7 @@ TEST_CASE("with a baseline only what is new fails") {
   const Reported again(kGemm + faulty("tail") + Words{"--baseline", baseline, "--strict"});
   CHECK(again.code == 0);
   CHECK(again.result("blas/exact/dgemm")["status"] == "known");
+  CHECK(numport(kGemm + faulty("tail") + Words{"--baseline", baseline, "--junit", baseline}).code == 2);
   CHECK(numport(kGemm + faulty("crash") + Words{"--baseline", baseline}).code == 1);
 }
 

@@ -62,6 +62,7 @@ TEST_CASE("a mistake on the command line is refused in one line") {
   check_refused(run + Words{"--json", fixture("libfaulty.so")}, "would be overwritten");
   check_refused(run + Words{"--baseline", source_path("CMakePresets.json")}, "not a numport report");
   check_refused(run + Words{"--baseline", source_path("README.md")}, "not valid JSON");
+  check_refused(run + Words{"--kernel", "all,Haswell"}, "cannot be combined");
   check_refused(run + Words{"--sysroot", source_path("src")}, "is no sysroot");
   check_refused(Words{"run", "--cpu", "no-such-cpu"} + faulty("none", "ppc64le"), "no-such-cpu");
   check_refused(Words{"replay", "blas/exact/dgemm:m=-1"} + faulty("none"), "m must be a whole number");
@@ -72,7 +73,11 @@ TEST_CASE("a mistake on the command line is refused in one line") {
 TEST_CASE("a run that checked nothing does not pass") {
   const Ran ran = numport(Words{"run", "--routine", "zgemm", "--level", "quick"} + faulty("none"));
   CHECK(ran.code == 2);
-  CHECK_THAT(ran.out, Catch::Contains("nothing was checked"));
+  CHECK_THAT(ran.out, Catch::Contains("no routine was checked"));
+  CHECK(numport(Words{"run", "--filter", "blas/exact/zgemm", "--env", "FAULTY_VENDOR=blis", "--kernel",
+                      "generic"} +
+                faulty("none"))
+            .code == 2);
   CHECK(numport(Words{"run", "--filter", "blas/exact/ddot", "--require", "cuda"} + faulty("none")).code == 2);
 }
 

@@ -1,5 +1,6 @@
 // The commands that only look.
 #include <cstdio>
+#include <cstring>
 
 #include "driver/cli/commands.h"
 #include "driver/discover/platform.h"
@@ -12,6 +13,12 @@
 
 namespace numport {
 namespace {
+
+// A reader that has seen enough, such as head, is no error.
+int flushed() {
+  if ((fflush(stdout) == 0 && ferror(stdout) == 0) || errno == EPIPE) return 0;
+  throw Error(std::string("cannot write to standard output: ") + strerror(errno));
+}
 
 void show(const char* name, const std::string& value) {
   if (!value.empty()) printf("  %-15s%s\n", name, printable(value).c_str());
@@ -46,7 +53,7 @@ int list_command(const Selection& selection, bool verbose) {
       puts(check.id.c_str());
     }
   }
-  return 0;
+  return flushed();
 }
 
 int info_command(const RunOptions& options) {
@@ -67,7 +74,7 @@ int info_command(const RunOptions& options) {
   for (const std::vector<std::string>* remarks : {&report.errors, &report.notes}) {
     for (const std::string& remark : *remarks) printf("\nNote: %s\n", printable(remark).c_str());
   }
-  return 0;
+  return flushed();
 }
 
 }  // namespace numport

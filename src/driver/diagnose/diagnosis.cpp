@@ -14,6 +14,8 @@ constexpr size_t kMostDiagnoses = 6;
 constexpr double kNativeSeconds = 6;
 constexpr double kEmulatedSeconds = 20;
 
+constexpr const char* kOneThread = "OMP_NUM_THREADS=1, with no other thread count set";
+
 std::string verb_for(Kind kind) {
   if (kind == Kind::hang) return "hangs";
   return kind == Kind::crash || kind == Kind::illegal_instruction ? "crashes" : "fails";
@@ -41,6 +43,8 @@ class Diagnostician {
       vary_threads();
       vary_callers();
       vary_stack();
+    } else if (target_.threads > 1) {
+      vary_target_threads();
     }
     vary_kernel();
     if (diagnosis_.failures < diagnosis_.runs) {
@@ -82,10 +86,17 @@ class Diagnostician {
     if (fails == true) clauses_.emplace_back("even with 1 thread");
     if (fails != false) return;
     needs_threads_ = true;
-    offer("OMP_NUM_THREADS=1, with no other thread count set");
+    offer(kOneThread);
     const bool resized = experiments_.value_of("then", 1) > 1;
     clauses_.push_back(resized ? "when the thread count changes, passes with 1 throughout"
                                : threshold("threads", threads, "threads"));
+  }
+
+  void vary_target_threads() {
+    needs_threads_ = experiments_.fails_with({}, {}, 1) == false;
+    if (!needs_threads_) return;
+    clauses_.push_back("with " + counted(target_.threads, "thread") + ", passes with 1");
+    offer(kOneThread);
   }
 
   void vary_callers() {
@@ -110,6 +121,8 @@ class Diagnostician {
   void vary_kernel() {
     std::vector<std::string> failing = {target_.facts.kernel};
     for (const OtherKernel& other : target_.other_kernels) {
+      // Most findings of the blas suite take a moment, so their diagnosis should too.
+      if (result_.suite() == "blas" && failing.size() > 1) break;
       const std::optional<bool> fails = experiments_.fails_with({}, {{other.variable, other.value}});
       if (fails == true) failing.push_back(other.name);
       if (fails != false) continue;
@@ -121,7 +134,7 @@ class Diagnostician {
     if (failing.size() == 1) return;
     clauses_.push_back(failing.size() > target_.other_kernels.size()
                            ? "on every kernel"
-                           : "on all " + std::to_string(failing.size()) + " kernels tried");
+                           : "on the " + std::to_string(failing.size()) + " kernels tried");
   }
 
   std::string openblas_option() const {
@@ -163,8 +176,10 @@ class Diagnostician {
 void diagnose_causes(Report& report, double timeout, int jobs) {
   std::vector<Cause> causes;
   for (const Cause& cause : causes_of(report)) {
-    const bool explicable = cause.result->suite() == "threads" || cause.result->suite() == "abi";
-    if (explicable && causes.size() < kMostDiagnoses) causes.push_back(cause);
+    // Warnings of the blas suite are many, and their calls say enough.
+    const bool worth_it = cause.result->suite() != "blas" ||
+                          (cause.example->severity == Severity::fail && cause.example->kind != Kind::hang);
+    if (worth_it && causes.size() < kMostDiagnoses) causes.push_back(cause);
   }
   run_parallel(causes.size(), jobs, [&](size_t index) {
     Result& result = report.results[causes[index].result - report.results.data()];

@@ -5,8 +5,7 @@
 
 namespace numport {
 
-// Gives the example of each of the report's first causes a diagnosis, if it is one that threads or
-// kernels can explain.
+// Gives the example of each of the report's first causes a diagnosis.
 void diagnose_causes(Report& report, double timeout, int jobs);
 
 }  // namespace numport

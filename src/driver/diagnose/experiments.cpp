@@ -47,7 +47,8 @@ int64_t Experiments::value_of(const std::string& name, int64_t simplest) const {
   return simplest;
 }
 
-std::optional<bool> Experiments::fails_with(const Environment& parameters, const Environment& variables) {
+std::optional<bool> Experiments::fails_with(const Environment& parameters, const Environment& variables,
+                                            int threads) {
   Parameters changed;
   for (const auto& parameter : parameters_of(finding_.case_id)) {
     if (parameters.count(parameter.first) == 0) changed.push_back(parameter);
@@ -55,6 +56,7 @@ std::optional<bool> Experiments::fails_with(const Environment& parameters, const
   std::copy_if(parameters.begin(), parameters.end(), std::back_inserter(changed),
                [](const auto& p) { return !p.second.empty(); });
   Target target = target_;
+  if (threads > 0) target.threads = threads;
   for (const auto& [name, value] : variables) target.environment[name] = value;
   for (int run = 0; run < runs_for_a_pass_; ++run) {
     if (Clock::now() > deadline_) return std::nullopt;

@@ -21,8 +21,9 @@ class Experiments {
   int64_t value_of(const std::string& name, int64_t simplest) const;
 
   // Whether the case still fails. Empty if it fails in another way, cannot run, or time is up.
-  // An empty value takes a parameter back to its simplest.
-  std::optional<bool> fails_with(const Environment& parameters, const Environment& variables = {});
+  // An empty value takes a parameter back to its simplest. `threads` replaces the target's count.
+  std::optional<bool> fails_with(const Environment& parameters, const Environment& variables = {},
+                                 int threads = 0);
 
  private:
   std::optional<bool> fails_once(const Target& target, const std::string& id);

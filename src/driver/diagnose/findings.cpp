@@ -141,9 +141,10 @@ std::vector<Finding> findings_in(const Outcome& outcome, const Target& target) {
   return findings;
 }
 
-void complete_finding(Finding& finding, const Result& result, const Target& target) {
+void complete_finding(Finding& finding, const Result& result, const Target& target, double timeout) {
   std::vector<std::string> words = {"numport", "replay", finding.case_id};
   for (const std::string& flag : target.flags()) words.push_back(flag);
+  if (timeout > 0) words.insert(words.end(), {"--timeout", printed("%g", timeout)});
   finding.replay = shell_command(words);
 
   // Most findings follow the code that routines share. Special data finds one habit in every

@@ -15,6 +15,6 @@ Finding finding_from(const Outcome& outcome, const Target& target);
 std::vector<Finding> findings_in(const Outcome& outcome, const Target& target);
 
 // Fills in the cause and the replay command, once the case is final.
-void complete_finding(Finding& finding, const Result& result, const Target& target);
+void complete_finding(Finding& finding, const Result& result, const Target& target, double timeout);
 
 }  // namespace numport

@@ -188,7 +188,8 @@ class BatchRunner {
 
   void finish_findings() {
     if (position_ == batch_.results.size()) return;
-    for (Finding& finding : current().findings) complete_finding(finding, current(), target_);
+    for (Finding& finding : current().findings)
+      complete_finding(finding, current(), target_, options_.timeout);
   }
 
   void finish_check() {

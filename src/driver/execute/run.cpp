@@ -43,19 +43,14 @@ void finish_report(Report& report, const RunOptions& options, Clock::time_point 
     result.skipped = true;
     result.reason = is_interrupted() ? "the run was interrupted" : "the run could not go on";
   }
-  const auto ran = [&](const std::string& prefix) {
-    return std::any_of(report.results.begin(), report.results.end(), [&](const Result& result) {
-      return starts_with(result.check, prefix) && result.status() != Status::skip;
-    });
-  };
   for (const std::string& suite : options.required_suites) {
-    if (!ran(suite + "/"))
+    if (!report.has_checked(suite + "/"))
       report.errors.push_back("the " + suite + " suite is required, but nothing in it ran");
   }
-  if (!ran("") && !report.interrupted) {
-    report.errors.push_back(
-        "nothing was checked" +
-        (report.results.empty() ? "" : ": " + report.results[0].check + ": " + report.results[0].reason));
+  if (!report.has_checked("") && !report.interrupted) {
+    const Result last = report.results.empty() ? Result() : report.results.back();
+    report.errors.push_back("no routine was checked" +
+                            (last.reason.empty() ? "" : ": " + last.check + ": " + last.reason));
   }
   if (std::any_of(report.targets.begin(), report.targets.end(),
                   [](const Target& t) { return t.platform.is_emulated(); })) {
@@ -83,9 +78,17 @@ std::string build_command(const Target& target, const std::string& file) {
 Report run_checks(const RunOptions& options, const RunObserver& observer) {
   const Clock::time_point start = Clock::now();
   Report report = new_report(options);
-  const std::vector<CheckInfo> checks = select_checks(list_checks(), options.selection);
-  find_targets(options, report);
-  const std::vector<Batch> batches = plan_batches(report, checks, options.jobs);
+  std::vector<Batch> batches;
+  try {
+    const std::vector<CheckInfo> checks = select_checks(list_checks(), options.selection);
+    find_targets(options, report);
+    batches = plan_batches(report, checks, options.jobs);
+  } catch (const Error&) {
+    // An earlier run's report must not stay in place as if it were this one's.
+    if (!is_interrupted()) throw;
+    report.interrupted = true;
+    return report;
+  }
   observer.on_plan(report);
 
   std::vector<DeathToll> tolls(report.targets.size());
@@ -126,7 +129,7 @@ Report replay_case(const RunOptions& options, const std::string& case_id) {
     result.area = check->area;
     result.finished = outcome.ending != Ending::interrupted;
     result.findings = findings_in(outcome, target);
-    for (Finding& finding : result.findings) complete_finding(finding, result, target);
+    for (Finding& finding : result.findings) complete_finding(finding, result, target, options.timeout);
     if (const Event* totals = outcome.find(EventType::totals)) result.add(totals->totals);
   }
   finish_report(report, options, start);

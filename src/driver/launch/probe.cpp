@@ -19,7 +19,8 @@ using Clock = std::chrono::steady_clock;
 constexpr int kLookMilliseconds = 100;
 constexpr double kAsleepSeconds = 2;
 constexpr double kSpinningSeconds = 2;
-constexpr int kMostReprieves = 60;  // a loop that never ends may keep changing its output
+constexpr int kMostReprieves = 60;     // a loop that never ends may keep changing its output
+constexpr double kLoadingFactor = 10;  // a library may wait for a licence or a device
 constexpr double kEmulationFactor = 4;
 constexpr uint64_t kFloodBytes = 16 << 20;  // in one call
 
@@ -126,7 +127,8 @@ class Supervisor {
           read_activity(working_pid() == process_.pid() ? std::vector{process_.pid()}
                                                         : std::vector{process_.pid(), working_pid()});
       const Watchdog::Opinion opinion =
-          watchdog_.note_stall(elapsed, activity, std::max(1U, record.patience.load()));
+          watchdog_.note_stall(record.step.get() == kLoadStep ? elapsed / kLoadingFactor : elapsed, activity,
+                               std::max(1U, record.patience.load()));
       outcome_.asleep = opinion == Watchdog::Opinion::asleep;
       if (outcome_.asleep || (opinion == Watchdog::Opinion::spinning && !earns_reprieve()))
         outcome_.ending = Ending::hung;

@@ -1,5 +1,7 @@
 #include "driver/model/report.h"
 
+#include <algorithm>
+
 #include "protocol/text.h"
 
 namespace numport {
@@ -29,17 +31,28 @@ std::string Result::group() const {
   return parts.size() > 1 ? parts[1] : "";
 }
 
+bool Report::has_checked(const std::string& prefix) const {
+  // Loading a library and naming its kernel test none of its routines.
+  const auto is_preliminary = [](const Result& result) {
+    return result.check == kLoadCheck || result.check == kKernelCheck;
+  };
+  const bool only_kernel =
+      std::all_of(results.begin(), results.end(), [](const Result& r) { return r.check == kKernelCheck; });
+  return std::any_of(results.begin(), results.end(), [&](const Result& result) {
+    return starts_with(result.check, prefix) && result.status() != Status::skip &&
+           (only_kernel || !is_preliminary(result));
+  });
+}
+
 Verdict Report::verdict() const {
   bool complete = !interrupted && errors.empty();
-  bool checked = false;
   for (const Result& result : results) {
     for (const Finding& finding : result.findings) {
       if (counts_against(finding)) return Verdict::fail;
     }
     complete &= !result.broken;
-    checked |= result.status() != Status::skip;
   }
-  return complete && checked ? Verdict::pass : Verdict::error;
+  return complete && has_checked("") ? Verdict::pass : Verdict::error;
 }
 
 const char* name_of(Status status) {

@@ -102,6 +102,11 @@ void add_targets(const Target& base, const Kernel& kernel, bool choose_cpu, std:
 std::vector<Target> kernel_targets(const Target& base, const LibraryFile& file,
                                    const TargetOptions& options) {
   const bool all = contains(options.kernels, "all");
+  if (all && options.kernels.size() > 1) throw Error("--kernel all cannot be combined with other kernels");
+  for (const char* variable : {kOpenBlasVariable, kBlisVariable}) {
+    if (!options.kernels.empty() && options.environment.count(variable) > 0)
+      throw Error(std::string("give --kernel or --env ") + variable + ", not both");
+  }
   const bool switchable = base.facts.vendor == "BLIS" || (base.facts.vendor == "OpenBLAS" &&
                                                           contains(base.facts.configuration, "DYNAMIC_ARCH"));
   if (options.kernels.empty() || base.dies_on_load || (all && !switchable)) return {base};

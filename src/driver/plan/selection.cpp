@@ -68,9 +68,7 @@ std::vector<CheckInfo> select_checks(const std::vector<CheckInfo>& all, const Se
   std::vector<CheckInfo> chosen;
   Level needed = Level::quick;
   for (const CheckInfo& check : all) {
-    // Whatever routine is tested, it matters whether the kernel is the one asked for.
-    const bool routine_wanted = check.id == kKernelCheck || matches_any(selection.routines, check.routine);
-    if (!routine_wanted || !matches_any(selection.filters, check.id) ||
+    if (!matches_any(selection.routines, check.routine) || !matches_any(selection.filters, check.id) ||
         !matches_any(selection.suites, check.id.substr(0, check.id.find('/')))) {
       continue;
     }
@@ -83,7 +81,12 @@ std::vector<CheckInfo> select_checks(const std::vector<CheckInfo>& all, const Se
                   : "no check matches --suite, --filter and --routine together");
 }
 
-std::vector<Batch> plan_batches(Report& report, const std::vector<CheckInfo>& checks, int jobs) {
+std::vector<Batch> plan_batches(Report& report, std::vector<CheckInfo> checks, int jobs) {
+  // Whatever is tested, it matters whether the kernel is the one asked for.
+  if (std::none_of(checks.begin(), checks.end(),
+                   [](const CheckInfo& check) { return check.id == kKernelCheck; })) {
+    checks.emplace(checks.begin())->id = kKernelCheck;
+  }
   // Several batches a job even out the load. Each costs a process, and under QEMU its translation.
   const size_t batches_each =
       jobs == 1 ? 1 : std::max<size_t>(1, static_cast<size_t>(jobs) * 4 / report.targets.size());

@@ -20,6 +20,6 @@ struct Batch {
 };
 
 // Adds a result to `report` for each check of each of its targets.
-std::vector<Batch> plan_batches(Report& report, const std::vector<CheckInfo>& checks, int jobs);
+std::vector<Batch> plan_batches(Report& report, std::vector<CheckInfo> checks, int jobs);
 
 }  // namespace numport

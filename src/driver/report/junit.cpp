@@ -53,6 +53,7 @@ void add_result(pugi::xml_node suite, const Report& report, const Result& result
     if (failure == nullptr && report.counts_against(finding)) failure = &finding;
     details += finding_text(finding);
   }
+  if (!details.empty() && !result.reason.empty()) details += printable(result.reason) + "\n";
   if (failure != nullptr) {
     pugi::xml_node node = mark(test, "failure", "failures", failure->summary);
     set(node, "type", name_of(failure->kind));

@@ -94,9 +94,12 @@ std::string targets_text(const Report& report, const SummaryStyle& style) {
 std::string trouble_text(const Report& report, const SummaryStyle& style) {
   std::map<std::string, std::vector<std::string>> broken;
   std::map<std::string, size_t> skipped;
+  std::vector<std::string> cut_short;
   for (const Result& result : report.results) {
     if (result.broken) broken[result.reason].push_back(result.check);
     if (result.status() == Status::skip) ++skipped[result.reason];
+    if (!result.findings.empty() && !result.reason.empty() && !result.broken)
+      cut_short.push_back(result.check);
   }
   std::string text;
   for (const std::string& error : report.errors) text += tag("ERROR", style) + " " + line(error);
@@ -108,6 +111,8 @@ std::string trouble_text(const Report& report, const SummaryStyle& style) {
   for (const auto& [reason, count] : skipped) {
     if (style.verbose) text += line("Skipped " + counted(count, "check") + ": " + reason);
   }
+  if (!cut_short.empty())
+    text += line("Note: crashes or hangs kept some cases from running, in " + short_list(cut_short, 1));
   for (const std::string& note : report.notes) text += line("Note: " + note);
   return text;
 }
