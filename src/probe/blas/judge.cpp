@@ -66,10 +66,10 @@ Severity severity_of(const Model& model, const Case& call) {
 
 std::string element_name(const Operand& shape, int64_t position, int64_t line) {
   if (shape.role == Role::returned) return "the result";
-  if (shape.storage == Storage::vector)
-    return printed("%s(%lld)", shape.name, static_cast<long long>(position + 1));
-  return printed("%s(%lld,%lld)", shape.name, static_cast<long long>((shape.row_major ? line : position) + 1),
-                 static_cast<long long>((shape.row_major ? position : line) + 1));
+  const std::string along = std::to_string(position + 1);
+  const std::string across = std::to_string(line + 1);
+  if (shape.storage == Storage::vector) return shape.name + ("(" + along + ")");
+  return shape.name + ("(" + (shape.row_major ? across + "," + along : along + "," + across) + ")");
 }
 
 void judge_guards(const Problem& problem, int operand, const OperandMemory& memory,

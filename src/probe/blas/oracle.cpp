@@ -49,7 +49,7 @@ void expect_special(const Problem& problem, const Operand& output, bool diagonal
   const bool one_sign =
       problem.special().operand >= 0 && sum.magnitude - absolute(sum.re) < Special::kStandIn / 2;
   if (output.parts == 1 && one_sign && problem.model().solved_matrix < 0) {
-    parts[0] = Expected::exactly(sum.re < 0 ? -INFINITY : INFINITY);
+    parts[0] = Expected::exactly(sum.re < 0 ? -HUGE_VAL : HUGE_VAL);
   }
 }
 

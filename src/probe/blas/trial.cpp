@@ -186,7 +186,7 @@ std::vector<Failure> Trial::repeat(bool explain) {
   for_each_memory([&](Member& member, int index) {
     if (member.memory[index]->is_writable()) member.memory[index]->save(member.verified[index]);
   });
-  const std::vector<Failure> failures = judge(explain);
+  std::vector<Failure> failures = judge(explain);
   if (!failures.empty()) for_each_memory([](Member& member, int index) { member.verified[index].clear(); });
   return failures;
 }

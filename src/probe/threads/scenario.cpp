@@ -7,8 +7,6 @@
 namespace numport {
 namespace threads {
 
-using blas::Argument;
-
 Author::Author(const blas::Library& library, const blas::Case& the_case)
     : settings(the_case), library_(library) {
   script.problems.push_back(the_case);

@@ -27,7 +27,8 @@ void shape_routine(Draw& draw, const Machine&) {
   if (turn == 1) draw.nonzero_scalars();
   if (turn >= 2) {
     // Both transposes of each long side.
-    if (most_used && draw.routine.argument_in(kTransA) != nullptr) draw.call[kTransA] = turn < 4 ? 'N' : 'T';
+    if (most_used && draw.routine.argument_in(kTransA) != nullptr)
+      draw.call[kTransA] = turn < 4 ? int64_t{'N'} : int64_t{'T'};
     thin_sizes(draw, draw.number + 1, draw.random.between(20000, 40000));
   }
   draw.call[kThreads] = turn == 1 ? 1 : 2;
