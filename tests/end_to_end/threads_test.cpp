@@ -75,8 +75,9 @@ TEST_CASE("a sound threaded library passes on every architecture") {
 }
 
 TEST_CASE("a sweep that never threaded is a skip") {
-  const Reported run(Words{"run", "--filter", "threads/sweep/dgemm", "--level", "quick"} +
-                     faulty("never-threads"));
+  const Reported run(
+      Words{"run", "--filter", "threads/sweep/dgemm", "--level", "quick", "--require", "threads"} +
+      faulty("never-threads"));
   CHECK(run.result("threads/sweep/dgemm")["status"] == "skip");
   CHECK(run.code == 2);
 }

@@ -43,11 +43,16 @@ void finish_report(Report& report, const RunOptions& options, Clock::time_point 
     result.skipped = true;
     result.reason = is_interrupted() ? "the run was interrupted" : "the run could not go on";
   }
+  const auto ran = [&](const std::string& suite) {
+    return std::any_of(report.results.begin(), report.results.end(), [&](const Result& result) {
+      return result.suite() == suite && !result.routine.empty() && result.status() != Status::skip;
+    });
+  };
   for (const std::string& suite : options.required_suites) {
-    if (!report.has_checked(suite + "/"))
-      report.errors.push_back("the " + suite + " suite is required, but nothing in it ran");
+    if (!ran(suite))
+      report.errors.push_back("the " + suite + " suite is required, but all of it was skipped");
   }
-  if (!report.has_checked("") && !report.interrupted) {
+  if (!report.has_checked() && !report.interrupted) {
     const Result last = report.results.empty() ? Result() : report.results.back();
     report.errors.push_back("no routine was checked" +
                             (last.reason.empty() ? "" : ": " + last.check + ": " + last.reason));

@@ -31,7 +31,7 @@ std::string Result::group() const {
   return parts.size() > 1 ? parts[1] : "";
 }
 
-bool Report::has_checked(const std::string& prefix) const {
+bool Report::has_checked() const {
   // Loading a library and naming its kernel test none of its routines.
   const auto is_preliminary = [](const Result& result) {
     return result.check == kLoadCheck || result.check == kKernelCheck;
@@ -39,8 +39,8 @@ bool Report::has_checked(const std::string& prefix) const {
   const bool only_kernel =
       std::all_of(results.begin(), results.end(), [](const Result& r) { return r.check == kKernelCheck; });
   return std::any_of(results.begin(), results.end(), [&](const Result& result) {
-    return starts_with(result.check, prefix) && result.status() != Status::skip &&
-           (only_kernel || !is_preliminary(result));
+    // A sweep that never threaded is a skip, but its calls were still verified.
+    return (result.status() != Status::skip || result.calls > 0) && (only_kernel || !is_preliminary(result));
   });
 }
 
@@ -52,7 +52,7 @@ Verdict Report::verdict() const {
     }
     complete &= !result.broken;
   }
-  return complete && has_checked("") ? Verdict::pass : Verdict::error;
+  return complete && has_checked() ? Verdict::pass : Verdict::error;
 }
 
 const char* name_of(Status status) {

@@ -81,8 +81,7 @@ struct Report {
   bool counts_against(const Finding& finding) const {
     return !finding.known && (strict || finding.severity == Severity::fail);
   }
-  // Whether a check whose id starts with this has run.
-  bool has_checked(const std::string& prefix) const;
+  bool has_checked() const;
   Verdict verdict() const;
 };
 
