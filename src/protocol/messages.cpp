@@ -14,7 +14,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CodeAddress, module, offset)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failure, kind, severity, signature, summary, case_id, call, pattern, count,
                                    stack)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, task, library, symbol_styles, facts, wanted_kernel, level, seed,
-                                   threads, checks, first_case, case_id, avoid, environment, signatures,
+                                   threads, counts_threads, checks, first_case, case_id, avoid, environment, signatures,
                                    build_command)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckTotals, finished, skip_reason, calls, avoided, threads, seconds,
                                    library_seconds)

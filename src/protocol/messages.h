@@ -107,6 +107,7 @@ struct Request {
   Level level = Level::standard;
   uint64_t seed = 1;
   int threads = 0;  // for every case of the threads suite; 0: as each chooses
+  bool counts_threads = true;  // it takes the fault handler, which a library's workers may block
   std::vector<std::string> checks;
   uint64_t first_case = 0;  // where to resume the first check
   std::string case_id;

@@ -23,6 +23,7 @@ TEST_CASE("a library that ends or stalls the process costs its cases and not the
   CHECK(run.code == 1);
   CHECK_THAT(run.finding(kind).summary, Catch::Contains(summary));
   CHECK_THAT(run.finding(kind).call, Catch::Contains("m=5"));
+  CHECK_THAT(run.finding(kind).replay, Catch::Contains(" --timeout "));
   CHECK(run.result("blas/exact/dgemm")["calls"] > 0);
   CHECK(run.result("blas/exact/dgemv")["status"] == "pass");
   CHECK(printable_lines(run.out) + "\n" == run.out);
@@ -33,6 +34,21 @@ TEST_CASE("a library that closes descriptors is still tested") {
                      faulty("close-descriptors"));
   CHECK(run.code == 0);
   CHECK(run.result("blas/exact/dgemm")["status"] == "pass");
+}
+
+TEST_CASE("a library may take longer to load than to answer") {
+  CHECK(numport(Words{"replay", "blas/exact/dgemm", "--timeout", "0.3"} + faulty("slow-load")).code == 0);
+}
+
+TEST_CASE("an interrupt during loading replaces an earlier report") {
+  const ScratchFolder folder;
+  write_file(folder.path() + "/report.json", R"({"verdict": "pass"})");
+  const std::string command =
+      shell_command(Words{numport_path(), "run", "--json", "report.json"} + faulty("endless-load"));
+  const Ran ran = shell("cd " + shell_word(folder.path()) + "; mkdir scratch; set -m\nTMPDIR=$PWD/scratch " + command +
+                        " &\nuntil grep -rqs endless-load scratch; do sleep 0.05; done\nkill -INT $!; wait $!");
+  CHECK(ran.code == 2);
+  CHECK(nlohmann::json::parse(read_if_present(folder.path() + "/report.json"))["interrupted"] == true);
 }
 
 TEST_CASE("an interrupted run leaves a valid partial report and nothing else") {

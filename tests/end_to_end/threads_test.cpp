@@ -18,6 +18,22 @@ const std::vector<Planted> kPlanted = {
     {"fixed-pool", "threads/resize/dgemm", "crash", "fail", "SIGABRT in gemm_run"},
     {"large-frame", "threads/stack/dgemm-1024k", "crash", "fail", "SIGSEGV in "},
     {"left-thread", "threads/unload/reload", "crash", "fail", "SIGSEGV"},
+    {"exit-crash", "threads/unload/exit", "crash", "fail", "SIGSEGV in faulty_store_to_null"},
+    {"gradient-on-worker", "threads/callers/backward-pass", "crash", "fail", "SIGSEGV"},
+    {"pins-caller", "threads/callers/process-state", "state-leak", "warn", "the CPU affinity"},
+    {"divide-flag", "threads/callers/flags-dgemm", "state-leak", "warn", "raises the divide-by-zero flag"},
+    {"stale-in-child", "threads/fork/before-work", "crash", "fail", "in the child, SIGABRT"},
+    {"stale-in-parent", "threads/fork/parent-after-work", "crash", "fail", "SIGABRT"},
+    {"stale-in-parent", "threads/fork/parent-dgetrf", "wrong-result", "fail", "dgetrf_ gives A("},
+    {"stale-in-child", "threads/fork/child-dpotrf", "wrong-result", "fail", "in the child, dpotrf_ gives A("},
+    {"fixed-pool", "threads/fork/parent-resized", "crash", "fail", "SIGABRT"},
+    {"fork-stops-workers", "threads/fork/parent-during-work", "crash", "warn", "SIGABRT in dwell_in_call"},
+    {"lock-held-at-fork", "threads/fork/child-during-work", "crash", "warn", "in the child, SIGABRT"},
+    {"no-locking", "threads/openmp/tasks", "wrong-result", "fail", "C(1,1) is"},
+    {"one-level", "threads/openmp/nested", "crash", "fail", "SIGABRT"},
+    {"whole-team", "threads/openmp/thread-limit", "wrong-result", "warn", "C(1,"},
+    {"gnu-only", "threads/openmp/llvm-parallel", "crash", "fail", "SIGABRT"},
+    {"large-frame", "threads/stack/omp-stacksize-1024k", "crash", "fail", "SIGSEGV"},
 };
 
 const nlohmann::json& diagnosed(const Reported& run) {

@@ -23,6 +23,11 @@ void block_all_signals(void);
 /* Ends the process or the call in the way that the planted fault names, if it names one. */
 void misbehave(void);
 
+/* Whether a fork has cost this process its workers. */
+bool has_stale_pool(void);
+/* Ends the process if the planted fault needs a fork during a call, and there was one. */
+void dwell_in_call(void);
+
 /* Tells xerbla, and returns whether `argument` is not 0. */
 bool rejected(const char* routine, blas_int argument);
 

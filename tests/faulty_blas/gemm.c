@@ -1,6 +1,8 @@
 #include "gemm.h"
 
 #include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 void gemm_columns(const struct gemm* g, ptrdiff_t first, ptrdiff_t end) {
   const ptrdiff_t m = planted("tail") && g->transa && g->m % 8 == 7 ? g->m - 1 : g->m;
@@ -40,4 +42,23 @@ void FORTRAN(dgemm)(const char* transa, const char* transb, const blas_int* m, c
   if (planted("wide") && g.lda * g.ldb > INT32_MAX) abort();
   if (g.m == 5 && g.n > 2) misbehave();
   gemm_run(&g);
+}
+
+void FORTRAN(sgemm)(const char* transa, const char* transb, const blas_int* m, const blas_int* n,
+                    const blas_int* k, const float* alpha, const float* a, const blas_int* lda,
+                    const float* b, const blas_int* ldb, const float* beta, float* c, const blas_int* ldc) {
+  const struct gemm g = {
+      is_transposed(transa), is_transposed(transb), *m, *n, *k, *lda, *ldb, *ldc, *alpha, *beta, NULL, NULL, NULL};
+  if (rejected("SGEMM", gemm_error(transa, transb, &g))) return;
+  if (planted("gradient-on-worker") && g.transa && syscall(SYS_gettid) != getpid()) faulty_store_to_null();
+  const ptrdiff_t a_step = g.transa ? 1 : g.lda;
+  const ptrdiff_t b_step = g.transb ? g.ldb : 1;
+  for (ptrdiff_t j = 0; j < g.n; ++j) {
+    for (ptrdiff_t i = 0; i < g.m; ++i) {
+      double sum = 0;
+      for (ptrdiff_t l = 0; g.alpha != 0 && l < g.k; ++l)
+        sum += (double)a[(g.transa ? i * g.lda : i) + l * a_step] * b[(g.transb ? j : j * g.ldb) + l * b_step];
+      c[i + j * g.ldc] = (float)(g.alpha * sum + (g.beta != 0 ? g.beta * c[i + j * g.ldc] : 0));
+    }
+  }
 }

@@ -23,6 +23,8 @@ void block_all_signals(void) {
 __attribute__((constructor)) static void on_load(void) {
   if (getenv("FAULT") != NULL) fault = getenv("FAULT");
   if (planted("crash-on-load")) faulty_store_to_null();
+  if (planted("slow-load")) usleep(700000);
+  while (planted("endless-load")) pause();
 }
 
 static void run_illegal_instruction(void) {

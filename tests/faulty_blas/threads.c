@@ -57,6 +57,17 @@ __attribute__((noinline)) static void use_two_mebibytes_of_stack(void) {
   table[1] = table[0];
 }
 
+static void keep_one_core(void) {
+  cpu_set_t cores;
+  CPU_ZERO(&cores);
+  CPU_SET(sched_getcpu(), &cores);
+  sched_setaffinity(0, sizeof cores, &cores);
+}
+
+__attribute__((destructor)) static void stop_workers(void) {
+  if (first_process != 0 && planted("exit-crash")) faulty_store_to_null();
+}
+
 static void misbehave_before_threading(int count) {
   pthread_t thread;
   if (first_process == 0 && planted("left-thread")) pthread_create(&thread, NULL, linger, NULL);
@@ -66,6 +77,11 @@ static void misbehave_before_threading(int count) {
   if (planted("fixed-pool") && count > first_count) abort();
   if (planted("large-frame")) use_two_mebibytes_of_stack();
   if (planted("own-handler")) signal(SIGPIPE, SIG_IGN);
+  if (planted("pins-caller")) keep_one_core();
+  if (planted("one-level") && call_openmp("omp_get_level", 0) > 1) abort();
+  if (planted("gnu-only") && dlsym(RTLD_DEFAULT, "__kmpc_fork_call") != NULL) abort();
+  if (has_stale_pool()) abort();
+  dwell_in_call();
 }
 
 static void run_slowly(const struct gemm* g) {
@@ -85,9 +101,18 @@ static void run_through_shared_pointer(const struct gemm* g) {
   gemm_columns(&own, 0, g->n);
 }
 
+static void work_as_member(void* parts) { work((struct part*)parts + call_openmp("omp_get_thread_num", 0)); }
+
+/* Takes it for granted that the runtime starts a thread for each part. */
+static void run_in_openmp_team(struct part* parts, int count) {
+  void* runtime = dlopen("libgomp.so.1", RTLD_LAZY | RTLD_GLOBAL);
+  ((void (*)(void (*)(void*), void*, unsigned, unsigned))dlsym(runtime, "GOMP_parallel"))(work_as_member, parts, count, 0);
+}
+
 void gemm_run(const struct gemm* g) {
   const int count = thread_count < most_threads ? thread_count : most_threads;
   if (planted("invalid-flag")) feraiseexcept(FE_INVALID);
+  if (planted("divide-flag")) feraiseexcept(FE_DIVBYZERO);
   if (planted("slow")) return run_slowly(g);
   if (planted("no-locking")) return run_through_shared_pointer(g);
   if (count < 2 || g->m * g->n * g->k < least_threaded_work) return gemm_columns(g, 0, g->n);
@@ -97,7 +122,10 @@ void gemm_run(const struct gemm* g) {
   for (int i = 0; i < count; ++i) {
     const ptrdiff_t share = planted("lost-remainder") ? g->n / count * count : g->n;
     parts[i] = (struct part){0, g, share * i / count, share * (i + 1) / count};
-    if (i > 0 && pthread_create(&parts[i].thread, NULL, work, &parts[i]) != 0) abort();
+  }
+  if (planted("whole-team")) return run_in_openmp_team(parts, count);
+  for (int i = 1; i < count; ++i) {
+    if (pthread_create(&parts[i].thread, NULL, work, &parts[i]) != 0) abort();
   }
   gemm_columns(g, parts[0].first, parts[0].end);
   for (int i = 1; i < count; ++i) pthread_join(parts[i].thread, NULL);

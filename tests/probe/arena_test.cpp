@@ -1,6 +1,8 @@
 #include "probe/core/arena.h"
 
 #include <catch2/catch.hpp>
+#include <atomic>
+#include <thread>
 
 #include "probe/core/crash_handler.h"
 
@@ -34,4 +36,21 @@ TEST_CASE("an input can be read but not written") {
   REQUIRE_FALSE(arena.trespassed());
   input[5] = 42;
   CHECK(arena.trespass(GuardFault::inside).write);
+}
+
+TEST_CASE("two threads that read one guard page at once are not taken for a write") {
+  install_crash_handlers();
+  Arena arena;
+  arena.reserve(64, false);
+  const auto past = reinterpret_cast<uintptr_t>(arena.arm("x", arena.end() - 64, 64, false) + 70);
+  // Both have faulted before either's handler opens the page.
+  std::atomic<int> absorbed(0);
+  const auto fault = [&] {
+    GuardFault guard = GuardFault();
+    absorbed += Arena::absorb_fault(past, 0, guard) ? 1 : 0;
+  };
+  fault();
+  std::thread(fault).join();
+  CHECK(absorbed == 2);
+  CHECK_FALSE(arena.trespass(GuardFault::after).write);
 }

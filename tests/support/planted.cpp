@@ -22,7 +22,8 @@ void check_is_caught(const Planted& planted, const std::string& architecture) {
       numport(Words{"replay", found.id, "--strict", "--emit-c", source} + faulty(planted.fault, architecture))
           .code == 1);
   CHECK(run_emitted(source) != 0);
-  CHECK(run_emitted(source, debian_library("blas/libblas.so.3", architecture)) == 0);
+  const char* sound = contains(planted.check, "trf") ? "openblas-pthread/libopenblas.so.0" : "blas/libblas.so.3";
+  CHECK(run_emitted(source, debian_library(sound, architecture)) == 0);
 }
 
 std::set<std::string> groups_without_fault(const std::string& suite, const std::vector<Planted>& faults) {

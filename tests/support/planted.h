@@ -16,7 +16,7 @@ struct Planted {
 };
 
 // The check finds the fault, the finding replays, and its C program fails on the faulty library
-// and passes on reference BLAS.
+// and passes on reference BLAS, or on OpenBLAS if it needs LAPACK.
 void check_is_caught(const Planted& planted, const std::string& architecture);
 
 std::set<std::string> groups_without_fault(const std::string& suite, const std::vector<Planted>& faults);

@@ -1,7 +1,6 @@
 #include "driver/execute/batch.h"
 
-#include <chrono>
-#include <map>
+#include <algorithm>
 
 #include "driver/diagnose/findings.h"
 #include "driver/diagnose/shrink.h"
@@ -10,14 +9,6 @@
 namespace numport {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
-constexpr int kDeathsPerVariant[] = {1, 2, 8};  // by level
-constexpr double kRestartSecondsPerCheck = 3;
-constexpr int64_t kRestartMillisecondsPerTarget = 60000;
-constexpr double kShrinkSecondsPerFinding = 8;
-constexpr int64_t kShrinkMillisecondsPerTarget = 40000;
-constexpr int kHangsBeforeImpatience = 3;
 constexpr int kHopelessChecksPerRoutine = 3;
 
 class BatchRunner {
@@ -35,7 +26,7 @@ class BatchRunner {
     while (position_ < batch_.results.size()) {
       const size_t first = position_;
       const Outcome outcome = run_probe(target_, sweep_request(),
-                                        {options_.timeout, toll_.hangs >= kHangsBeforeImpatience ? 0.5 : 1},
+                                        toll_.timeout(options_.timeout),
                                         [this](const Event& event) { take(event); });
       for (const Finding& finding : reported_) add_finding(finding);
       reported_.clear();
@@ -73,11 +64,8 @@ class BatchRunner {
     for (size_t next = position_; next < batch_.results.size(); ++next)
       request.checks.push_back(report_.results[batch_.results[next]].check);
     request.first_case = progress_.next_case;
-    for (const auto& [variant, deaths] : progress_.deaths_by_variant) {
-      if (deaths >= kDeathsPerVariant[static_cast<int>(options_.selection.level)])
-        request.avoid.push_back(variant);
-    }
-    if (!counts_threads_) request.avoid.emplace_back(kCountingStep);
+    request.avoid = progress_.deaths.variants_to_avoid(options_.selection.level);
+    request.counts_threads = counts_threads_;
     return request;
   }
 
@@ -133,23 +121,12 @@ class BatchRunner {
     result.calls += outcome.last.calls;
     if (Finding* finding = add_finding(finding_from(outcome, target_))) {
       if (finding->case_id.empty()) describe(*finding, outcome.last.case_index);
-      shrink(*finding);
+      toll_.shrink_once(result.routine, *finding,
+                        [&](double seconds) { shrink_finding(*finding, target_, options_.timeout, seconds); });
     }
-
-    // The first death of a check also paid for the checks before it.
-    const double cost =
-        !progress_.deaths_by_variant.empty() || outcome.ending == Ending::hung ? outcome.seconds : 0;
-    result.seconds += cost;
-    progress_.restart_seconds += cost;
-    toll_.restart_milliseconds += static_cast<int64_t>(cost * 1000);
-    // Hangs take too long to collect.
-    progress_.deaths_by_variant[outcome.last.variant] +=
-        outcome.ending == Ending::hung ? kDeathsPerVariant[2] : 1;
-    if (outcome.ending == Ending::hung) ++toll_.hangs;
+    result.seconds += progress_.deaths.add(outcome, toll_);
     progress_.next_case = outcome.last.case_index + 1;
-    if (progress_.restart_seconds < kRestartSecondsPerCheck &&
-        toll_.restart_milliseconds < kRestartMillisecondsPerTarget)
-      return;
+    if (!progress_.deaths.are_too_many(toll_)) return;
 
     result.reason = "the cases after number " + std::to_string(progress_.next_case) +
                     " did not run, since so many ended the process";
@@ -163,18 +140,6 @@ class BatchRunner {
       finish_check();
     }
     if (position_ < batch_.results.size() && current().routine != routine) hopeless_checks_ = 0;
-  }
-
-  void shrink(Finding& finding) {
-    // One small example of each way in which a routine dies is enough.
-    const bool first = toll_.is_first_to_shrink(
-        join({current().routine, finding.signature, name_of(finding.severity)}, " "));
-    if (!first || toll_.shrink_milliseconds > kShrinkMillisecondsPerTarget) return;
-    const Clock::time_point start = Clock::now();
-    shrink_finding(finding, target_, options_.timeout,
-                   kShrinkSecondsPerFinding / (finding.kind == Kind::hang ? 4 : 1));
-    toll_.shrink_milliseconds +=
-        std::chrono::duration_cast<std::chrono::milliseconds>(Clock::now() - start).count();
   }
 
   // No case was running, so the library is not to blame as far as anyone can tell.
@@ -203,8 +168,7 @@ class BatchRunner {
   struct CheckProgress {
     uint64_t next_case = 0;
     uint64_t avoided = 0;
-    double restart_seconds = 0;
-    std::map<std::string, int> deaths_by_variant;
+    CheckDeaths deaths;
   };
 
   const Batch& batch_;

@@ -146,7 +146,7 @@ class Actor {
   }
 
   void count_threads(Trial& trial) {
-    trial.counts_threads = !contains(stage_.session.request.avoid, kCountingStep);
+    trial.counts_threads = stage_.session.request.counts_threads;
     call(trial, 1);
     if (trial.counts_threads) stage_.result.threads = trial.threads_counted;
     trial.counts_threads = false;

@@ -87,6 +87,8 @@ void ragged_sizes(blas::Draw& draw);
 void thin_sizes(blas::Draw& draw, int64_t which, int64_t length);
 // A plain product of this order: what an application does first.
 void plain_product(blas::Draw& draw, int64_t order);
+// A plain product that every library threads, with a few threads.
+void threaded_product(blas::Draw& draw);
 
 // The choice with the draw's number, cycling.
 inline int64_t in_turn(const blas::Draw& draw, std::initializer_list<int64_t> choices) {

@@ -67,5 +67,10 @@ void plain_product(Draw& draw, int64_t order) {
   draw.call[kM] = draw.call[kN] = draw.call[kK] = order;
 }
 
+void threaded_product(Draw& draw) {
+  plain_product(draw, 160);
+  draw.call[kThreads] = in_turn(draw, {2, 4, 3});
+}
+
 }  // namespace threads
 }  // namespace numport

@@ -8,8 +8,7 @@ namespace {
 using namespace blas;
 
 void shape(Draw& draw, const Machine&) {
-  plain_product(draw, 160);
-  draw.call[kThreads] = in_turn(draw, {2, 4, 3});
+  threaded_product(draw);
   draw.call[kVia] = static_cast<int64_t>(draw.number % 2 == 0 ? Via::omp_variable : Via::usual);
 }
 

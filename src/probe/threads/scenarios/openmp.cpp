@@ -9,8 +9,7 @@ namespace {
 using namespace blas;
 
 void shape(Draw& draw, const Machine&) {
-  plain_product(draw, 160);
-  draw.call[kThreads] = in_turn(draw, {2, 4, 3});
+  threaded_product(draw);
   draw.call[kCallers] = in_turn(draw, {2, 3, 8});
 }
 
