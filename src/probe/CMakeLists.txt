@@ -3,7 +3,8 @@ if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/arch/${architecture}.S)
   message(FATAL_ERROR "numport supports x86_64, aarch64 and ppc64le, not ${architecture}")
 endif()
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.cpp blas/*.cpp threads/*.cpp abi/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.cpp blas/*.cpp threads/*.cpp abi/*.cpp collectives/*.cpp mpi/*.cpp gloo/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/gloo/bridge/")
 add_library(numport-checks STATIC ${sources} arch/checked_call.cpp arch/${architecture}.cpp arch/${architecture}.S)
 if(NOT architecture STREQUAL ppc64le)
   target_sources(numport-checks PRIVATE arch/unwind.cpp)
@@ -24,3 +25,5 @@ set_target_properties(numport-probe PROPERTIES
   OUTPUT_NAME numport-probe-${architecture}
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/libexec/numport)
 add_dependencies(numport-programs numport-probe)
+
+add_subdirectory(gloo)

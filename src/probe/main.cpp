@@ -10,7 +10,10 @@
 #include "probe/blas/suite.h"
 #include "probe/core/channel.h"
 #include "probe/core/crash_handler.h"
+#include "probe/core/ranks.h"
 #include "probe/core/runner.h"
+#include "probe/gloo/suite.h"
+#include "probe/mpi/suite.h"
 #include "probe/threads/suite.h"
 
 namespace numport {
@@ -18,17 +21,44 @@ namespace {
 
 class Probe {
  public:
-  explicit Probe(const Request& request) : request_(request), session_(request) {
+  explicit Probe(const Request& request) : request_(request), session_(request), job_(request) {
     suites_.push_back(blas::make_library_suite(session_));
     suites_.push_back(blas::make_blas_suite(session_));
     suites_.push_back(conventions::make_abi_suite(session_));
     suites_.push_back(threads::make_threads_suite(session_));
+    add_rank_suite(Subject::mpi, mpi::make_mpi_suite(job_, session_.library));
+    add_rank_suite(Subject::gloo, gloo::make_gloo_suite(job_, session_.library));
   }
 
-  void serve() {
+  // Returns whether this process is the one that reports.
+  bool serve() {
+    if (request_.ranks == 0) {
+      do_task();
+      return true;
+    }
+    job_.crew.join(channel_folder(), become_rank(request_), request_.ranks);
+    rank_suite_->start(request_.checks.empty() ? check_of(request_.case_id) : request_.checks[0]);
+    job_.crew.assemble();
+    if (job_.crew.rank() == 0) {
+      do_task();
+      job_.crew.dismiss();
+    } else {
+      collectives::follow(job_, [this](const std::string& check) { return open(check); });
+    }
+    rank_suite_->finish();
+    return job_.crew.rank() == 0;
+  }
+
+ private:
+  void add_rank_suite(Subject subject, std::unique_ptr<collectives::RankSuite> suite) {
+    if (subject == request_.subject) rank_suite_ = suite.get();
+    suites_.push_back(std::move(suite));
+  }
+
+  void do_task() {
     switch (request_.task) {
       case Task::list: return list();
-      case Task::inspect: return blas::inspect(request_);
+      case Task::inspect: return inspect();
       case Task::sweep: return sweep_checks();
       case Task::describe: return describe(*numbered_case());
       case Task::replay: return replay(*requested_case());
@@ -37,7 +67,13 @@ class Probe {
     }
   }
 
- private:
+  void inspect() {
+    if (rank_suite_ == nullptr) return blas::inspect(request_);
+    Event event(EventType::facts);
+    event.facts = rank_suite_->inspect();
+    send(event);
+  }
+
   std::unique_ptr<Cases> open(const std::string& check) {
     for (const auto& suite : suites_) {
       if (std::unique_ptr<Cases> cases = suite->open(check)) return cases;
@@ -82,26 +118,24 @@ class Probe {
 
   const Request& request_;
   blas::Session session_;
+  collectives::Job job_;
   std::vector<std::unique_ptr<Suite>> suites_;
+  collectives::RankSuite* rank_suite_ = nullptr;  // of the request's subject
 };
 
 // Ends without running destructors: a library that cannot exit cleanly has a check of its own.
-[[noreturn]] void finish(const Event& last) {
-  send(last);
-  fflush(nullptr);
-  _exit(0);
-}
-
 [[noreturn]] void serve(const Request& request) {
   Probe probe(request);
-  Event last(EventType::done);
   try {
-    probe.serve();
+    if (probe.serve()) send(Event(EventType::done));
+    record().rank.finished = 1;
   } catch (const std::exception& error) {
-    last.type = EventType::error;
-    last.text = error.what();
+    Event event(EventType::error);
+    event.text = error.what();
+    send(event);
   }
-  finish(last);
+  fflush(nullptr);
+  _exit(0);
 }
 
 }  // namespace

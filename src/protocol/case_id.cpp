@@ -14,6 +14,12 @@ std::string case_id(const std::string& check, const Parameters& parameters) {
 
 std::string check_of(const std::string& id) { return id.substr(0, id.find(':')); }
 
+std::string without_algorithm(const std::string& check) { return check.substr(0, check.find('.')); }
+
+std::string algorithm_in(const std::string& check) {
+  return contains(check, ".") ? check.substr(check.find('.') + 1) : "";
+}
+
 Parameters parameters_of(const std::string& id) {
   const size_t colon = id.find(':');
   if (colon == std::string::npos) return {};

@@ -20,6 +20,11 @@ constexpr const char* kRecordFile = "/record";
 // Checks that the driver plans by name.
 constexpr const char* kLoadCheck = "blas/load/library";
 constexpr const char* kKernelCheck = "blas/kernel/selected";
+constexpr const char* kBindingCheck = "mpi/binding/dgemm";
+
+constexpr int kMostRanks = 64;
+// Without it, Open MPI ignores an algorithm that is forced.
+constexpr const char* kDynamicRules = "OMPI_MCA_coll_tuned_use_dynamic_rules";
 
 using Environment = std::map<std::string, std::string>;
 
@@ -38,6 +43,15 @@ struct Abi {
   bool cblas_xerbla = false;
 };
 
+// One way in which an MPI can be told to do a collective.
+struct Algorithm {
+  std::string routine;
+  std::string name;
+  std::string variable;  // of the tool interface, and its value
+  int value = 0;
+  Environment environment;  // that does the same for a whole job
+};
+
 struct LibraryFacts {
   std::string provider;  // the file that holds the routines
   std::string vendor = "unknown";
@@ -51,6 +65,12 @@ struct LibraryFacts {
   std::vector<std::string> routines;  // those that it exports
   std::vector<std::string> extras;    // of the names below
   Abi abi;
+  std::vector<Algorithm> algorithms;
+};
+
+struct KnownLibrary {
+  std::string path;  // empty if there is none
+  LibraryFacts facts;
 };
 
 constexpr const char* kHasLapack = "lapack";
@@ -61,9 +81,11 @@ struct CheckInfo {
   std::string id;
   std::string routine;
   std::string description;
-  std::string area;            // routines that share code, and so share defects
-  std::string emulator_flaw;   // why it cannot be trusted under QEMU
-  Level level = Level::quick;  // the first level that runs it
+  std::string area;                 // routines that share code, and so share defects
+  std::string emulator_flaw;        // why it cannot be trusted under QEMU
+  Level level = Level::quick;       // the first level that runs it
+  std::string process;              // checks share a process only if this is the same
+  bool for_each_algorithm = false;  // it stands for checks with ".ALGORITHM" after its id
 };
 
 struct CodeAddress {
@@ -82,6 +104,8 @@ struct Failure {
   std::string pattern;  // what all the failing cases have in common
   uint64_t count = 1;
   std::vector<CodeAddress> stack;
+  std::vector<int> ranks;  // that saw it
+  std::string host;        // of the first of them
 
   bool is_like(const Failure& other) const {
     return kind == other.kind && signature == other.signature && severity == other.severity;
@@ -100,13 +124,21 @@ enum class Task {
 
 struct Request {
   Task task = Task::list;
-  std::string library;
+  Subject subject = Subject::blas;
+  std::string library;                     // the BLAS
   std::vector<SymbolStyle> symbol_styles;  // to try, when inspecting
   LibraryFacts facts;
+  KnownLibrary mpi;
+  std::string gloo;
+  std::string gloo_bridge;
+  int ranks = 0;  // of the job; 0 for a lone process
+  bool has_launcher = false;
+  std::vector<int> rank_counts;  // for every check; empty: as each chooses
+  std::vector<int> cpus;         // that the driver may use
   std::string wanted_kernel;
   Level level = Level::standard;
   uint64_t seed = 1;
-  int threads = 0;  // for every case of the threads suite; 0: as each chooses
+  int threads = 0;             // for every case of the threads suite; 0: as each chooses
   bool counts_threads = true;  // it takes the fault handler, which a library's workers may block
   std::vector<std::string> checks;
   uint64_t first_case = 0;  // where to resume the first check

@@ -20,19 +20,19 @@ std::vector<CodeAddress> StackRecord::addresses() const {
   return stack;
 }
 
-Record* map_record(const std::string& folder, bool create) {
+Record* map_records(const std::string& folder, size_t count, bool create) {
   const std::string path = folder + kRecordFile;
   const int file = open(path.c_str(), O_RDWR | O_CLOEXEC | (create ? O_CREAT | O_EXCL : 0), 0600);
   if (file < 0) throw std::system_error(errno, std::generic_category(), path);
   // Allocating now turns a full disk into an error here, not a SIGBUS in the probe.
-  int error = create ? posix_fallocate(file, 0, sizeof(Record)) : 0;
-  void* memory = mmap(nullptr, sizeof(Record), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  int error = create ? posix_fallocate(file, 0, static_cast<off_t>(count * sizeof(Record))) : 0;
+  void* memory = mmap(nullptr, count * sizeof(Record), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
   if (memory == MAP_FAILED) error = errno;
   close(file);
   if (error != 0) throw std::system_error(error, std::generic_category(), path);
   return static_cast<Record*>(memory);
 }
 
-void unmap_record(Record* record) { munmap(record, sizeof(Record)); }
+void unmap_records(Record* records, size_t count) { munmap(records, count * sizeof(Record)); }
 
 }  // namespace numport

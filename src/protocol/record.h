@@ -50,6 +50,16 @@ struct GuardFault {
   uint64_t distance;  // in bytes from the operand, the faulting byte included
 };
 
+struct RankRecord {
+  std::atomic<int32_t> pid;
+  FixedText<128> host;
+  FixedText<64> operation;  // the library's routine that it is in
+  FixedText<512> refusal;   // the error that the library gave it in this case
+  uint32_t finished;        // it has done all that it was asked
+  int32_t wait_status;      // written by its parent if it ends otherwise, as is the time
+  std::atomic<uint64_t> died_at;
+};
+
 constexpr const char* kLoadStep = "load";
 constexpr const char* kCountingStep = "counting-threads";
 
@@ -78,6 +88,7 @@ struct Record {
   FixedText<1024> case_id;
   FixedText<1024> call;
 
+  RankRecord rank;
   std::atomic<int32_t> child;  // a process that the probe has forked, while it runs
 
   std::atomic<uint64_t> fingerprint;  // of the outputs, in answer to kAreYouWorking
@@ -92,8 +103,9 @@ struct Record {
   StackRecord stack;
 };
 
-// Maps the record in `folder`, creating it if asked. Throws std::system_error.
-Record* map_record(const std::string& folder, bool create);
-void unmap_record(Record* record);
+// Maps the first `count` records in `folder`, one for each rank, creating them if asked. Throws
+// std::system_error.
+Record* map_records(const std::string& folder, size_t count, bool create);
+void unmap_records(Record* records, size_t count);
 
 }  // namespace numport

@@ -14,6 +14,7 @@ bool starts_with(const std::string& text, const std::string& prefix);
 bool contains(const std::string& text, const std::string& part);
 bool contains(const std::vector<std::string>& words, const std::string& word);
 std::string lower_case(std::string text);
+std::string upper_case(std::string text);
 
 // printf into a string. The probe's compilers are too old for fmt.
 std::string printed(const char* format, ...) __attribute__((format(printf, 1, 2)));

@@ -20,6 +20,11 @@ const char* name_of(Level level) {
   return names[static_cast<int>(level)];
 }
 
+const char* name_of(Subject subject) {
+  static const char* const names[] = {"blas", "mpi", "gloo"};
+  return names[static_cast<int>(subject)];
+}
+
 const char* name_of(Severity severity) { return severity == Severity::fail ? "fail" : "warn"; }
 
 const char* name_of(Kind kind) {
@@ -35,5 +40,14 @@ Kind kind_named(const std::string& name) { return named(name, Kind::slow, "kind"
 Severity severity_named(const std::string& name) { return named(name, Severity::fail, "severity"); }
 
 Level level_named(const std::string& name) { return named(name, Level::deep, "level"); }
+
+Subject subject_named(const std::string& name) { return named(name, Subject::gloo, "subject"); }
+
+Subject subject_of(const std::string& suite) {
+  for (const Subject subject : {Subject::mpi, Subject::gloo}) {
+    if (suite.substr(0, suite.find('/')) == name_of(subject)) return subject;
+  }
+  return Subject::blas;
+}
 
 }  // namespace numport

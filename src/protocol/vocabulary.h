@@ -7,6 +7,9 @@ namespace numport {
 
 enum class Level { quick, standard, deep };
 
+// What a target is. Each suite tests one.
+enum class Subject { blas, mpi, gloo };
+
 enum class Severity { warn, fail };
 
 enum class Kind {
@@ -28,6 +31,7 @@ enum class Kind {
 };
 
 const char* name_of(Level level);
+const char* name_of(Subject subject);
 const char* name_of(Severity severity);
 const char* name_of(Kind kind);
 
@@ -35,5 +39,9 @@ const char* name_of(Kind kind);
 Kind kind_named(const std::string& name);
 Severity severity_named(const std::string& name);
 Level level_named(const std::string& name);
+Subject subject_named(const std::string& name);
+
+// Takes a suite or a check id.
+Subject subject_of(const std::string& suite);
 
 }  // namespace numport

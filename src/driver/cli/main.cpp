@@ -18,6 +18,7 @@ constexpr const char* kFooter = R"(Examples:
   numport run                                         test everything that is installed
   numport run --blas ./libopenblas.so --kernel all    test every kernel of one build
   numport run --blas arm/libopenblas.so --cpu a64fx   test a foreign build under QEMU
+  numport run --mpi /opt/openmpi --ranks 2,8          test an MPI and each of its algorithms
   numport run --junit out.xml --baseline known.json   in CI, fail only on what is new
   numport replay blas/exact/dgemm:m=2,beta=0.5 --blas ./libopenblas.so --emit-c bug.c
 
@@ -127,6 +128,10 @@ class CommandLine {
   void add_target_flags(CLI::App& command) {
     TargetOptions& targets = options_.targets;
     add_flag(command, "--blas", "LIB", "A file, a prefix or a soname; repeatable", into(targets.libraries));
+    add_flag(command, "--mpi", "PREFIX", "An Open MPI or MPICH-family installation; repeatable",
+             into(targets.mpis));
+    add_flag(command, "--gloo", "LIB", "gloo's shared library, or its prefix; repeatable",
+             into(targets.gloos));
     add_list_flag(command, "--kernel", "auto|all|LIST", "OpenBLAS core types or BLIS configurations",
                   into(targets.kernels));
     add_list_flag(command, "--threads", "LIST", "Thread counts, each a target of its own",
@@ -187,6 +192,10 @@ class CommandLine {
     add_flag(command, "--seed", "N", "Draws other cases; the default is 1", [this](const std::string& text) {
       options_.seed = number_in<uint64_t>("--seed", text, 0, UINT64_MAX);
     });
+    add_list_flag(command, "--ranks", "LIST", "Numbers of ranks for the mpi and gloo suites",
+                  [this](const std::string& word) {
+                    options_.targets.ranks.push_back(number_in("--ranks", word, 1, kMostRanks));
+                  });
     add_list_flag(command, "--require", "SUITES", "Make it an error if these are skipped",
                   [this](const std::string& word) {
                     options_.required_suites.push_back(one_of("--require", word, suite_names()));

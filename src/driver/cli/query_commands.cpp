@@ -4,7 +4,7 @@
 
 #include "driver/cli/commands.h"
 #include "driver/discover/platform.h"
-#include "driver/execute/inspect.h"
+#include "driver/execute/targets.h"
 #include "driver/plan/selection.h"
 #include "driver/support/error.h"
 #include "driver/support/parallel.h"
@@ -32,6 +32,13 @@ void show_target(const Target& target) {
   show("skipped", target.skip_reason);
   if (target.dies_on_load) show("problem", "loading it ends the process; 'numport run' says how");
   if (target.dies_on_load || !target.skip_reason.empty()) return;
+  if (target.subject != Subject::blas) {
+    show("configuration", facts.configuration);
+    show("launcher", target.mpi.launcher);
+    show("algorithms",
+         facts.algorithms.empty() ? "" : std::to_string(facts.algorithms.size()) + " can be forced");
+    return show("BLAS", target.blas.path);
+  }
   if (facts.provider != target.library) show("routines from", facts.provider);
   show("configuration", facts.configuration);
   show("routines", std::to_string(facts.routines.size()) + ", named like " + abi.symbols.prefix + "dgemm" +
@@ -59,9 +66,9 @@ int list_command(const Selection& selection, bool verbose) {
 int info_command(const RunOptions& options) {
   Report report;
   try {
-    find_targets(options, report);
+    find_targets(options, wanted_subjects(list_checks(), options), report);
   } catch (const Error& error) {
-    if (!options.targets.libraries.empty()) throw;
+    if (!named_subjects(options.targets).empty()) throw;
     report.errors = {error.what()};
   }
   printf("numport %s on %s, %s\n", NUMPORT_VERSION, host_architecture().name,

@@ -1,6 +1,7 @@
 #include "driver/diagnose/diagnosis.h"
 
 #include "driver/diagnose/experiments.h"
+#include "driver/diagnose/mpi_settings.h"
 #include "driver/model/causes.h"
 #include "driver/support/interrupt.h"
 #include "driver/support/parallel.h"
@@ -11,8 +12,10 @@ namespace numport {
 namespace {
 
 constexpr size_t kMostDiagnoses = 6;
+constexpr size_t kMostDiagnosesOfJobs = 48;
 constexpr double kNativeSeconds = 6;
 constexpr double kEmulatedSeconds = 20;
+constexpr double kLaunchFactor = 3;  // a job takes longer to start than a probe
 
 constexpr const char* kOneThread = "OMP_NUM_THREADS=1, with no other thread count set";
 
@@ -28,7 +31,8 @@ class Diagnostician {
         target_(target),
         verb_(verb_for(finding.kind)),
         experiments_(finding, target, timeout,
-                     target.platform.is_emulated() ? kEmulatedSeconds : kNativeSeconds) {}
+                     (target.platform.is_emulated() ? kEmulatedSeconds : kNativeSeconds) *
+                         (target.subject == Subject::blas ? 1 : kLaunchFactor)) {}
 
   Diagnosis diagnose() {
     experiments_.measure_rate();
@@ -39,7 +43,9 @@ class Diagnostician {
                               " of the case alone: it is rare, or needs the calls before it";
       return diagnosis_;
     }
-    if (result_.suite() == "threads" && !contains(result_.check, "/flags-")) {
+    if (target_.subject != Subject::blas) {
+      vary_job();
+    } else if (result_.suite() == "threads" && !contains(result_.check, "/flags-")) {
       vary_threads();
       vary_callers();
       vary_stack();
@@ -90,6 +96,15 @@ class Diagnostician {
     const bool resized = experiments_.value_of("then", 1) > 1;
     clauses_.push_back(resized ? "when the thread count changes, passes with 1 throughout"
                                : threshold("threads", threads, "threads"));
+  }
+
+  void vary_job() {
+    if (result_.group() == "training" && experiments_.value_of("threads", 1) > 1 &&
+        experiments_.fails_with({{"threads", ""}}) == false) {
+      clauses_.emplace_back("with threads, passes with 1");
+      return offer(kOneThread);
+    }
+    if (target_.subject == Subject::mpi) offer(vary_mpi_settings(experiments_, result_, target_, clauses_));
   }
 
   void vary_target_threads() {
@@ -175,13 +190,18 @@ class Diagnostician {
 
 void diagnose_causes(Report& report, double timeout, int jobs) {
   std::vector<Cause> causes;
+  size_t of_blas = 0;
+  size_t of_jobs = 0;
   for (const Cause& cause : causes_of(report)) {
     // Warnings of the blas suite are many, and their calls say enough.
     const bool worth_it = cause.result->suite() != "blas" ||
                           (cause.example->severity == Severity::fail && cause.example->kind != Kind::hang);
-    if (worth_it && causes.size() < kMostDiagnoses) causes.push_back(cause);
+    const bool is_job = subject_of(cause.result->check) != Subject::blas;
+    if (worth_it && (is_job ? of_jobs++ < kMostDiagnosesOfJobs : of_blas++ < kMostDiagnoses))
+      causes.push_back(cause);
   }
-  run_parallel(causes.size(), jobs, [&](size_t index) {
+  // A short job spends most of its time waiting for its launcher.
+  run_parallel(causes.size(), of_blas == 0 ? 2 * jobs : jobs, [&](size_t index) {
     Result& result = report.results[causes[index].result - report.results.data()];
     Finding& finding = result.findings[causes[index].example - result.findings.data()];
     const Diagnosis diagnosis =

@@ -22,11 +22,13 @@ Experiments::Experiments(const Finding& finding, const Target& target, double ti
     : finding_(finding),
       target_(target),
       timeout_(timeout),
-      deadline_(Clock::now() + std::chrono::milliseconds(static_cast<int64_t>(seconds * 1000))) {}
+      deadline_(Clock::now() + std::chrono::milliseconds(static_cast<int64_t>(seconds * 1000))),
+      check_(check_of(finding.case_id)) {}
 
 void Experiments::measure_rate() {
   const Clock::time_point halfway = Clock::now() + (deadline_ - Clock::now()) / 2;
-  while (runs_ < (failures_ == runs_ ? kRunsIfCertain : kRunsIfIntermittent) &&
+  const int runs_if_certain = target_.subject == Subject::blas ? kRunsIfCertain : kRunsIfCertain - 1;
+  while (runs_ < (failures_ == runs_ ? runs_if_certain : kRunsIfIntermittent) &&
          (runs_ == 0 || Clock::now() < halfway)) {
     failures_ += fails_once(target_, finding_.case_id).value_or(true) ? 1 : 0;
     ++runs_;
@@ -60,7 +62,7 @@ std::optional<bool> Experiments::fails_with(const Environment& parameters, const
   for (const auto& [name, value] : variables) target.environment[name] = value;
   for (int run = 0; run < runs_for_a_pass_; ++run) {
     if (Clock::now() > deadline_) return std::nullopt;
-    const std::optional<bool> failed = fails_once(target, case_id(check_of(finding_.case_id), changed));
+    const std::optional<bool> failed = fails_once(target, case_id(check_, changed));
     if (failed != false) return failed;
   }
   return false;

@@ -25,6 +25,9 @@ class Experiments {
   std::optional<bool> fails_with(const Environment& parameters, const Environment& variables = {},
                                  int threads = 0);
 
+  // Later experiments run the case's parameters under another check.
+  void move_to(const std::string& check) { check_ = check; }
+
  private:
   std::optional<bool> fails_once(const Target& target, const std::string& id);
 
@@ -32,6 +35,7 @@ class Experiments {
   const Target& target_;
   const double timeout_;
   const std::chrono::steady_clock::time_point deadline_;
+  std::string check_;
   int runs_ = 0;
   int failures_ = 0;
   int runs_for_a_pass_ = 1;

@@ -3,8 +3,10 @@
 #include <csignal>
 #include <map>
 
+#include "driver/diagnose/blame.h"
 #include "driver/diagnose/symbols.h"
 #include "driver/support/quoting.h"
+#include "protocol/case_id.h"
 #include "protocol/text.h"
 
 namespace numport {
@@ -22,34 +24,13 @@ std::string signal_name(int number) {
   return name != names.end() ? name->second : "signal " + std::to_string(number);
 }
 
-// The C library, OpenMP runtimes and the probe are where a library waits or ends, not why.
-bool is_bystander(const CodeAddress& address) {
-  const auto named = [&](const char* part) { return contains(address.module, part); };
-  return address.module.empty() || named("/libc.so") || named("/libpthread") || named("numport-probe") ||
-         named("vdso") || named("/libgomp") || named("omp.so") || named("/libiomp");
-}
-
-// The innermost frame of the library's that has a name, or failing that its innermost frame.
-Frame culprit_in(const std::vector<CodeAddress>& stack, const Target& target) {
-  Frame first;
-  for (const CodeAddress& address : stack) {
-    if (is_bystander(address)) continue;
-    Frame frame = name_frame(address, target.platform.sysroot);
-    if (!frame.function.empty()) return frame;
-    if (first.text.empty()) first = frame;
-  }
-  return first;
-}
-
-std::string place_of(const Frame& frame) { return frame.function.empty() ? frame.text : frame.function; }
-
 // Returns " in FUNCTION", or nothing.
 std::string add_stack(Finding& finding, const std::vector<CodeAddress>& stack, const Target& target) {
   for (const CodeAddress& address : stack)
     finding.stack.push_back(name_frame(address, target.platform.sysroot).text);
-  const Frame culprit = culprit_in(stack, target);
+  const Frame culprit = culprit_in(stack, target.platform.sysroot);
   finding.function = culprit.function;
-  return culprit.text.empty() ? "" : " in " + place_of(culprit);
+  return culprit.text.empty() ? "" : " in " + culprit.place();
 }
 
 // Returns the deepest stack that is in the library: usually the caller's.
@@ -57,8 +38,8 @@ std::vector<CodeAddress> add_stuck_threads(Finding& finding, const Outcome& outc
   std::map<std::string, size_t> places;
   std::vector<CodeAddress> deepest;
   for (const std::vector<CodeAddress>& stack : outcome.stuck) {
-    const Frame culprit = culprit_in(stack, target);
-    ++places[culprit.text.empty() ? "outside the library" : "in " + place_of(culprit)];
+    const Frame culprit = culprit_in(stack, target.platform.sysroot);
+    ++places[culprit.text.empty() ? "outside the library" : "in " + culprit.place()];
     if (!culprit.text.empty() && stack.size() > deepest.size()) deepest = stack;
   }
   for (const auto& [place, count] : places) finding.stuck.push_back(counted(count, "thread") + " " + place);
@@ -84,22 +65,7 @@ void describe_signal(Finding& finding, const Outcome& outcome, const std::string
   if (outcome.signal == SIGKILL) finding.summary += ", as when memory runs out";
 }
 
-}  // namespace
-
-Finding finding_from(const Failure& failure, const Target& target) {
-  Finding finding;
-  finding.kind = failure.kind;
-  finding.severity = failure.severity;
-  finding.signature = failure.signature;
-  finding.summary = failure.summary + add_stack(finding, failure.stack, target);
-  finding.case_id = failure.case_id;
-  finding.call = failure.call;
-  finding.pattern = failure.pattern;
-  finding.count = failure.count;
-  return finding;
-}
-
-Finding finding_from(const Outcome& outcome, const Target& target) {
+Finding finding_of_death(const Outcome& outcome, const Target& target) {
   Finding finding;
   finding.severity = outcome.last.severity;
   finding.case_id = outcome.last.case_id;
@@ -118,7 +84,10 @@ Finding finding_from(const Outcome& outcome, const Target& target) {
   if (outcome.ending == Ending::hung) {
     finding.kind = Kind::hang;
     finding.signature = "hang";
-    finding.summary = "hangs" + place + (outcome.asleep ? ", with every thread asleep" : ", spinning");
+    finding.summary = "hangs" + place +
+                      (!outcome.ranks.empty() ? ""
+                       : outcome.asleep       ? ", with every thread asleep"
+                                              : ", spinning");
   } else if (outcome.signal != 0) {
     describe_signal(finding, outcome, place);
   } else {
@@ -129,6 +98,39 @@ Finding finding_from(const Outcome& outcome, const Target& target) {
   if (outcome.last.in_child) finding.summary.insert(0, "in the child, ");
   const std::string said = last_line(outcome.output);
   if (!said.empty() && !starts_with(said, "qemu: ")) finding.summary += ", after printing \"" + said + "\"";
+  return finding;
+}
+
+}  // namespace
+
+Finding finding_from(const Failure& failure, const Target& target) {
+  Finding finding;
+  finding.kind = failure.kind;
+  finding.severity = failure.severity;
+  finding.signature = failure.signature;
+  finding.summary = failure.summary + add_stack(finding, failure.stack, target);
+  finding.case_id = failure.case_id;
+  finding.call = failure.call;
+  finding.pattern = failure.pattern;
+  finding.count = failure.count;
+  put_on_ranks(finding, failure.ranks, failure.host, "");
+  return finding;
+}
+
+Finding finding_from(const Outcome& outcome, const Target& target) {
+  if (outcome.ranks.empty()) return finding_of_death(outcome, target);
+  const std::vector<int> ranks = ranks_to_blame(outcome, target);
+  const RankState& first = outcome.ranks[ranks.empty() ? 0 : ranks[0]];
+  Outcome own = outcome;
+  if (!first.stack.empty()) own.last.stack = first.stack;
+  Finding finding = finding_of_death(own, target);
+  if (outcome.ending == Ending::hung) finding.stuck = whereabouts(outcome, target);
+  if (outcome.ending == Ending::hung && !first.refusal.empty()) {
+    finding.kind = Kind::api_error;
+    finding.signature = "refused";
+    finding.summary = first.refusal;
+  }
+  put_on_ranks(finding, ranks, first.host, first.operation);
   return finding;
 }
 
@@ -143,7 +145,7 @@ std::vector<Finding> findings_in(const Outcome& outcome, const Target& target) {
 
 void complete_finding(Finding& finding, const Result& result, const Target& target, double timeout) {
   std::vector<std::string> words = {"numport", "replay", finding.case_id};
-  for (const std::string& flag : target.flags()) words.push_back(flag);
+  for (const std::string& flag : target.flags(result.check)) words.push_back(flag);
   if (timeout > 0) words.insert(words.end(), {"--timeout", printed("%g", timeout)});
   finding.replay = shell_command(words);
 
@@ -160,6 +162,10 @@ void complete_finding(Finding& finding, const Result& result, const Target& targ
     where = result.group() + ":" +
             (by_routine && finding.kind != Kind::crash ? where : name_of(finding.severity));
   finding.cause = std::string(name_of(finding.kind)) + ":" + where;
+  // A collective that loses track of its data shows it in several ways.
+  if (target.subject != Subject::blas)
+    finding.cause = starts_with(finding.signature, "value:") ? finding.signature
+                                                             : where + "." + algorithm_in(result.check);
 }
 
 }  // namespace numport

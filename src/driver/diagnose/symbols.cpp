@@ -1,5 +1,7 @@
 #include "driver/diagnose/symbols.h"
 
+#include <cxxabi.h>
+
 #include <algorithm>
 #include <map>
 #include <mutex>
@@ -34,6 +36,23 @@ const Functions& functions_in(const std::string& path) {
   return functions;
 }
 
+// The C library, OpenMP runtimes and the probe are where a library waits or ends, not why.
+bool is_bystander(const CodeAddress& address) {
+  const auto named = [&](const char* part) { return contains(address.module, part); };
+  return address.module.empty() || named("/libc.so") || named("/libpthread") || named("numport-probe") ||
+         named("vdso") || named("/libgomp") || named("omp.so") || named("/libiomp");
+}
+
+// Without its arguments, which are long.
+std::string demangled(const std::string& symbol) {
+  char* text =
+      starts_with(symbol, "_Z") ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr) : nullptr;
+  if (text == nullptr) return symbol;
+  const std::string name = text;
+  free(text);
+  return name.substr(0, name.find('(', name.rfind("namespace)") + 1));
+}
+
 }  // namespace
 
 Frame name_frame(const CodeAddress& address, const std::string& sysroot) {
@@ -50,9 +69,21 @@ Frame name_frame(const CodeAddress& address, const std::string& sysroot) {
   const ElfFile::Symbol& symbol = *std::prev(next);
   // Assembly often gives no size. A stripped static function usually lies just before its caller.
   if (symbol.size == 0 || address.offset < symbol.address + symbol.size) {
-    return {symbol.name, symbol.name + "+" + hex(address.offset - symbol.address) + " (" + module + ")"};
+    return {demangled(symbol.name),
+            demangled(symbol.name) + "+" + hex(address.offset - symbol.address) + " (" + module + ")"};
   }
   return {"", place + (next == functions.end() ? "" : " (before " + next->name + ")")};
+}
+
+Frame culprit_in(const std::vector<CodeAddress>& stack, const std::string& sysroot) {
+  Frame first;
+  for (const CodeAddress& address : stack) {
+    if (is_bystander(address)) continue;
+    Frame frame = name_frame(address, sysroot);
+    if (!frame.function.empty()) return frame;
+    if (first.text.empty()) first = frame;
+  }
+  return first;
 }
 
 }  // namespace numport

@@ -10,8 +10,13 @@ namespace numport {
 struct Frame {
   std::string function;  // empty in stripped code
   std::string text;      // "dgemv_n+0x1c (libopenblas.so.0)"
+
+  const std::string& place() const { return function.empty() ? text : function; }
 };
 
 Frame name_frame(const CodeAddress& address, const std::string& sysroot);
+
+// The innermost frame of the library's that has a name, or failing that its innermost frame.
+Frame culprit_in(const std::vector<CodeAddress>& stack, const std::string& sysroot);
 
 }  // namespace numport

@@ -1,10 +1,9 @@
 #include "driver/discover/libraries.h"
 
-#include <fnmatch.h>
-
 #include <algorithm>
 #include <set>
 
+#include "driver/discover/folders.h"
 #include "driver/support/elf_file.h"
 #include "driver/support/error.h"
 #include "driver/support/files.h"
@@ -12,52 +11,6 @@
 
 namespace numport {
 namespace {
-
-bool matches(const fs::path& path, std::initializer_list<const char*> patterns) {
-  const std::string name = path.filename();
-  return std::any_of(patterns.begin(), patterns.end(),
-                     [&](const char* pattern) { return fnmatch(pattern, name.c_str(), 0) == 0; });
-}
-
-// Distributions keep alternative builds in folders of their own.
-void add_with_alternatives(const fs::path& folder, std::vector<fs::path>& folders) {
-  for (const fs::path& entry : entries_of(folder)) {
-    if (matches(entry, {"openblas*", "blis*", "blas", "blas64", "atlas"})) folders.push_back(entry);
-  }
-  folders.push_back(folder);
-}
-
-std::vector<fs::path> folders_in_prefix(const fs::path& prefix) {
-  std::vector<fs::path> folders;
-  for (const Architecture& architecture : architectures())
-    add_with_alternatives(prefix / "lib" / architecture.triplet, folders);
-  for (const char* folder : {"lib64", "lib", "lib/intel64"}) add_with_alternatives(prefix / folder, folders);
-  return folders;
-}
-
-std::vector<fs::path> system_folders(const std::string& sysroot) {
-  std::vector<fs::path> folders;
-  std::vector<fs::path> prefixes;
-  if (sysroot.empty()) {
-    for (const std::string& folder : split(environment_value("LD_LIBRARY_PATH"), ':'))
-      folders.emplace_back(folder);
-    for (const char* variable : {"CONDA_PREFIX", "MKLROOT"}) {
-      if (!environment_value(variable).empty()) prefixes.emplace_back(environment_value(variable));
-    }
-    for (const fs::path& file : entries_of("/etc/ld.so.conf.d")) {
-      for (const std::string& line : split(read_if_present(file), '\n')) {
-        if (line[0] == '/' && !contains(line, "-linux-gnu") && !contains(line, "32"))
-          folders.emplace_back(line);
-      }
-    }
-  }
-  for (const char* prefix : {"usr/local", "usr", "opt/OpenBLAS", ""})
-    prefixes.push_back(fs::path(sysroot.empty() ? "/" : sysroot) / prefix);
-  for (const fs::path& prefix : prefixes) {
-    for (const fs::path& folder : folders_in_prefix(prefix)) folders.push_back(folder);
-  }
-  return folders;
-}
 
 // Beside a vendor's own library, libblas is only another door to it.
 std::vector<fs::path> libraries_in(const fs::path& folder) {
@@ -97,9 +50,9 @@ std::vector<std::string> resolve_blas(const std::string& name, const std::string
   if (name.empty()) throw Error("--blas needs a file, a prefix or a soname, and was given an empty one");
   std::error_code unreadable;
   if (fs::is_directory(name, unreadable)) {
-    std::vector<fs::path> folders = folders_in_prefix(name);
+    std::vector<fs::path> folders = library_folders(name);
     folders.insert(folders.begin(), name);
-    for (const fs::path& folder : folders_in_prefix(fs::path(name) / "usr")) folders.push_back(folder);
+    for (const fs::path& folder : library_folders(fs::path(name) / "usr")) folders.push_back(folder);
     std::vector<std::string> found = distinct_libraries(folders);
     if (found.empty()) throw Error("there is no shared BLAS library in " + name + " or its lib folders");
     return found;

@@ -35,6 +35,16 @@ std::string required_probe(const Architecture& architecture) {
   return probe;
 }
 
+Platform with_programs(const Architecture& architecture) {
+  Platform platform;
+  platform.architecture = architecture.name;
+  platform.probe = required_probe(architecture);
+  const fs::path bridge =
+      fs::path(platform.probe).parent_path() / ("numport-gloo-" + platform.architecture + ".so");
+  if (is_present(bridge)) platform.gloo_bridge = bridge;
+  return platform;
+}
+
 }  // namespace
 
 const std::vector<Architecture>& architectures() {
@@ -68,9 +78,7 @@ std::string built_sysroot(const Architecture& architecture) {
   return has_loader(root, architecture) ? root : "";
 }
 
-Platform native_platform() {
-  return {host_architecture().name, required_probe(host_architecture()), "", "", ""};
-}
+Platform native_platform() { return with_programs(host_architecture()); }
 
 Platform platform_for(const std::string& library, const Architecture& architecture,
                       const TargetOptions& options, bool run_has_foreign) {
@@ -78,9 +86,7 @@ Platform platform_for(const std::string& library, const Architecture& architectu
   const bool emulation_asked = !options.cpu.empty() || !options.qemu.empty() || !options.sysroot.empty();
   if (!foreign && (run_has_foreign || !emulation_asked)) return native_platform();
 
-  Platform platform;
-  platform.architecture = architecture.name;
-  platform.probe = required_probe(architecture);
+  Platform platform = with_programs(architecture);
   platform.cpu = options.cpu.empty() ? architecture.default_cpu : options.cpu;
   const std::string qemu = std::string("qemu-") + architecture.name;
   platform.emulator = find_program(options.qemu.empty() ? qemu : options.qemu);

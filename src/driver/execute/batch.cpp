@@ -10,6 +10,7 @@ namespace numport {
 namespace {
 
 constexpr int kHopelessChecksPerRoutine = 3;
+constexpr int kBreakdownsOfAJob = 3;
 
 class BatchRunner {
  public:
@@ -25,8 +26,7 @@ class BatchRunner {
   void run() {
     while (position_ < batch_.results.size()) {
       const size_t first = position_;
-      const Outcome outcome = run_probe(target_, sweep_request(),
-                                        toll_.timeout(options_.timeout),
+      const Outcome outcome = run_probe(target_, sweep_request(), toll_.timeout(options_.timeout),
                                         [this](const Event& event) { take(event); });
       for (const Finding& finding : reported_) add_finding(finding);
       reported_.clear();
@@ -63,6 +63,7 @@ class BatchRunner {
     Request request = request_of(Task::sweep);
     for (size_t next = position_; next < batch_.results.size(); ++next)
       request.checks.push_back(report_.results[batch_.results[next]].check);
+    if (request.ranks > 0) request.ranks = ranks_of_check(current().check, target_, request.level);
     request.first_case = progress_.next_case;
     request.avoid = progress_.deaths.variants_to_avoid(options_.selection.level);
     request.counts_threads = counts_threads_;
@@ -89,9 +90,13 @@ class BatchRunner {
       result.skipped = true;
       result.reason = "the library never used a second thread";
     }
+    if (result.calls == 0 && result.findings.empty() && !result.skipped && target_.subject != Subject::blas) {
+      result.skipped = true;
+      result.reason = "it has no case for these numbers of ranks";
+    }
     if (progress_.avoided > 0)
       result.reason = counted(progress_.avoided, "case") + " like those that ended the process did not run";
-    hopeless_checks_ = 0;
+    hopeless_checks_ = breakdowns_ = 0;
     finish_check();
   }
 
@@ -121,8 +126,9 @@ class BatchRunner {
     result.calls += outcome.last.calls;
     if (Finding* finding = add_finding(finding_from(outcome, target_))) {
       if (finding->case_id.empty()) describe(*finding, outcome.last.case_index);
-      toll_.shrink_once(result.routine, *finding,
-                        [&](double seconds) { shrink_finding(*finding, target_, options_.timeout, seconds); });
+      toll_.shrink_once(result.routine, *finding, [&](double seconds) {
+        shrink_finding(*finding, target_, options_.timeout, seconds);
+      });
     }
     result.seconds += progress_.deaths.add(outcome, toll_);
     progress_.next_case = outcome.last.case_index + 1;
@@ -144,11 +150,16 @@ class BatchRunner {
 
   // No case was running, so the library is not to blame as far as anyone can tell.
   void take_breakdown(const Outcome& outcome) {
-    current().broken = true;
-    current().reason = outcome.ending == Ending::error
-                           ? outcome.error
-                           : "between cases, the probe " + finding_from(outcome, target_).summary;
-    finish_check();
+    const std::string reason = outcome.ending == Ending::error
+                                   ? outcome.error
+                                   : "between cases, the probe " + finding_from(outcome, target_).summary;
+    // A job that cannot start would fail again for every check.
+    const bool hopeless = !outcome.ranks.empty() && ++breakdowns_ >= kBreakdownsOfAJob;
+    do {
+      current().broken = true;
+      current().reason = reason;
+      finish_check();
+    } while (hopeless && position_ < batch_.results.size());
   }
 
   void finish_findings() {
@@ -182,6 +193,7 @@ class BatchRunner {
   std::vector<Finding> reported_;  // by the running process, for the current check
   bool counts_threads_ = true;
   int hopeless_checks_ = 0;
+  int breakdowns_ = 0;  // in a row
 };
 
 }  // namespace

@@ -1,15 +1,17 @@
-// Asks probes what there is: the checks, and the facts of each target.
+// Asks probes what there is: the checks, and the facts of a target.
 #pragma once
 
-#include "driver/model/options.h"
-#include "driver/model/report.h"
+#include "driver/model/target.h"
 
 namespace numport {
 
 std::vector<CheckInfo> list_checks();
 
-// Fills in the report's targets, and notes on them. Throws Error for a library that was named and
-// cannot be tested.
-void find_targets(const RunOptions& options, Report& report);
+// Fills in the target's facts, and returns the experiments that ended the process. Throws Error.
+std::vector<std::string> inspect(Target& target, const std::vector<SymbolStyle>& styles, double timeout);
+
+// This machine's variables with one of the prefixes, but for those given and the thread counts,
+// which numport sets itself.
+Environment inherited_variables(const Environment& given, const std::vector<std::string>& prefixes);
 
 }  // namespace numport

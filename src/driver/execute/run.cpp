@@ -6,9 +6,9 @@
 
 #include "driver/diagnose/diagnosis.h"
 #include "driver/diagnose/findings.h"
-#include "driver/discover/platform.h"
 #include "driver/execute/batch.h"
-#include "driver/execute/inspect.h"
+#include "driver/execute/instructions.h"
+#include "driver/execute/targets.h"
 #include "driver/support/error.h"
 #include "driver/support/files.h"
 #include "driver/support/interrupt.h"
@@ -64,20 +64,6 @@ void finish_report(Report& report, const RunOptions& options, Clock::time_point 
   report.seconds = std::chrono::duration<double>(Clock::now() - start).count();
 }
 
-std::string build_command(const Target& target, const std::string& file) {
-  const fs::path source = fs::path(file).filename();
-  const std::string program = "./" + (source.extension() == ".c" ? source.stem().string() : "program");
-  const Architecture& architecture = architecture_named(target.platform.architecture);
-  const std::string compiler =
-      &architecture == &host_architecture() ? "cc" : std::string(architecture.triplet) + "-gcc";
-  std::vector<std::string> run = emulator_words(target);
-  if (run.empty() && !target.library_path.empty()) run = {"env", "LD_LIBRARY_PATH=" + target.library_path};
-  run.push_back(program);
-  return shell_command({compiler, "-O1", "-pthread", "-rdynamic", "-o", program, "-x", "c",
-                        "./" + source.string(), "-ldl"}) +
-         "\n" + shell_command(run) + "  # or add the path of another build";
-}
-
 }  // namespace
 
 Report run_checks(const RunOptions& options, const RunObserver& observer) {
@@ -86,8 +72,8 @@ Report run_checks(const RunOptions& options, const RunObserver& observer) {
   std::vector<Batch> batches;
   try {
     const std::vector<CheckInfo> checks = select_checks(list_checks(), options.selection);
-    find_targets(options, report);
-    batches = plan_batches(report, checks, options.jobs);
+    find_targets(options, wanted_subjects(checks, options), report);
+    batches = plan_batches(report, checks, options);
   } catch (const Error&) {
     // An earlier run's report must not stay in place as if it were this one's.
     if (!is_interrupted()) throw;
@@ -116,20 +102,22 @@ Report run_checks(const RunOptions& options, const RunObserver& observer) {
 Report replay_case(const RunOptions& options, const std::string& case_id) {
   const Clock::time_point start = Clock::now();
   const std::vector<CheckInfo> checks = list_checks();
-  const auto check = std::find_if(checks.begin(), checks.end(),
-                                  [&](const CheckInfo& c) { return c.id == check_of(case_id); });
+  const auto check = std::find_if(checks.begin(), checks.end(), [&](const CheckInfo& c) {
+    return c.id == without_algorithm(check_of(case_id));
+  });
   if (check == checks.end())
     throw Error("cannot replay '" + case_id + "': there is no check '" + check_of(case_id) + "'");
   Report report = new_report(options);
-  find_targets(options, report);
+  find_targets(options, {subject_of(case_id)}, report);
   for (size_t index = 0; index < report.targets.size(); ++index) {
     const Target& target = report.targets[index];
+    if (target.library.empty()) throw Error("cannot replay '" + case_id + "': " + target.skip_reason);
     if (!target.skip_reason.empty()) continue;
     const Outcome outcome = run_probe(target, case_request(Task::replay, target, case_id), {options.timeout});
     if (outcome.ending == Ending::error) throw Error("cannot replay '" + case_id + "': " + outcome.error);
     Result& result = report.results.emplace_back();
     result.target = index;
-    result.check = check->id;
+    result.check = check_of(case_id);
     result.routine = check->routine;
     result.area = check->area;
     result.finished = outcome.ending != Ending::interrupted;
@@ -145,7 +133,7 @@ std::string program_of_case(const Target& target, const Result& result, const st
                             const std::string& file) {
   Request request = case_request(Task::emit, target, case_id);
   for (const Finding& finding : result.findings) request.signatures.push_back(finding.signature);
-  request.build_command = build_command(target, file);
+  request.build_command = build_instructions(target, case_id, file);
   const Outcome outcome = run_probe(target, request, {60});
   const Event* program = outcome.find(EventType::program);
   if (program == nullptr) throw Error("cannot write a program for '" + case_id + "': " + outcome.error);

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstring>
 #include <system_error>
 
@@ -11,23 +12,24 @@
 
 namespace numport {
 
-ProbeChannel::ProbeChannel(const std::string& folder, const Request& request) {
+ProbeChannel::ProbeChannel(const std::string& folder, const Request& request)
+    : count_(static_cast<size_t>(std::max(1, request.ranks))) {
   write_file(folder + kRequestFile, encode(request));
   try {
-    record_ = map_record(folder, true);
+    records_ = map_records(folder, count_, true);
   } catch (const std::system_error& error) {
     throw Error(std::string("cannot write ") + error.what());
   }
   events_ = open((folder + kEventsFile).c_str(), O_RDONLY | O_CREAT | O_CLOEXEC, 0600);
   if (events_ >= 0) return;
   const std::string reason = strerror(errno);
-  unmap_record(record_);
+  unmap_records(records_, count_);
   throw Error("cannot write " + folder + kEventsFile + ": " + reason);
 }
 
 ProbeChannel::~ProbeChannel() {
   close(events_);
-  unmap_record(record_);
+  unmap_records(records_, count_);
 }
 
 std::vector<Event> ProbeChannel::new_events() {

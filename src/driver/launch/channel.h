@@ -1,4 +1,4 @@
-// The driver's end of the protocol, for one probe process.
+// The driver's end of the protocol, for one probe process or one job of ranks.
 #pragma once
 
 #include <string>
@@ -16,12 +16,14 @@ class ProbeChannel {
   ProbeChannel(const ProbeChannel&) = delete;
   ProbeChannel& operator=(const ProbeChannel&) = delete;
 
-  Record& record() const { return *record_; }
+  Record& record(size_t rank = 0) const { return records_[rank]; }
+  size_t record_count() const { return count_; }
   // Those that have arrived whole since the last call.
   std::vector<Event> new_events();
 
  private:
-  Record* record_ = nullptr;
+  const size_t count_;
+  Record* records_ = nullptr;
   int events_ = -1;
   std::string unfinished_line_;
 };

@@ -5,7 +5,7 @@
 
 #include <functional>
 
-#include "driver/launch/watchdog.h"
+#include "driver/launch/process_table.h"
 
 namespace numport {
 namespace {
@@ -28,8 +28,8 @@ std::optional<uint64_t> ask_for_fingerprint(Process& process, pid_t pid, const R
 }
 
 std::vector<std::vector<CodeAddress>> ask_where_threads_are(Process& process, pid_t pid,
+                                                            const std::vector<pid_t>& threads,
                                                             const Record& record) {
-  const std::vector<pid_t> threads = threads_of(pid);
   for (const pid_t thread : threads) syscall(SYS_tgkill, pid, thread, kWhereAreYou);
   await(process, pid, [&] { return record.stuck_written >= threads.size(); });
   std::vector<std::vector<CodeAddress>> stacks;

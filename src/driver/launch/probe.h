@@ -1,10 +1,10 @@
-// Runs one probe process to its end.
+// Runs one probe process, or one job of ranks, to its end.
 #pragma once
 
 #include <functional>
 
 #include "driver/launch/process.h"
-#include "driver/model/target.h"
+#include "driver/launch/requests.h"
 #include "protocol/record.h"
 
 namespace numport {
@@ -35,6 +35,14 @@ struct LastState {
   bool in_child = false;
 };
 
+struct RankState {
+  std::string host;
+  std::string operation;  // empty outside the library
+  std::string refusal;
+  bool died_first = false;
+  std::vector<CodeAddress> stack;  // of its main thread, in a hang
+};
+
 struct Outcome {
   Ending ending = Ending::done;
   std::vector<Event> events;
@@ -44,6 +52,7 @@ struct Outcome {
   int exit_code = -1;
   bool asleep = false;  // of a hang
   std::vector<std::vector<CodeAddress>> stuck;
+  std::vector<RankState> ranks;
   std::string output;
   double seconds = 0;
 
@@ -60,14 +69,6 @@ struct Timeout {
 };
 
 constexpr double kShareForKnownHang = 0.3;
-
-// The request's fields that follow from the target.
-Request request_for(Task task, const Target& target, const std::string& suite);
-
-Request case_request(Task task, const Target& target, const std::string& case_id);
-
-// The words that run a program of the target's architecture, up to the program itself.
-std::vector<std::string> emulator_words(const Target& target);
 
 Outcome run_probe(const Target& target, const Request& request, Timeout timeout,
                   const std::function<void(const Event&)>& on_event = nullptr);

@@ -1,47 +1,8 @@
 #include "driver/launch/watchdog.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 
-#include "driver/support/files.h"
-#include "protocol/text.h"
-
 namespace numport {
-namespace {
-
-// The fields of a stat file from the state on. The name before them may hold anything.
-std::vector<std::string> stat_fields(const std::string& path) {
-  const std::string text = read_if_present(path);
-  return split(text.substr(text.rfind(')') + 1), ' ');
-}
-
-}  // namespace
-
-std::vector<pid_t> threads_of(pid_t pid) {
-  std::vector<pid_t> threads;
-  for (const fs::path& task : entries_of(printed("/proc/%d/task", pid)))
-    threads.push_back(std::stoi(task.filename()));
-  std::sort(threads.begin(), threads.end());
-  return threads;
-}
-
-Activity read_activity(const std::vector<pid_t>& pids) {
-  const size_t user_time = 11;
-  Activity activity;
-  for (const pid_t pid : pids) {
-    const std::vector<std::string> fields = stat_fields(printed("/proc/%d/stat", pid));
-    if (fields.size() <= user_time + 1) continue;
-    activity.cpu_seconds += (std::stod(fields[user_time]) + std::stod(fields[user_time + 1])) /
-                            static_cast<double>(sysconf(_SC_CLK_TCK));
-    for (const pid_t thread : threads_of(pid)) {
-      const std::vector<std::string> own = stat_fields(printed("/proc/%d/task/%d/stat", pid, thread));
-      activity.runnable += !own.empty() && own[0] == "R" ? 1 : 0;
-      activity.in_io |= !own.empty() && own[0] == "D";
-    }
-  }
-  return activity;
-}
 
 void Watchdog::note_progress() {
   asleep_ = spinning_ = 0;

@@ -2,21 +2,9 @@
 // sleeps of its own accord or really has a CPU.
 #pragma once
 
-#include <sys/types.h>
-
-#include <vector>
+#include "driver/launch/process_table.h"
 
 namespace numport {
-
-struct Activity {
-  double cpu_seconds = 0;  // since it started
-  int runnable = 0;        // threads that want a CPU
-  bool in_io = false;
-};
-
-// Summed over the processes.
-Activity read_activity(const std::vector<pid_t>& pids);
-std::vector<pid_t> threads_of(pid_t pid);
 
 class Watchdog {
  public:

@@ -4,6 +4,7 @@
 #include <map>
 #include <tuple>
 
+#include "protocol/case_id.h"
 #include "protocol/text.h"
 
 namespace numport {
@@ -12,8 +13,8 @@ namespace {
 // A Fortran call with plain data and a short id is the easiest to read.
 auto rank(const Result& result, const Finding& finding) {
   const bool plain = result.group() == (finding.kind == Kind::out_of_bounds ? "guard" : "exact");
-  return std::tuple(finding.severity != Severity::fail, !plain, starts_with(result.routine, "cblas_"),
-                    finding.case_id.size());
+  return std::tuple(finding.severity != Severity::fail, !plain, result.group() == "extremes",
+                    starts_with(result.routine, "cblas_"), finding.case_id.size());
 }
 
 }  // namespace
@@ -35,8 +36,10 @@ std::vector<Cause> causes_of(const Report& report) {
       }
       // A scenario's name says more than its routine's.
       const bool scenario =
-          result.routine.empty() || (result.suite() == "threads" && !contains(result.check, result.routine));
-      const std::string routine = scenario ? result.check : result.routine;
+          result.routine.empty() || (result.suite() != "blas" && !contains(result.check, result.routine));
+      const std::string routine =
+          scenario ? result.check
+                   : result.routine + result.check.substr(without_algorithm(result.check).size());
       if (!contains(cause.routines, routine)) cause.routines.push_back(routine);
       if (std::count(cause.targets.begin(), cause.targets.end(), result.target) == 0)
         cause.targets.push_back(result.target);

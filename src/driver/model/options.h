@@ -1,6 +1,7 @@
 // What the user asked for.
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,9 @@ namespace numport {
 
 struct TargetOptions {
   std::vector<std::string> libraries;
+  std::vector<std::string> mpis;
+  std::vector<std::string> gloos;
+  std::vector<int> ranks;
   std::vector<std::string> kernels;  // names, or one of "auto" and "all"
   std::vector<int> threads;
   Environment environment;
@@ -17,6 +21,8 @@ struct TargetOptions {
   std::string cpu;
   std::string qemu;
 };
+
+using Subjects = std::set<Subject>;
 
 struct Selection {
   std::vector<std::string> suites;

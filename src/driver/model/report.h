@@ -32,6 +32,8 @@ struct Finding {
   std::vector<std::string> stack;
   std::string output;              // the library's last words
   std::vector<std::string> stuck;  // of a hang: where the threads are
+  std::vector<int> ranks;          // at fault, or that saw it
+  std::string host;                // of the first of them
   Diagnosis diagnosis;
   bool known = false;
 

@@ -6,6 +6,7 @@
 namespace numport {
 
 std::string Target::label() const {
+  if (library.empty()) return name_of(subject);
   std::vector<std::string> name = {facts.vendor == "unknown" ? fs::path(library).filename().string()
                                                              : facts.vendor};
   if (facts.vendor == "reference") name.emplace_back("BLAS");
@@ -25,11 +26,13 @@ std::string Target::label() const {
   return join(parts, ", ");
 }
 
-std::vector<std::string> Target::flags() const {
-  std::vector<std::string> words = {"--blas", library};
+std::vector<std::string> Target::flags(const std::string& check) const {
+  std::vector<std::string> words = {std::string("--") + name_of(subject),
+                                    subject == Subject::mpi ? mpi.selector : library};
   const auto add = [&](const char* flag, const std::string& value) {
     if (!value.empty()) words.insert(words.end(), {flag, value});
   };
+  if (contains(check, "/training/") || check == kBindingCheck) add("--blas", blas.path);
   add("--sysroot", platform.sysroot);
   add("--cpu", platform.cpu);
   if (platform.emulator != find_program("qemu-" + platform.architecture)) add("--qemu", platform.emulator);

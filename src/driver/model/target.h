@@ -14,6 +14,7 @@ struct Platform {
   std::string emulator;  // empty when native
   std::string sysroot;
   std::string cpu;
+  std::string gloo_bridge;  // empty if it was not built
 
   bool is_emulated() const { return !emulator.empty(); }
 };
@@ -24,24 +25,37 @@ struct OtherKernel {
   std::string value;
 };
 
+struct MpiInstallation {
+  std::string selector;  // the value for --mpi
+  std::string architecture;
+  std::string library;
+  std::string launcher;
+  std::string headers;
+  bool is_open_mpi = false;
+};
+
 struct Target {
+  Subject subject = Subject::blas;
   Platform platform;
   std::string library;
   LibraryFacts facts;
   Environment environment;   // from --env, and what selects the kernel
   Environment inherited;     // variables of the host's that steer the library
   std::string library_path;  // for dependencies that the loader does not find by itself
+  MpiInstallation mpi;
+  KnownLibrary blas;       // for the checks of another subject that need one
+  std::vector<int> ranks;  // from --ranks
   std::string wanted_kernel;
   std::vector<OtherKernel> other_kernels;  // that a diagnosis may try, the plainest first
   int threads = 0;                         // from --threads
   bool dies_on_load = false;
   bool repeats_another = false;  // it asked for one kernel and got one that is tested anyway
-  std::string skip_reason;       // a kernel that cannot run here
+  std::string skip_reason;       // a kernel that cannot run here, or a subject that is not installed
 
   // "OpenBLAS 0.3.21 pthreads, Haswell, x86_64".
   std::string label() const;
-  // The flags that select this target again.
-  std::vector<std::string> flags() const;
+  // The flags that select this target again, for one check.
+  std::vector<std::string> flags(const std::string& check) const;
 };
 
 }  // namespace numport

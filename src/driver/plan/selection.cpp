@@ -7,6 +7,7 @@
 
 #include "driver/support/error.h"
 #include "driver/support/quoting.h"
+#include "protocol/case_id.h"
 #include "protocol/text.h"
 
 namespace numport {
@@ -14,6 +15,14 @@ namespace {
 
 bool matches(const std::string& pattern, const std::string& text) {
   return fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
+}
+
+// Before the algorithms are known, a filter's word on them is left out.
+std::vector<std::string> before_algorithms(std::vector<std::string> filters) {
+  for (std::string& filter : filters) {
+    if (contains(filter, ".")) filter = without_algorithm(filter);
+  }
+  return filters;
 }
 
 bool matches_any(const std::vector<std::string>& patterns, const std::string& text) {
@@ -37,9 +46,35 @@ void require_matches(const char* flag, const std::vector<std::string>& patterns,
 }
 
 bool applies(const CheckInfo& check, const Target& target) {
-  if (target.dies_on_load || check.id == kLoadCheck) return false;
+  if (target.dies_on_load || check.id == kLoadCheck || subject_of(check.id) != target.subject) return false;
+  if (target.library.empty()) return check.id != kKernelCheck;
   if (check.id == kKernelCheck) return !target.wanted_kernel.empty();
   return target.skip_reason.empty() && !target.repeats_another;
+}
+
+// With one check for each of its algorithms in place of those that stand for them.
+std::vector<CheckInfo> checks_for(const Target& target, const std::vector<CheckInfo>& checks,
+                                  const Selection& selection) {
+  std::vector<CheckInfo> own;
+  for (const CheckInfo& check : checks) {
+    if (!applies(check, target)) continue;
+    if (!check.for_each_algorithm) own.push_back(check);
+    for (const Algorithm& algorithm : target.facts.algorithms) {
+      const std::string id = check.id + "." + algorithm.name;
+      if (!check.for_each_algorithm || algorithm.routine != check.routine) continue;
+      if (matches_any(selection.filters, id) || matches_any(selection.filters, check.id))
+        own.emplace_back(check).id = id;
+    }
+  }
+  return own;
+}
+
+// Several batches a job even out the load. Each costs a process, and under QEMU its translation.
+// A job of ranks costs much more, and keeps several cores busy.
+size_t batches_for(const Target& target, size_t targets, int jobs) {
+  if (target.subject != Subject::blas)
+    return target.platform.is_emulated() || jobs == 1 ? 1 : std::max(2, jobs / 4);
+  return jobs == 1 ? 1 : std::max<size_t>(1, static_cast<size_t>(jobs) * 4 / targets);
 }
 
 size_t add_result(Report& report, size_t target, const std::string& check) {
@@ -57,7 +92,8 @@ const std::vector<std::string>& suite_names() {
 }
 
 std::vector<CheckInfo> select_checks(const std::vector<CheckInfo>& all, const Selection& selection) {
-  require_matches("--filter", selection.filters, all, &CheckInfo::id);
+  const std::vector<std::string> filters = before_algorithms(selection.filters);
+  require_matches("--filter", filters, all, &CheckInfo::id);
   require_matches("--routine", selection.routines, all, &CheckInfo::routine);
   for (const std::string& suite : selection.suites) {
     if (std::any_of(all.begin(), all.end(),
@@ -68,7 +104,8 @@ std::vector<CheckInfo> select_checks(const std::vector<CheckInfo>& all, const Se
   std::vector<CheckInfo> chosen;
   Level needed = Level::quick;
   for (const CheckInfo& check : all) {
-    if (!matches_any(selection.routines, check.routine) || !matches_any(selection.filters, check.id) ||
+    if (!matches_any(selection.routines, check.routine) ||
+        !matches_any(check.for_each_algorithm ? filters : selection.filters, check.id) ||
         !matches_any(selection.suites, check.id.substr(0, check.id.find('/')))) {
       continue;
     }
@@ -81,25 +118,47 @@ std::vector<CheckInfo> select_checks(const std::vector<CheckInfo>& all, const Se
                   : "no check matches --suite, --filter and --routine together");
 }
 
-std::vector<Batch> plan_batches(Report& report, std::vector<CheckInfo> checks, int jobs) {
+Subjects wanted_subjects(const std::vector<CheckInfo>& checks, const RunOptions& options) {
+  Subjects selected;
+  for (const CheckInfo& check : checks) selected.insert(subject_of(check.id));
+  Subjects asked = named_subjects(options.targets);
+  if (asked.empty() || !options.selection.suites.empty()) return selected;
+  for (const auto* names : {&options.required_suites, &options.selection.filters}) {
+    for (const std::string& name : *names) {
+      if (contains(suite_names(), name.substr(0, name.find('/')))) asked.insert(subject_of(name));
+    }
+  }
+  Subjects both;
+  std::set_intersection(selected.begin(), selected.end(), asked.begin(), asked.end(),
+                        std::inserter(both, both.end()));
+  return both.empty() ? selected : both;
+}
+
+Subjects named_subjects(const TargetOptions& options) {
+  Subjects named;
+  if (!options.libraries.empty() || !options.kernels.empty()) named.insert(Subject::blas);
+  if (!options.mpis.empty()) named.insert(Subject::mpi);
+  if (!options.gloos.empty()) named.insert(Subject::gloo);
+  return named;
+}
+
+std::vector<Batch> plan_batches(Report& report, std::vector<CheckInfo> checks, const RunOptions& options) {
   // Whatever is tested, it matters whether the kernel is the one asked for.
   if (std::none_of(checks.begin(), checks.end(),
                    [](const CheckInfo& check) { return check.id == kKernelCheck; })) {
     checks.emplace(checks.begin())->id = kKernelCheck;
   }
-  // Several batches a job even out the load. Each costs a process, and under QEMU its translation.
-  const size_t batches_each =
-      jobs == 1 ? 1 : std::max<size_t>(1, static_cast<size_t>(jobs) * 4 / report.targets.size());
   std::vector<Batch> batches;
   for (size_t t = 0; t < report.targets.size(); ++t) {
     const Target& target = report.targets[t];
+    const size_t batches_each = batches_for(target, report.targets.size(), options.jobs);
     // A process serves one suite, since their thread settings differ.
     std::map<std::pair<std::string, size_t>, std::vector<size_t>> own;
     if (target.dies_on_load) own[{}].push_back(add_result(report, t, kLoadCheck));
     size_t turn = 0;
     const CheckInfo* previous = nullptr;
-    for (const CheckInfo& check : checks) {
-      if (!applies(check, target)) continue;
+    const std::vector<CheckInfo> own_checks = checks_for(target, checks, options.selection);
+    for (const CheckInfo& check : own_checks) {
       if (previous != nullptr && (previous->routine != check.routine || starts_with(check.id, "threads/")))
         ++turn;
       previous = &check;
@@ -110,7 +169,9 @@ std::vector<Batch> plan_batches(Report& report, std::vector<CheckInfo> checks, i
       result.reason = target.skip_reason.empty() && target.platform.is_emulated() ? check.emulator_flaw
                                                                                   : target.skip_reason;
       result.skipped = result.finished = !result.reason.empty();
-      if (!result.finished) own[{result.suite(), turn % batches_each}].push_back(index);
+      if (!result.finished)
+        own[{result.suite() + check.process, check.process.empty() ? turn % batches_each : 0}].push_back(
+            index);
     }
     for (const auto& entry : own) batches.push_back({t, entry.second});
   }

@@ -13,6 +13,10 @@ const std::vector<std::string>& suite_names();
 // Throws Error for a filter or a routine that matches nothing.
 std::vector<CheckInfo> select_checks(const std::vector<CheckInfo>& all, const Selection& selection);
 
+// A run that names libraries tests only those, unless it asks for more by name.
+Subjects wanted_subjects(const std::vector<CheckInfo>& checks, const RunOptions& options);
+Subjects named_subjects(const TargetOptions& options);
+
 // Checks that one probe process runs, if all goes well.
 struct Batch {
   size_t target;
@@ -20,6 +24,6 @@ struct Batch {
 };
 
 // Adds a result to `report` for each check of each of its targets.
-std::vector<Batch> plan_batches(Report& report, std::vector<CheckInfo> checks, int jobs);
+std::vector<Batch> plan_batches(Report& report, std::vector<CheckInfo> checks, const RunOptions& options);
 
 }  // namespace numport

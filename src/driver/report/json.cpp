@@ -19,6 +19,9 @@ template <typename Visitor, typename T>
 void visit_target(Visitor& field, T& target) {
   field("architecture", target.platform.architecture);
   field("library", target.library);
+  field.optional("launcher", target.mpi.launcher);
+  field.optional("blas", target.blas.path);
+  field.optional("ranks", target.ranks);
   field("provider", target.facts.provider);
   field("vendor", target.facts.vendor);
   field("version", target.facts.version);
@@ -54,6 +57,8 @@ void visit_finding(Visitor& field, T& finding) {
   field.optional("stack", finding.stack);
   field.optional("output", finding.output);
   field.optional("stuck", finding.stuck);
+  field.optional("ranks", finding.ranks);
+  field.optional("host", finding.host);
   field.optional("conclusion", finding.diagnosis.conclusion);
   field.optional("workaround", finding.diagnosis.workaround);
   field.optional("build_option", finding.diagnosis.build_option);
@@ -187,6 +192,7 @@ Report report_from(const Json& object) {
   for (const Json& entry : reader.list("targets")) {
     Reader own{entry};
     visit_target(own, report.targets.emplace_back());
+    if (entry.contains("subject")) report.targets.back().subject = subject_named(own.required("subject"));
   }
   for (const Json& entry : reader.list("results")) {
     report.results.push_back(result_from(entry));
@@ -205,7 +211,7 @@ std::string to_json(const Report& report) {
   std::string text = one_line(writer.object);
   text.pop_back();
   const auto target_json = [](const Target& target) {
-    Writer own{{{"label", target.label()}}};
+    Writer own{{{"label", target.label()}, {"subject", name_of(target.subject)}}};
     visit_target(own, target);
     return std::move(own.object);
   };

@@ -74,11 +74,14 @@ std::string targets_text(const Report& report, const SummaryStyle& style) {
   size_t shown = 0;
   for (size_t index = 0; index < report.targets.size(); ++index) {
     const Target& target = report.targets[index];
-    if (!target.skip_reason.empty() && !style.verbose) {
+    if (!target.skip_reason.empty() && target.subject == Subject::blas && !target.library.empty() &&
+        !style.verbose) {
       skipped.push_back(target.wanted_kernel);
       continue;
     }
-    if (++shown > kTargetsShown && !style.verbose && counts[index].count(Status::fail) == 0) continue;
+    if (target.subject == Subject::blas && ++shown > kTargetsShown && !style.verbose &&
+        counts[index].count(Status::fail) == 0)
+      continue;
     std::vector<std::string> parts;
     for (const auto& [status, count] : counts[index])
       parts.push_back(with_commas(count) + " " + name_of(status));
@@ -87,7 +90,7 @@ std::string targets_text(const Report& report, const SummaryStyle& style) {
                  ": " + (target.skip_reason.empty() ? join(parts, ", ") : "skipped, " + target.skip_reason));
   }
   if (shown > kTargetsShown && !style.verbose)
-    text += line("Of " + std::to_string(shown) + " targets, those not shown have no failure.");
+    text += line("Of " + std::to_string(shown) + " BLAS targets, those not shown have no failure.");
   return text + (skipped.empty() ? "" : line("Kernels that cannot run here: " + short_list(skipped, 8)));
 }
 

@@ -10,11 +10,18 @@
 
 namespace numport {
 
-int available_cores() {
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
-  return static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
+std::vector<int> available_cpus() {
+  cpu_set_t allowed;
+  const bool known = sched_getaffinity(0, sizeof allowed, &allowed) == 0;
+  const int count = known ? CPU_SETSIZE : static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
+  std::vector<int> cpus;
+  for (int cpu = 0; cpu < count; ++cpu) {
+    if (!known || CPU_ISSET(cpu, &allowed)) cpus.push_back(cpu);
+  }
+  return cpus;
 }
+
+int available_cores() { return static_cast<int>(available_cpus().size()); }
 
 void run_parallel(size_t count, int jobs, const std::function<void(size_t)>& work) {
   std::atomic<size_t> next(0);

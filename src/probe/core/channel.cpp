@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <fstream>
 #include <system_error>
@@ -12,25 +13,34 @@ namespace {
 
 Record unread_record;
 Record* current_record = &unread_record;
-std::string events_path;
+Record* first_record = &unread_record;
+std::string own_folder;
 
 }  // namespace
 
 Request open_channel(const std::string& folder) {
-  current_record = map_record(folder, false);
-  current_record->started = 1;
-  events_path = folder + kEventsFile;
+  own_folder = folder;
   std::ifstream file(folder + kRequestFile);
   std::string line;
   std::getline(file, line);
-  return decode_request(line);
+  Request request = decode_request(line);
+  current_record = first_record = map_records(folder, static_cast<size_t>(std::max(1, request.ranks)), false);
+  current_record->started = 1;
+  return request;
 }
+
+const std::string& channel_folder() { return own_folder; }
+
+Record& record_of_rank(int rank) { return first_record[rank]; }
+
+void use_record_of_rank(int rank) { current_record = first_record + rank; }
 
 Record& record() { return *current_record; }
 
 // Opens the file each time, because a library may close descriptors that it does not own.
 void send(const Event& event) {
   const std::string line = encode(event);
+  const std::string events_path = own_folder + kEventsFile;
   const int file = open(events_path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
   const bool sent = file >= 0 && write(file, line.data(), line.size()) == static_cast<ssize_t>(line.size());
   const int error = errno;

@@ -12,6 +12,11 @@ Request open_channel(const std::string& folder);
 
 // Before open_channel(), as in unit tests, this is a record that nobody reads.
 Record& record();
+Record& record_of_rank(int rank);
+void use_record_of_rank(int rank);
+
+// The probe may keep files here. The driver removes them.
+const std::string& channel_folder();
 
 void send(const Event& event);
 

@@ -3,8 +3,8 @@
 #include <signal.h>
 
 #include "probe/arch/machine.h"
+#include "probe/core/cores.h"
 #include "probe/core/random.h"
-#include "probe/threads/cores.h"
 #include "probe/threads/openmp.h"
 #include "protocol/text.h"
 

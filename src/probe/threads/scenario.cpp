@@ -1,7 +1,6 @@
 #include "probe/threads/scenario.h"
 
-#include "probe/threads/cores.h"
-
+#include "probe/core/cores.h"
 #include "protocol/text.h"
 
 namespace numport {

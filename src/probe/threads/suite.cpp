@@ -2,7 +2,7 @@
 
 #include "probe/blas/case_knobs.h"
 #include "probe/core/channel.h"
-#include "probe/threads/cores.h"
+#include "probe/core/cores.h"
 #include "probe/threads/performance.h"
 #include "probe/threads/scenario.h"
 #include "probe/threads/script_program.h"

@@ -1,4 +1,4 @@
-#include "probe/threads/team.h"
+#include "probe/core/team.h"
 
 #include <gnu/libc-version.h>
 #include <pthread.h>
@@ -12,7 +12,6 @@
 #include "probe/core/channel.h"
 
 namespace numport {
-namespace threads {
 namespace {
 
 constexpr size_t kHandlerStackBytes = 128 << 10;
@@ -74,5 +73,4 @@ void run_team(int members, int64_t stack_kib, const std::function<void(int)>& wo
                             "cannot start " + std::to_string(members) + " threads");
 }
 
-}  // namespace threads
 }  // namespace numport

@@ -3,14 +3,15 @@
 
 #include <sched.h>
 
+#include <vector>
+
 namespace numport {
-namespace threads {
 
 // 0 goes back to the truth.
 void report_core_count(int cores);
 
 cpu_set_t true_affinity();
+std::vector<int> true_cpus();
 int true_core_count();
 
-}  // namespace threads
 }  // namespace numport

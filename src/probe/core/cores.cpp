@@ -1,4 +1,4 @@
-#include "probe/threads/cores.h"
+#include "probe/core/cores.h"
 
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -9,7 +9,6 @@
 extern "C" long __sysconf(int name) noexcept;
 
 namespace numport {
-namespace threads {
 namespace {
 
 int reported_cores = 0;
@@ -29,24 +28,32 @@ cpu_set_t true_affinity() {
   return cores;
 }
 
+std::vector<int> true_cpus() {
+  const cpu_set_t cores = true_affinity();
+  std::vector<int> cpus;
+  for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
+    if (CPU_ISSET(cpu, &cores)) cpus.push_back(cpu);
+  }
+  return cpus;
+}
+
 int true_core_count() {
   const cpu_set_t cores = true_affinity();
   return std::max(1, CPU_COUNT(&cores));
 }
 
-}  // namespace threads
 }  // namespace numport
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's names are reserved
 extern "C" long sysconf(int name) noexcept {
-  const int cores = numport::threads::reported_cores;
+  const int cores = numport::reported_cores;
   return cores > 0 && (name == _SC_NPROCESSORS_CONF || name == _SC_NPROCESSORS_ONLN) ? cores
                                                                                      : __sysconf(name);
 }
 
 extern "C" int sched_getaffinity(pid_t thread, size_t bytes, cpu_set_t* cores) noexcept {
-  const int result = numport::threads::read_affinity(thread, bytes, cores);
-  for (size_t core = 0; static_cast<int>(core) < numport::threads::reported_cores; ++core)
+  const int result = numport::read_affinity(thread, bytes, cores);
+  for (size_t core = 0; static_cast<int>(core) < numport::reported_cores; ++core)
     CPU_SET_S(core, bytes, cores);
   return result;
 }

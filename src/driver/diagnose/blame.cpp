@@ -1,0 +1,74 @@
+#include "driver/diagnose/blame.h"
+
+#include <algorithm>
+#include <map>
+
+#include "driver/diagnose/symbols.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace {
+
+// "rank 2", "ranks 0-2, 5".
+std::string ranks_text(const std::vector<int>& ranks) {
+  std::vector<std::string> runs;
+  for (size_t first = 0, last = 0; first < ranks.size(); first = ++last) {
+    while (last + 1 < ranks.size() && ranks[last + 1] == ranks[last] + 1) ++last;
+    runs.push_back(std::to_string(ranks[first]) + (last > first ? "-" + std::to_string(ranks[last]) : ""));
+  }
+  return (ranks.size() == 1 ? "rank " : "ranks ") + join(runs, ", ");
+}
+
+bool waits_for_others(const RankState& rank, const Target& target) {
+  for (const CodeAddress& address : rank.stack) {
+    const std::string text = lower_case(name_frame(address, target.platform.sysroot).text);
+    for (const char* sign : {"wait", "progress", "poll", "libfabric", "libucp"}) {
+      if (contains(text, sign)) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+std::vector<int> ranks_to_blame(const Outcome& outcome, const Target& target) {
+  const auto those = [&](const std::function<bool(const RankState&)>& test) {
+    std::vector<int> ranks;
+    for (size_t rank = 0; rank < outcome.ranks.size(); ++rank) {
+      if (test(outcome.ranks[rank])) ranks.push_back(static_cast<int>(rank));
+    }
+    return ranks;
+  };
+  const std::vector<int> dead = those([](const RankState& rank) { return rank.died_first; });
+  const std::vector<int> refused = those([](const RankState& rank) { return !rank.refusal.empty(); });
+  if (!dead.empty() || !refused.empty()) return dead.empty() ? refused : dead;
+  const std::vector<int> inside = those([](const RankState& rank) { return !rank.operation.empty(); });
+  const std::vector<int> odd = those(
+      [&](const RankState& rank) { return !rank.operation.empty() && !waits_for_others(rank, target); });
+  return !odd.empty() && 2 * odd.size() <= inside.size() ? odd : inside;
+}
+
+std::vector<std::string> whereabouts(const Outcome& outcome, const Target& target) {
+  std::map<std::string, std::vector<int>> places;
+  for (size_t rank = 0; rank < outcome.ranks.size(); ++rank) {
+    const RankState& state = outcome.ranks[rank];
+    const Frame frame = culprit_in(state.stack, target.platform.sysroot);
+    if (!state.operation.empty())
+      places[frame.text.empty() ? state.operation : frame.place()].push_back(static_cast<int>(rank));
+  }
+  std::vector<std::string> lines;
+  lines.reserve(places.size());
+  for (const auto& [place, ranks] : places) lines.push_back(ranks_text(ranks) + " in " + place);
+  return lines;
+}
+
+void put_on_ranks(Finding& finding, const std::vector<int>& ranks, const std::string& host,
+                  const std::string& operation) {
+  if (ranks.empty()) return;
+  finding.ranks = ranks;
+  finding.host = host;
+  finding.summary = ranks_text(ranks) + " on " + host + (operation.empty() ? "" : ", in " + operation) +
+                    ": " + finding.summary;
+}
+
+}  // namespace numport

@@ -1,0 +1,77 @@
+#include "driver/diagnose/mpi_settings.h"
+
+#include "protocol/case_id.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace {
+
+struct Setting {
+  std::string effect;
+  Environment variables;
+};
+
+std::vector<Setting> other_algorithms(const Result& result, const Target& target) {
+  std::vector<Setting> settings;
+  for (const Algorithm& algorithm : target.facts.algorithms) {
+    // One that is only for two ranks is no cure.
+    if (algorithm.routine == result.routine && algorithm.name != algorithm_in(result.check) &&
+        algorithm.name != "two_proc")
+      settings.push_back({"with the " + algorithm.name + " algorithm", algorithm.environment});
+  }
+  return settings;
+}
+
+std::vector<Setting> settings_to_try(const Result& result, const Target& target) {
+  if (result.check == kBindingCheck) {
+    if (!target.mpi.is_open_mpi) return {{"unbound", {{"HYDRA_BINDING", "none"}, {"I_MPI_PIN", "0"}}}};
+    return {{"unbound", {{"OMPI_MCA_hwloc_base_binding_policy", "none"}}},
+            {"unbound", {{"PRTE_MCA_hwloc_default_binding_policy", "none"}}}};
+  }
+  const bool by_operation = starts_with(result.group(), "op-") || result.group() == "extremes";
+  if (by_operation && target.mpi.is_open_mpi)
+    return {{"without vector instructions", {{"OMPI_MCA_op", "^avx,aarch64"}}}};
+  std::vector<Setting> settings = other_algorithms(result, target);
+  if (!target.mpi.is_open_mpi) {
+    settings.push_back(
+        {"without the network layer's collectives", {{"MPIR_CVAR_DEVICE_COLLECTIVES", "none"}}});
+    return settings;
+  }
+  settings.push_back({"with the basic collectives", {{"OMPI_MCA_coll", "basic,libnbc,self"}}});
+  settings.push_back(
+      {"without single-copy transfers",
+       {{"OMPI_MCA_btl_vader_single_copy_mechanism", "none"}, {"OMPI_MCA_smsc", "^cma,xpmem,knem"}}});
+  return settings;
+}
+
+}  // namespace
+
+std::string vary_mpi_settings(Experiments& experiments, const Result& result, const Target& target,
+                              std::vector<std::string>& clauses) {
+  // The settings are tested as a user would make them: in the environment of a job that forces nothing.
+  const std::string algorithm = algorithm_in(result.check);
+  Environment parameters;
+  if (!algorithm.empty()) {
+    clauses.push_back("with the " + algorithm + " algorithm");
+    experiments.move_to("mpi/exact/" + result.routine);
+    parameters["segment"] = "";
+  }
+  int failed = 0;
+  for (const Setting& setting : settings_to_try(result, target)) {
+    const std::optional<bool> fails = experiments.fails_with(parameters, setting.variables);
+    failed += fails == true ? 1 : 0;
+    if (fails != false) continue;
+    clauses.push_back((clauses.empty() ? "by default, passes " : "passes ") + setting.effect);
+    std::vector<std::string> words;
+    words.reserve(setting.variables.size());
+    for (const auto& [name, value] : setting.variables)
+      words.push_back(std::string(name).append("=").append(value));
+    return join(words, " ");
+  }
+  if (failed > 0)
+    clauses.push_back(std::string(clauses.empty() ? "by default " : "") + "and under " +
+                      counted(failed, "other setting"));
+  return "";
+}
+
+}  // namespace numport

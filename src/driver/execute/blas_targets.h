@@ -1,0 +1,15 @@
+// The BLAS libraries of a run.
+#pragma once
+
+#include "driver/model/options.h"
+#include "driver/model/report.h"
+
+namespace numport {
+
+// Throws Error for a library that was named and cannot be tested.
+void add_blas_targets(const RunOptions& options, Report& report);
+
+// Gives another subject's target a BLAS, if its architecture has one: a named one, or else a threaded one.
+void add_companion_blas(Target& target, const RunOptions& options);
+
+}  // namespace numport

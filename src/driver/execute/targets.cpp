@@ -1,0 +1,123 @@
+#include "driver/execute/targets.h"
+
+#include <algorithm>
+
+#include "driver/discover/folders.h"
+#include "driver/discover/mpi.h"
+#include "driver/discover/platform.h"
+#include "driver/execute/blas_targets.h"
+#include "driver/support/elf_file.h"
+#include "driver/support/error.h"
+#include "driver/support/interrupt.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace {
+
+Target target_for(Subject subject, const std::string& library, const RunOptions& options,
+                  const Report& report) {
+  const bool run_has_foreign = std::any_of(
+      report.targets.begin(), report.targets.end(),
+      [](const Target& other) { return other.platform.architecture != host_architecture().name; });
+  Target target;
+  target.subject = subject;
+  target.library = library;
+  target.platform = platform_for(library, architecture_named(ElfFile(library).architecture()),
+                                 options.targets, run_has_foreign);
+  target.environment = options.targets.environment;
+  target.ranks = options.targets.ranks;
+  return target;
+}
+
+void add_job_target(Target target, const RunOptions& options, Report& report) {
+  inspect(target, {}, options.timeout);
+  add_companion_blas(target, options);
+  report.targets.push_back(target);
+}
+
+void add_mpi_targets(const RunOptions& options, Report& report) {
+  std::vector<MpiInstallation> found =
+      options.targets.mpis.empty() ? installed_mpi(options.targets.sysroot) : std::vector<MpiInstallation>();
+  for (const std::string& name : options.targets.mpis) {
+    for (const MpiInstallation& installation : resolve_mpi(name)) found.push_back(installation);
+  }
+  for (const MpiInstallation& installation : found) {
+    Target target = target_for(Subject::mpi, installation.library, options, report);
+    target.mpi = installation;
+    target.inherited = inherited_variables(
+        target.environment, {"OMPI_MCA_", "PRTE_MCA_", "MPIR_CVAR_", "MPICH_", "I_MPI_", "UCX_", "FI_"});
+    add_job_target(target, options, report);
+  }
+}
+
+void add_gloo_targets(const RunOptions& options, Report& report) {
+  const auto libraries_in = [](const std::vector<fs::path>& folders) {
+    return distinct_files(folders, {"libgloo.so*"});
+  };
+  std::vector<fs::path> found = options.targets.gloos.empty()
+                                    ? libraries_in(system_folders(options.targets.sysroot))
+                                    : std::vector<fs::path>();
+  for (const std::string& name : options.targets.gloos) {
+    const std::vector<fs::path> own =
+        fs::is_directory(name) ? libraries_in(library_folders(name)) : std::vector{fs::absolute(name)};
+    if (own.empty()) throw Error("there is no libgloo.so in the lib folders of " + name);
+    found.insert(found.end(), own.begin(), own.end());
+  }
+  for (const fs::path& library : found) {
+    const Target target = target_for(Subject::gloo, library, options, report);
+    if (!target.platform.gloo_bridge.empty()) {
+      add_job_target(target, options, report);
+    } else if (!options.targets.gloos.empty()) {
+      throw Error("numport was built without gloo's headers; install them and build it again");
+    }
+  }
+}
+
+struct Finder {
+  Subject subject;
+  void (*add_targets)(const RunOptions& options, Report& report);
+  std::vector<std::string> TargetOptions::*names;
+  const char* absence;
+};
+
+const Finder kFinders[] = {
+    {Subject::blas, add_blas_targets, &TargetOptions::libraries,
+     "no BLAS library was found; install one, or name one with --blas"},
+    {Subject::mpi, add_mpi_targets, &TargetOptions::mpis,
+     "no MPI was found; put its mpirun on PATH, or name its prefix with --mpi"},
+    {Subject::gloo, add_gloo_targets, &TargetOptions::gloos,
+     "libgloo.so is not installed, or numport was built without its headers"},
+};
+
+}  // namespace
+
+void find_targets(const RunOptions& options, const Subjects& subjects, Report& report) {
+  if (!options.targets.sysroot.empty() && !is_present(options.targets.sysroot))
+    throw Error("--sysroot " + options.targets.sysroot + " does not exist");
+  for (const Finder& finder : kFinders) {
+    if (subjects.count(finder.subject) == 0) continue;
+    const size_t targets = report.targets.size();
+    const size_t errors = report.errors.size();
+    try {
+      finder.add_targets(options, report);
+    } catch (const Error& error) {
+      if (!(options.targets.*finder.names).empty() || is_interrupted()) throw;
+      report.errors.emplace_back(error.what());
+    }
+    if (report.targets.size() > targets || report.errors.size() > errors) continue;
+    if (subjects == Subjects{Subject::blas}) throw Error(finder.absence);
+    Target& absent = report.targets.emplace_back();
+    absent.subject = finder.subject;
+    absent.platform.architecture = host_architecture().name;
+    absent.skip_reason = finder.absence;
+  }
+  if (report.targets.empty()) throw Error(report.errors[0]);
+  Environment inherited;
+  for (const Target& target : report.targets)
+    inherited.insert(target.inherited.begin(), target.inherited.end());
+  for (const auto& [name, value] : inherited)
+    report.notes.push_back(std::string(name).append("=").append(value).append(
+        " is set on this machine, and applies to the run"));
+}
+
+}  // namespace numport

@@ -1,0 +1,95 @@
+#include "driver/launch/commands.h"
+
+#include "driver/launch/requests.h"
+#include "driver/support/files.h"
+#include "protocol/case_id.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace {
+
+using Words = std::vector<std::string>;
+
+Environment loader_variables(const Target& target) {
+  Environment variables;
+  for (const auto& variable : target.environment) {
+    if (is_for_loader(variable.first)) variables.insert(variable);
+  }
+  if (target.library_path.empty()) return variables;
+  const bool own = target.platform.is_emulated() || variables.count("LD_LIBRARY_PATH") > 0;
+  const std::string before = own ? variables["LD_LIBRARY_PATH"] : environment_value("LD_LIBRARY_PATH");
+  variables["LD_LIBRARY_PATH"] = before.empty() ? target.library_path : before + ":" + target.library_path;
+  return variables;
+}
+
+Words emulator_words(const Target& target) {
+  const Platform& platform = target.platform;
+  Words words = {platform.emulator, "-cpu", platform.cpu};
+  if (!platform.sysroot.empty()) words.insert(words.end(), {"-L", platform.sysroot});
+  if (!environment_value("LD_PRELOAD").empty()) words.insert(words.end(), {"-U", "LD_PRELOAD"});
+  for (const auto& [name, value] : loader_variables(target))
+    words.insert(words.end(), {"-E", std::string(name).append("=").append(value)});
+  return words;
+}
+
+void set_unless_chosen(Command& command, const Request& request, const std::string& name,
+                       const std::string& value) {
+  const auto chosen = request.environment.find(name);
+  command.set[name] = chosen == request.environment.end() ? value : chosen->second;
+}
+
+// The ranks stay on this machine, even inside a scheduler's allocation.
+void add_launcher(Command& command, const Target& target, const Request& request) {
+  const std::string ranks = std::to_string(request.ranks);
+  if (!target.library_path.empty() && !target.platform.is_emulated())
+    command.set["LD_LIBRARY_PATH"] = loader_variables(target)["LD_LIBRARY_PATH"];
+  if (!target.mpi.is_open_mpi) {
+    command.words = {target.mpi.launcher, "-launcher", "fork", "-hosts", "localhost", "-n", ranks};
+    return;
+  }
+  command.words = {target.mpi.launcher, "--allow-run-as-root", "--oversubscribe", "-n", ranks};
+  if (target.platform.is_emulated()) {
+    set_unless_chosen(command, request, "OMPI_MCA_btl_vader_single_copy_mechanism", "none");
+    set_unless_chosen(command, request, "OMPI_MCA_smsc", "^cma");
+  }
+  set_unless_chosen(command, request, "OMPI_MCA_mpi_yield_when_idle", "1");
+  // Jobs that run side by side would be bound to the same cores.
+  if ((request.checks.empty() ? check_of(request.case_id) : request.checks[0]) != kBindingCheck)
+    command.words.insert(command.words.end(), {"--host", "localhost:" + ranks, "--bind-to", "none"});
+}
+
+}  // namespace
+
+Command prefix_for(const Target& target, const Request& request) {
+  Command command;
+  if (request.has_launcher && request.ranks > 0) add_launcher(command, target, request);
+  Words rest;
+  if (target.platform.is_emulated()) {
+    rest = emulator_words(target);
+  } else if (command.words.empty()) {
+    command.set = loader_variables(target);
+  } else {
+    for (const auto& [name, value] : loader_variables(target))
+      rest.push_back(std::string(name).append("=").append(value));
+    if (!rest.empty()) rest.insert(rest.begin(), "/usr/bin/env");
+  }
+  command.words.insert(command.words.end(), rest.begin(), rest.end());
+  return command;
+}
+
+Command probe_command(const Target& target, const Request& request, const std::string& folder) {
+  Command command = prefix_for(target, request);
+  command.words.insert(command.words.end(), {target.platform.probe, folder});
+  command.set.insert(request.environment.begin(), request.environment.end());
+  command.unset = thread_variables();
+  if (!request.has_launcher) return command;
+  // What a killed job leaves is then removed with the folder.
+  command.set["TMPDIR"] = folder;
+  if (!target.mpi.is_open_mpi) return command;
+  for (const char* name : {"OMPI_MCA_btl_vader_backing_directory", "OMPI_MCA_btl_sm_backing_directory"})
+    command.set.emplace(name, folder);
+  command.set.emplace(kDynamicRules, "1");
+  return command;
+}
+
+}  // namespace numport

@@ -1,0 +1,15 @@
+// Launchers and emulators are prefixes of the probe's command.
+#pragma once
+
+#include "driver/launch/process.h"
+#include "driver/model/target.h"
+
+namespace numport {
+
+Command probe_command(const Target& target, const Request& request, const std::string& folder);
+
+// The command that runs a program as a request would run the probe, up to the program itself.
+// It has only the variables that must be set from outside the program.
+Command prefix_for(const Target& target, const Request& request);
+
+}  // namespace numport

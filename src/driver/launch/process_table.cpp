@@ -1,0 +1,87 @@
+#include "driver/launch/process_table.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <map>
+
+#include "driver/support/files.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace {
+
+// The fields of a stat file from the state on. The name before them may hold anything.
+std::vector<std::string> stat_fields(const std::string& path) {
+  const std::string text = read_if_present(path);
+  return split(text.substr(text.rfind(')') + 1), ' ');
+}
+
+pid_t parent_of(pid_t pid) {
+  const std::vector<std::string> fields = stat_fields(printed("/proc/%d/stat", pid));
+  return fields.size() > 1 ? std::stoi(fields[1]) : 0;
+}
+
+bool is_running(pid_t pid) {
+  const std::vector<std::string> fields = stat_fields(printed("/proc/%d/stat", pid));
+  return !fields.empty() && fields[0] != "Z";
+}
+
+}  // namespace
+
+std::vector<pid_t> threads_of(pid_t pid) {
+  std::vector<pid_t> threads;
+  for (const fs::path& task : entries_of(printed("/proc/%d/task", pid)))
+    threads.push_back(std::stoi(task.filename()));
+  std::sort(threads.begin(), threads.end());
+  return threads;
+}
+
+Activity read_activity(const std::vector<pid_t>& pids) {
+  const size_t user_time = 11;
+  Activity activity;
+  for (const pid_t pid : pids) {
+    const std::vector<std::string> fields = stat_fields(printed("/proc/%d/stat", pid));
+    if (fields.size() <= user_time + 1) continue;
+    activity.cpu_seconds += (std::stod(fields[user_time]) + std::stod(fields[user_time + 1])) /
+                            static_cast<double>(sysconf(_SC_CLK_TCK));
+    for (const pid_t thread : threads_of(pid)) {
+      const std::vector<std::string> own = stat_fields(printed("/proc/%d/task/%d/stat", pid, thread));
+      activity.runnable += !own.empty() && own[0] == "R" ? 1 : 0;
+      activity.in_io |= !own.empty() && own[0] == "D";
+    }
+  }
+  return activity;
+}
+
+bool descends_from(pid_t pid, pid_t ancestor) {
+  while (pid > 1 && pid != ancestor) pid = parent_of(pid);
+  return pid == ancestor;
+}
+
+std::vector<pid_t> family_of(pid_t pid) {
+  std::multimap<pid_t, pid_t> children;
+  for (const fs::path& entry : entries_of("/proc")) {
+    const pid_t other = atoi(entry.filename().c_str());
+    if (other > 0) children.emplace(parent_of(other), other);
+  }
+  std::vector<pid_t> family = {pid};
+  for (size_t next = 0; next < family.size(); ++next) {
+    const auto [first, end] = children.equal_range(family[next]);
+    for (auto child = first; child != end; ++child) family.push_back(child->second);
+  }
+  return family;
+}
+
+void kill_family(pid_t pid) {
+  const int most_looks = 500;
+  // Stopped, it starts no more of them.
+  kill(pid, SIGSTOP);
+  const std::vector<pid_t> family = family_of(pid);
+  for (auto member = family.rbegin(); member != family.rend(); ++member) kill(*member, SIGKILL);
+  for (int look = 0; look < most_looks && std::any_of(family.begin(), family.end(), is_running); ++look)
+    usleep(4000);
+}
+
+}  // namespace numport

@@ -1,0 +1,88 @@
+#include "driver/launch/requests.h"
+
+#include <algorithm>
+
+#include "driver/support/parallel.h"
+#include "protocol/case_id.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace {
+
+constexpr int kRanksToInspect = 2;
+
+void add_job(Request& request, const Target& target) {
+  if (target.subject == Subject::mpi) request.mpi = {target.library, target.facts};
+  if (target.subject == Subject::gloo) request.gloo = target.library;
+  request.gloo_bridge = target.platform.gloo_bridge;
+  request.has_launcher = target.subject == Subject::mpi;
+  request.rank_counts = target.ranks;
+  request.cpus = available_cpus();
+  if (request.task != Task::describe && request.task != Task::emit) request.ranks = kRanksToInspect;
+}
+
+}  // namespace
+
+Request request_for(Task task, const Target& target, const std::string& suite) {
+  Request request;
+  request.task = task;
+  request.subject = target.subject;
+  const bool is_blas = target.subject == Subject::blas;
+  request.library = is_blas ? target.library : target.blas.path;
+  request.facts = is_blas ? target.facts : target.blas.facts;
+  request.threads = target.threads;
+  request.wanted_kernel = target.wanted_kernel;
+  for (const Environment* variables : {&target.environment, &target.inherited}) {
+    for (const auto& variable : *variables) {
+      if (!is_for_loader(variable.first)) request.environment.insert(variable);
+    }
+  }
+  if (!is_blas) {
+    add_job(request, target);
+    return request;
+  }
+  // Threads have a suite of their own. Elsewhere they would only slow the jobs beside them.
+  const bool user_chose =
+      std::any_of(thread_variables().begin(), thread_variables().end(),
+                  [&](const std::string& name) { return target.environment.count(name) > 0; });
+  if (suite == "threads" || (user_chose && target.threads == 0)) return request;
+  for (const std::string& name : thread_variables()) {
+    const bool read_by_vendor = name == "OMP_NUM_THREADS" || target.facts.vendor == "unknown" ||
+                                starts_with(lower_case(name), lower_case(target.facts.vendor));
+    if (read_by_vendor) request.environment.emplace(name, std::to_string(std::max(1, target.threads)));
+  }
+  return request;
+}
+
+Request case_request(Task task, const Target& target, const std::string& case_id) {
+  Request request = request_for(task, target, case_id.substr(0, case_id.find('/')));
+  request.case_id = case_id;
+  if (request.ranks > 0) request.ranks = ranks_of_case(case_id);
+  return request;
+}
+
+int ranks_of_check(const std::string& check, const Target& target, Level level) {
+  const int by_level[] = {4, 8, 16};
+  if (!target.ranks.empty()) return *std::max_element(target.ranks.begin(), target.ranks.end());
+  return check == kBindingCheck ? 1 : by_level[static_cast<int>(level)];
+}
+
+// The probe says what is wrong with a bad id.
+int ranks_of_case(const std::string& case_id) {
+  for (const std::string& pair : split(case_id.substr(check_of(case_id).size()), ',')) {
+    const size_t at = pair.find("ranks=");
+    if (at <= 1)
+      return static_cast<int>(std::clamp<long>(strtol(pair.c_str() + at + 6, nullptr, 10), 1, kMostRanks));
+  }
+  return 1;
+}
+
+const std::vector<std::string>& thread_variables() {
+  static const std::vector<std::string> names = {"OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS",
+                                                 "GOTO_NUM_THREADS", "BLIS_NUM_THREADS", "MKL_NUM_THREADS"};
+  return names;
+}
+
+bool is_for_loader(const std::string& variable) { return starts_with(variable, "LD_"); }
+
+}  // namespace numport

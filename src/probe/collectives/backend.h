@@ -1,0 +1,60 @@
+// What the shared checks need of a library that has collectives.
+#pragma once
+
+#include <stdexcept>
+
+#include "probe/collectives/exchange.h"
+
+namespace numport {
+namespace collectives {
+
+// The library answered a legal call with an error.
+struct Refusal : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// The library's part of an emitted program.
+struct ProgramPart {
+  std::string headers;
+  // These follow the tables, and define:
+  //   int start(void)                                 joins the job, and returns this rank
+  //   void make_lane(int lane), perform(int lane, element *sendbuf, element *recvbuf)
+  //   int finish(int wrong)
+  // or, for training, in place of the middle line:
+  //   void begin_sum(double *values, int count), finish_sums(void)
+  std::string functions;
+  Environment environment;
+};
+
+// Communicators are made and used by the ranks of a call together. Each of its threads has a lane.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  // Why the library cannot make this call, or nothing. It may differ from one library to the next.
+  virtual std::string obstacle(const Call& call) = 0;
+  // Why the call would be illegal, or nothing.
+  virtual std::string objection(const Call& call) const = 0;
+
+  // After a refusal, what was made before it may hold stray messages. These throw Refusal.
+  virtual void prepare(const Call& call, uint32_t refusals) = 0;
+  virtual void perform(Exchange& exchange, int lane) = 0;
+  // An allreduce that goes on while the caller computes.
+  virtual void begin_sum(double* values, int count) = 0;
+  virtual void finish_sums() = 0;
+
+  virtual ProgramPart program_part(const Call& call) const = 0;
+  virtual ProgramPart training_part() const = 0;
+};
+
+// Names the library's routine in the record while it runs.
+class InOperation {
+ public:
+  explicit InOperation(const std::string& name);
+  ~InOperation();
+  InOperation(const InOperation&) = delete;
+  InOperation& operator=(const InOperation&) = delete;
+};
+
+}  // namespace collectives
+}  // namespace numport

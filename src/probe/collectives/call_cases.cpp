@@ -1,0 +1,205 @@
+#include "probe/collectives/call_cases.h"
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <mutex>
+
+#include "probe/collectives/call_knobs.h"
+#include "probe/collectives/program.h"
+#include "probe/core/channel.h"
+#include "probe/core/team.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace collectives {
+namespace {
+
+constexpr useconds_t kLateness = 2000;
+constexpr int64_t kElementsPerPatience = 4 << 20;
+
+// Returns the child's wait status.
+int run_child(Interlude interlude, Exchange& exchange) {
+  const InOperation operation(interlude == Interlude::fork ? "fork" : "system");
+  if (interlude == Interlude::system) return system("exit 0");
+  int status = -1;
+  const pid_t child = fork();
+  if (child == 0) {
+    // Memory that a network card has registered may be missing from the child, or shared with it.
+    memset(exchange.send.begin, 0, exchange.send.bytes);
+    _exit(0);
+  }
+  while (child > 0 && waitpid(child, &status, 0) < 0 && errno == EINTR) beat();
+  return status;
+}
+
+class CallCases : public RankCases {
+ public:
+  CallCases(Job& job, Backend& backend, const CallCheck& definition)
+      : RankCases(job, definition.info.id), backend_(backend), definition_(definition) {
+    settings = definition.call.settings;
+    add_call_knobs(definition, knobs);
+  }
+
+  std::string obstacle() override { return backend_.obstacle(definition_.call); }
+
+  bool advance() override {
+    while (drawn_ < definition_.cases[static_cast<int>(job_.request.level)]) {
+      const Call call = draw_call(drawn_++);
+      settings = call.settings;
+      if (objection(settings).empty()) return true;
+    }
+    return false;
+  }
+
+  std::string objection(const Settings& candidate) override {
+    const Call call = call_with(candidate);
+    const std::string general = objection_to(call);
+    return general.empty() ? backend_.objection(call) : general;
+  }
+
+  std::vector<Failure> run(bool explain) override {
+    // A type that this library lacks leaves out the case, not the check.
+    if (!backend_.obstacle(call_with(settings)).empty()) return {};
+    record().patience = static_cast<uint32_t>(
+        settings[kCallers] + settings[kCount] * settings[kRanks] * settings[kRanks] / kElementsPerPatience);
+    std::vector<Failure> failures = RankCases::run(explain);
+    // One operation's trouble is told from another's, and is the same in every collective.
+    const Call call = call_with(settings);
+    for (Failure& failure : failures) {
+      if (failure.signature == "value" && (definition_.has_fixed_operation || call[kExtreme] != 0))
+        failure.signature += std::string(":") + operation(call.op()).name;
+    }
+    return failures;
+  }
+
+  // It takes a setting of the user's to get such segments.
+  Severity crash_severity() override { return settings[kSegment] != 0 ? Severity::warn : Severity::fail; }
+
+  std::string variant() const override {
+    return printed("%d %d %d", static_cast<int>(settings[kInPlace]), settings[kRanks] == 1,
+                   settings[kCount] == 0);
+  }
+  std::string call() override { return call_text(call_with(settings), definition_.interlude); }
+
+  std::string c_program() override {
+    const Call current = call_with(settings);
+    return call_program(job_.request, current, definition_.interlude, backend_.program_part(current));
+  }
+
+ private:
+  Call call_with(const Settings& candidate) const {
+    Call call = definition_.call;
+    call.settings = candidate;
+    return call;
+  }
+
+  Call draw_call(int64_t number) const {
+    Call call = definition_.call;
+    int64_t turn = 0;
+    call.settings[kRanks] = ranks_for(number, definition_.cases, turn);
+    if (call.collective->has_root() || !call.collective->moves_data())
+      call.settings[kRoot] = (turn + call.ranks() - 1) % call.ranks();
+    Draw draw = {call, number, Random(scramble(job_.request.seed, check) + static_cast<uint64_t>(number))};
+    draw_ordinary(draw, definition_.types);
+    if (definition_.has_fixed_operation) {
+      for (const int slot : {kElement, kOp}) draw[slot] = definition_.call[slot];
+    }
+    if (definition_.shape) definition_.shape(draw);
+    return call;
+  }
+
+  std::vector<Failure> perform() override {
+    const Call call = call_with(settings);
+    const auto lanes = static_cast<int>(call[kCallers]);
+    while (job_.exchanges.size() < static_cast<size_t>(lanes)) job_.exchanges.emplace_back(new Exchange);
+    for (int lane = 0; lane < lanes; ++lane) {
+      Call own = call;
+      own.settings[kSeed] += lane;
+      job_.exchanges[lane]->prepare(own, job_.crew.rank(), definition_.interlude != Interlude::none);
+    }
+    backend_.prepare(call, job_.refusals);
+    Exchange& exchange = *job_.exchanges[0];
+    if (lanes > 1) return perform_in_threads(lanes);
+    if (!call.collective->moves_data()) return perform_barrier(exchange);
+    backend_.perform(exchange, 0);
+    std::vector<Failure> failures = exchange.judge();
+    if (definition_.interlude == Interlude::none) return failures;
+
+    exchange.refill();
+    const int status = run_child(definition_.interlude, exchange);
+    if (status != 0)
+      failures.push_back(failure_of(Kind::crash, Severity::fail, "child",
+                                    printed("a child process ends with status 0x%x", status)));
+    backend_.perform(exchange, 0);
+    for (const Failure& failure : exchange.judge()) failures.push_back(failure);
+    return failures;
+  }
+
+  std::vector<Failure> perform_barrier(Exchange& exchange) {
+    const Plan& plan = exchange.plan();
+    if (plan.place.rank == plan.root) usleep(kLateness);
+    job_.crew.note_arrival();
+    backend_.perform(exchange, 0);
+    for (const int member : plan.place.members) {
+      if (job_.crew.has_arrived(member)) continue;
+      return {failure_of(Kind::wrong_result, Severity::fail, "early",
+                         printed("leaves the barrier before rank %d has come to it", member))};
+    }
+    return {};
+  }
+
+  // A lane that has failed goes on, since its peers on the other ranks do.
+  std::vector<Failure> perform_in_threads(int lanes) {
+    std::mutex mutex;
+    std::vector<Failure> failures;
+    std::string refusal;
+    run_team(lanes, 0, [&](int lane) {
+      Exchange& exchange = *job_.exchanges[lane];
+      try {
+        for (int round = 0; round < kRoundsInThreads; ++round, beat()) {
+          backend_.perform(exchange, lane);
+          const std::vector<Failure> own = exchange.judge();
+          exchange.refill();
+          const std::lock_guard<std::mutex> lock(mutex);
+          if (failures.empty()) failures = own;
+        }
+      } catch (const Refusal& error) {
+        const std::lock_guard<std::mutex> lock(mutex);
+        record().rank.refusal.set(refusal = error.what());
+      }
+    });
+    if (!refusal.empty()) throw Refusal(refusal);
+    return failures;
+  }
+
+  Backend& backend_;
+  const CallCheck definition_;
+  int64_t drawn_ = 0;
+};
+
+}  // namespace
+
+CallCheck::CallCheck(const std::string& id, const std::string& routine, const std::string& description,
+                     const Collective& collective)
+    : call{&collective, routine, "", Settings()} {
+  info.id = id;
+  info.routine = routine;
+  info.description = description;
+  info.area = routine;
+  call.settings[kRanks] = call.settings[kCount] = call.settings[kCallers] = 1;
+}
+
+void CallCheck::set_cases(int64_t quick, int64_t standard, int64_t deep) {
+  cases[0] = quick;
+  cases[1] = standard;
+  cases[2] = deep;
+}
+
+std::unique_ptr<Cases> open_call_check(Job& job, Backend& backend, const CallCheck& check) {
+  return std::unique_ptr<Cases>(new CallCases(job, backend, check));
+}
+
+}  // namespace collectives
+}  // namespace numport

@@ -1,0 +1,150 @@
+#include "probe/collectives/exchange.h"
+
+#include <algorithm>
+
+#include "probe/core/check.h"
+#include "probe/core/crash_handler.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace collectives {
+namespace {
+
+constexpr char kPoison = static_cast<char>(0xA5);
+constexpr size_t kMarginBytes = 256;  // of poison, on the side away from the guard
+
+// Calls visit(address, index, count) for runs of elements that are adjacent and within one period.
+template <typename Visit>
+void for_each_run(const Block& block, char* origin, size_t bytes, Visit visit) {
+  const Layout& layout = layouts()[block.layout];
+  const bool dense = layout.extent == layout.length();
+  for (int64_t index = 0; index < block.count;) {
+    const int64_t count = dense ? std::min<int64_t>(kPeriod, block.count - index) : 1;
+    visit(origin + block.position(index) * static_cast<int64_t>(bytes), index, static_cast<size_t>(count));
+    index += count;
+  }
+}
+
+}  // namespace
+
+void Exchange::prepare(const Call& call, int job_rank, bool private_memory) {
+  call_ = call;
+  plan_ = plan_for(call, job_rank);
+  allocate(send, plan_.send_span(), private_memory);
+  allocate(receive, plan_.receive_span(), private_memory);
+  refill();
+}
+
+void Exchange::allocate(Buffer& buffer, Span span, bool private_memory) {
+  const size_t used = static_cast<size_t>(span.high - span.low) * element_bytes();
+  const bool before = call_[kGuardBefore] != 0;
+  buffer.bytes = used + kMarginBytes;
+  buffer.arena.reserve(buffer.bytes, private_memory);
+  buffer.begin = before ? buffer.arena.begin() : buffer.arena.end() - buffer.bytes;
+  if (private_memory) buffer.arena.open(buffer.begin, buffer.bytes);
+  char* lowest = buffer.arena.arm(&buffer == &send ? "sendbuf" : "recvbuf",
+                                  buffer.begin + (before ? 0 : kMarginBytes), used, false);
+  buffer.origin =
+      used == 0 && call_[kNull] != 0 ? nullptr : lowest - span.low * static_cast<int64_t>(element_bytes());
+}
+
+void Exchange::refill() {
+  fill(send, plan_.sent);
+  fill(receive, plan_.preloaded);
+}
+
+std::vector<char> Exchange::values_of(const Block& block) const {
+  const size_t bytes = element_bytes();
+  const auto count = static_cast<size_t>(std::min<int64_t>(block.count, kPeriod));
+  std::vector<char> values((count + 1) * bytes);
+  char* earlier = &values[count * bytes];
+  for (size_t index = 0; index < count; ++index) {
+    const int at = period_index(block, static_cast<int64_t>(index));
+    make_value(call_, block.end - 1, at, &values[index * bytes]);
+    for (int rank = block.end - 2; rank >= block.first; --rank) {
+      make_value(call_, rank, at, earlier);
+      call_.element().arithmetic->combine(call_.op(), earlier, &values[index * bytes]);
+    }
+  }
+  return values;
+}
+
+void Exchange::fill(Buffer& buffer, const Blocks& blocks) const {
+  const size_t bytes = element_bytes();
+  memset(buffer.begin, kPoison, buffer.bytes);
+  for (const Block& block : blocks) {
+    const std::vector<char> values = values_of(block);
+    for_each_run(block, buffer.origin, bytes, [&](char* at, int64_t index, size_t count) {
+      memcpy(at, &values[static_cast<size_t>(index % kPeriod) * bytes], count * bytes);
+    });
+  }
+}
+
+std::string Exchange::take(Buffer& buffer, const Blocks& blocks, bool compare) const {
+  const Arithmetic& arithmetic = *call_.element().arithmetic;
+  const size_t bytes = arithmetic.bytes;
+  const std::vector<char> poison(bytes, kPoison);
+  std::string first_wrong;
+  uint64_t wrong = 0;
+  uint64_t total = 0;
+  for (const Block& block : blocks) {
+    const bool defined = compare && block.first < block.end;
+    const std::vector<char> values = defined ? values_of(block) : std::vector<char>();
+    total += static_cast<uint64_t>(block.count);
+    for_each_run(block, buffer.origin, bytes, [&](char* at, int64_t index, size_t count) {
+      const char* wanted = defined ? &values[static_cast<size_t>(index % kPeriod) * bytes] : at;
+      const bool identical = memcmp(at, wanted, count * bytes) == 0;
+      for (size_t i = 0; !identical && i < count * bytes; i += bytes) {
+        if (arithmetic.same(call_.op(), at + i, wanted + i) || ++wrong > 1) continue;
+        first_wrong =
+            "element " + std::to_string(index + static_cast<int64_t>(i / bytes)) +
+            (blocks.size() > 1 ? " of block " + std::to_string(&block - blocks.data()) : "") +
+            (memcmp(at + i, poison.data(), bytes) == 0 ? " was never written; it should be "
+                                                       : " is " + arithmetic.c_literal(at + i) + ", not ") +
+            arithmetic.c_literal(wanted + i);
+      }
+      memset(at, kPoison, count * bytes);
+    });
+  }
+  return wrong == 0 ? ""
+                    : first_wrong + " (" + std::to_string(wrong) + " of " + std::to_string(total) + " wrong)";
+}
+
+void Exchange::judge_surroundings(const Buffer& buffer, const std::string& name,
+                                  std::vector<Failure>& failures) const {
+  if (buffer.begin[0] != kPoison || memcmp(buffer.begin, buffer.begin + 1, buffer.bytes - 1) != 0) {
+    const char* stray =
+        std::find_if(buffer.begin, buffer.begin + buffer.bytes, [](char byte) { return byte != kPoison; });
+    failures.push_back(failure_of(
+        Kind::out_of_bounds, Severity::fail, "write:" + name,
+        "writes byte " + std::to_string(stray - buffer.origin) + " of " + name + ", which is in no element"));
+    return;
+  }
+  for (const GuardFault::Side side : {GuardFault::before, GuardFault::after}) {
+    const Arena::Trespass& trespass = buffer.arena.trespass(side);
+    if (trespass.side == GuardFault::none) continue;
+    const std::string verb = trespass.write ? "write" : "read";
+    failures.push_back(failure_of(Kind::out_of_bounds, trespass.write ? Severity::fail : Severity::warn,
+                                  verb + ":" + name,
+                                  verb + "s " + counted(trespass.distance, "byte") +
+                                      (side == GuardFault::after ? " past " : " before ") + name));
+    failures.back().stack.push_back(locate_code(trespass.pc));
+  }
+}
+
+std::vector<Failure> Exchange::judge() {
+  std::vector<Failure> failures;
+  const std::string wrong = take(receive, plan_.received, true);
+  take(receive, plan_.preloaded, false);
+  const std::string changed = take(send, plan_.sent, true);
+  if (!wrong.empty()) failures.push_back(failure_of(Kind::wrong_result, Severity::fail, "value", wrong));
+  if (!changed.empty())
+    failures.push_back(failure_of(Kind::out_of_bounds, Severity::fail, "write-inside:sendbuf",
+                                  "overwrites sendbuf: " + changed));
+  judge_surroundings(receive, "recvbuf", failures);
+  judge_surroundings(send, "sendbuf", failures);
+  return failures;
+}
+
+}  // namespace collectives
+}  // namespace numport

@@ -1,0 +1,49 @@
+// One rank's guarded buffers for one call: filled before it, and judged after it.
+#pragma once
+
+#include "probe/collectives/plan.h"
+#include "probe/core/arena.h"
+
+namespace numport {
+namespace collectives {
+
+struct Buffer {
+  char* origin = nullptr;  // what the library is given
+  char* begin = nullptr;   // the elements and the poison around them
+  size_t bytes = 0;
+  Arena arena;
+};
+
+// Worth keeping: its memory serves the next call.
+class Exchange {
+ public:
+  // Private memory is copied on write after a fork, as a program's heap is.
+  void prepare(const Call& call, int job_rank, bool private_memory = false);
+  // Puts the input back, for the same call again.
+  void refill();
+  // Consumes the buffers.
+  std::vector<Failure> judge();
+
+  const Call& call() const { return call_; }
+  const Plan& plan() const { return plan_; }
+  size_t element_bytes() const { return call_.element().arithmetic->bytes; }
+
+  Buffer send;
+  Buffer receive;
+
+ private:
+  void allocate(Buffer& buffer, Span span, bool private_memory);
+  // The block's values, for a period at most.
+  std::vector<char> values_of(const Block& block) const;
+  void fill(Buffer& buffer, const Blocks& blocks) const;
+  // Returns what is wrong, or nothing. Leaves poison in place of the blocks.
+  std::string take(Buffer& buffer, const Blocks& blocks, bool compare) const;
+  void judge_surroundings(const Buffer& buffer, const std::string& name,
+                          std::vector<Failure>& failures) const;
+
+  Call call_;
+  Plan plan_;
+};
+
+}  // namespace collectives
+}  // namespace numport

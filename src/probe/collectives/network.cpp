@@ -1,0 +1,114 @@
+#include "probe/collectives/network.h"
+
+#include <algorithm>
+
+#include "probe/core/channel.h"
+
+namespace numport {
+namespace collectives {
+namespace {
+
+using Matrix = std::vector<int64_t>;
+
+Matrix transposed(const Matrix& a, int64_t n) {
+  Matrix result(a.size());
+  for (int64_t index = 0; index < n * n; ++index) result[index] = a[index / n + index % n * n];
+  return result;
+}
+
+Matrix product(const Matrix& a, const Matrix& b, int64_t n) {
+  Matrix c(a.size());
+  for (int64_t j = 0; j < n; ++j, beat()) {
+    for (int64_t l = 0; l < n; ++l) {
+      const int64_t factor = b[l + j * n];
+      for (int64_t i = 0; factor != 0 && i < n; ++i) c[i + j * n] += a[i + l * n] * factor;
+    }
+  }
+  return c;
+}
+
+}  // namespace
+
+int64_t given_value(Given matrix, int64_t index) {
+  return static_cast<int64_t>(
+             (static_cast<uint64_t>(index * index * 4 + matrix) * 0x9E3779B97F4A7C15ULL >> 40) % 3) -
+         1;
+}
+
+Gradients true_gradients(int64_t n) {
+  Matrix given[4];
+  for (const Given matrix : {kBatch, kTargets, kFirstWeights, kSecondWeights}) {
+    for (int64_t index = 0; index < n * n; ++index) given[matrix].push_back(given_value(matrix, index));
+  }
+  Matrix hidden = product(given[kBatch], given[kFirstWeights], n);
+  for (int64_t& value : hidden) value = std::max<int64_t>(value, 0);
+  Matrix error = product(hidden, given[kSecondWeights], n);
+  for (int64_t index = 0; index < n * n; ++index) error[index] -= given[kTargets][index];
+  Matrix back = product(error, transposed(given[kSecondWeights], n), n);
+  for (int64_t index = 0; index < n * n; ++index) back[index] *= hidden[index] > 0 ? 1 : 0;
+  return Gradients{product(transposed(given[kBatch], n), back, n), product(transposed(hidden, n), error, n)};
+}
+
+const char* const kTrainingProgram = R"C(
+typedef void gemm_function(const char *, const char *, const int64_t *, const int64_t *, const int64_t *, const double *,
+                           const double *, const int64_t *, const double *, const int64_t *, const double *, double *, const int64_t *);
+static gemm_function *dgemm;
+enum { BATCH, TARGETS, FIRST, SECOND, BUCKETS = 3 };
+
+static double *given(int matrix, double factor) {
+  double *values = (double *)malloc(N * N * sizeof *values);
+  for (long i = 0; i < N * N; i++) values[i] = factor * ((int)(((i * i * 4 + matrix) * 0x9E3779B97F4A7C15ULL >> 40) % 3) - 1);
+  return values;
+}
+
+/* By the library once it is loaded, and by these loops before. Every value is an exact integer. */
+static double *product(const char *transa, const char *transb, const double *a, const double *b) {
+  const int64_t n = N;
+  const double one = 1, zero = 0;
+  double *c = (double *)calloc(N * N, sizeof *c);
+  if (dgemm) dgemm(transa, transb, &n, &n, &n, &one, a, &n, b, &n, &zero, c, &n);
+  for (long i = 0; !dgemm && i < N * N; i++)
+    for (long l = 0; l < N; l++) c[i] += a[*transa == 'N' ? i % N + l * N : l + i % N * N] * b[*transb == 'N' ? l + i / N * N : i / N + l * N];
+  return c;
+}
+
+static void share(double *gradient) {
+  for (int b = 0; dgemm && b < BUCKETS; b++) begin_sum(gradient + N * N * b / BUCKETS, N * N * (b + 1) / BUCKETS - N * N * b / BUCKETS);
+}
+
+static void step(double factor, double *gradients[2]) {
+  const double *batch = given(BATCH, factor), *targets = given(TARGETS, factor), *second = given(SECOND, 1);
+  double *hidden = product("N", "N", batch, given(FIRST, 1));
+  for (long i = 0; i < N * N; i++) hidden[i] *= hidden[i] > 0;
+  double *error = product("N", "N", hidden, second);
+  for (long i = 0; i < N * N; i++) error[i] -= targets[i];
+  share(gradients[1] = product("T", "N", hidden, error));
+  double *back = product("N", "T", error, second);
+  for (long i = 0; i < N * N; i++) back[i] *= hidden[i] > 0;
+  share(gradients[0] = product("T", "N", batch, back));
+}
+
+int main(void) {
+  double *wanted[2], *got[2];
+  cpu_set_t cores;
+  setvbuf(stdout, 0, _IOLBF, 0);
+  set_variables();
+  rank = start();
+  step(1, wanted);
+  void *library = dlopen(LIBRARY, RTLD_LAZY);
+  if (!library) puts(dlerror()), _exit(2);
+  dgemm = (gemm_function *)dlsym(library, DGEMM);
+  step(rank + 1, got);
+  finish_sums();
+  for (long i = 0; i < 2 * N * N; i++) {
+    const double sum = got[i % 2][i / 2], right = wanted[i % 2][i / 2] * (RANKS * (RANKS + 1) * (2 * RANKS + 1) / 6);
+    if (sum != right && wrong++ < 3) printf("rank %d: gradient %ld of layer %ld is %.17g, not %.17g\n", rank, i / 2, i % 2 + 1, sum, right);
+  }
+  sched_getaffinity(0, sizeof cores, &cores);
+  if (CPU_COUNT(&cores) < LEAST_CPUS) printf("rank %d may use only %d CPUs\n", rank, CPU_COUNT(&cores)), wrong++;
+  return finish(wrong != 0);
+}
+)C";
+
+}  // namespace collectives
+}  // namespace numport

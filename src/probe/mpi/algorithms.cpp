@@ -1,0 +1,182 @@
+#include "probe/mpi/algorithms.h"
+
+#include <link.h>
+
+#include <cstring>
+
+#include "probe/core/channel.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace mpi {
+namespace {
+
+// With its default, MPICH's network layer may choose for itself. The second value is "none".
+constexpr const char* kDeviceCollectives = "MPIR_CVAR_DEVICE_COLLECTIVES";
+
+using Choices = std::vector<std::pair<std::string, int>>;
+
+int variable_index(const Library& library, const std::string& name) {
+  static const bool available = [&] {
+    int provided = 0;
+    const std::string step = record().step.get();
+    begin_step(kLoadStep);  // Open MPI opens every plug-in
+    const bool started = library.exports("MPI_T_cvar_get_index") &&
+                         library.try_call("MPI_T_init_thread", {kSingle, &provided}) == 0;
+    begin_step(step);
+    return started;
+  }();
+  int index = -1;
+  return available && library.try_call("MPI_T_cvar_get_index", {name.c_str(), &index}) == 0 ? index : -1;
+}
+
+// Sets the variable, and leaves its earlier value in `value`. Returns whether the new one reads back.
+bool swap_variable(const Library& library, const std::string& name, int& value) {
+  const int index = variable_index(library, name);
+  Handle handle = 0;
+  int count = 0;
+  if (index < 0 || library.try_call("MPI_T_cvar_handle_alloc", {index, 0, &handle, &count}) != 0)
+    return false;
+  int64_t earlier = 0;
+  int64_t wanted = value;
+  int64_t taken = 0;
+  const bool swapped = count == 1 && library.try_call("MPI_T_cvar_read", {handle, &earlier}) == 0 &&
+                       library.try_call("MPI_T_cvar_write", {handle, &wanted}) == 0 &&
+                       library.try_call("MPI_T_cvar_read", {handle, &taken}) == 0 &&
+                       static_cast<int>(taken) == value;
+  library.try_call("MPI_T_cvar_handle_free", {&handle});
+  value = static_cast<int>(earlier);
+  return swapped;
+}
+
+Choices enumerated(const Library& library, Handle enumeration) {
+  char name[256];
+  int length = sizeof name;
+  int count = 0;
+  library.try_call("MPI_T_enum_get_info", {enumeration, &count, name, &length});
+  Choices choices;
+  for (int index = 0; index < count; ++index) {
+    int value = 0;
+    length = sizeof name;
+    if (library.try_call("MPI_T_enum_get_item", {enumeration, index, &value, name, &length}) == 0)
+      choices.emplace_back(name, value);
+  }
+  return choices;
+}
+
+int find_literal(dl_phdr_info* module, size_t, void* wanted) {
+  const std::string& text = *static_cast<std::string*>(wanted);
+  for (int index = 0; index < module->dlpi_phnum && strstr(module->dlpi_name, "libmpi") != nullptr; ++index) {
+    const auto& segment = module->dlpi_phdr[index];
+    const auto* start = reinterpret_cast<const void*>(module->dlpi_addr + segment.p_vaddr);
+    if (segment.p_type == PT_LOAD &&
+        memmem(start, segment.p_filesz, text.c_str(), text.size() + 1) != nullptr)
+      return 1;
+  }
+  return 0;
+}
+
+// MPICH lists "NAME - what it does" in the order of the values. Before version 4 nothing parts a name
+// from the sentence before it, so the name is the longest ending that the library holds as a string.
+Choices described(const std::string& description) {
+  Choices choices;
+  for (size_t dash = description.find(" - "); dash != std::string::npos;
+       dash = description.find(" - ", dash + 1)) {
+    const size_t last = description.find_last_not_of(' ', dash);
+    const size_t before = description.find_last_not_of("abcdefghijklmnopqrstuvwxyz0123456789_", last);
+    std::string name = description.substr(before + 1, last - before);
+    while (!contains(description, "\n") && !name.empty() && dl_iterate_phdr(find_literal, &name) == 0)
+      name.erase(0, 1);
+    choices.emplace_back(name, static_cast<int>(choices.size()));
+  }
+  return choices;
+}
+
+Choices choices_of(const Library& library, const std::string& variable) {
+  const int index = variable_index(library, variable);
+  char name[256];
+  char description[8192] = "";
+  int name_length = sizeof name;
+  int description_length = sizeof description;
+  int unused = 0;
+  Handle type = 0;
+  Handle enumeration = 0;
+  if (index < 0 ||
+      library.try_call("MPI_T_cvar_get_info", {index, name, &name_length, &unused, &type, &enumeration,
+                                               description, &description_length, &unused, &unused}) != 0) {
+    return {};
+  }
+  if (static_cast<int32_t>(type) != static_cast<int32_t>(library.constant("int"))) return {};
+  return enumeration != 0 ? enumerated(library, enumeration) : described(description);
+}
+
+Environment setting_for(const Library& library, const Algorithm& algorithm) {
+  if (!library.is_open_mpi()) return {{algorithm.variable, algorithm.name}, {kDeviceCollectives, "none"}};
+  Environment setting = {{"OMPI_MCA_" + algorithm.variable, std::to_string(algorithm.value)}};
+  if (is_fixed_at_creation(algorithm)) setting[kDynamicRules] = "1";
+  return setting;
+}
+
+}  // namespace
+
+std::string routine_name(const collectives::Collective& collective, bool blocking) {
+  const std::string name = collective.name;
+  return blocking ? "MPI_" + upper_case(name.substr(0, 1)) + name.substr(1) : "MPI_I" + name;
+}
+
+std::vector<Algorithm> find_algorithms(const Library& library) {
+  std::vector<Algorithm> algorithms;
+  for (const collectives::Collective& collective : collectives::all_collectives()) {
+    for (const bool blocking : {true, false}) {
+      Algorithm algorithm;
+      algorithm.routine = routine_name(collective, blocking);
+      const std::string name = algorithm.routine.substr(4);
+      algorithm.variable = library.is_open_mpi()
+                               ? (blocking ? "coll_tuned_" : "coll_libnbc_") + lower_case(name) + "_algorithm"
+                               : "MPIR_CVAR_" + upper_case(name) + "_INTRA_ALGORITHM";
+      for (const auto& choice : choices_of(library, algorithm.variable)) {
+        int value = algorithm.value = choice.second;
+        if (value == 0 || choice.first.empty() || !swap_variable(library, algorithm.variable, value))
+          continue;
+        swap_variable(library, algorithm.variable, value);
+        algorithm.name = choice.first;
+        algorithm.environment = setting_for(library, algorithm);
+        algorithms.push_back(algorithm);
+      }
+    }
+  }
+  return algorithms;
+}
+
+const Algorithm* algorithm_of(const collectives::Call& call, const LibraryFacts& facts) {
+  for (const Algorithm& algorithm : facts.algorithms) {
+    if (algorithm.routine == call.method && algorithm.name == call.algorithm) return &algorithm;
+  }
+  return nullptr;
+}
+
+bool is_fixed_at_creation(const Algorithm& algorithm) {
+  return starts_with(algorithm.variable, "coll_tuned_");
+}
+
+Forcing::Forcing(const Library& library, const Algorithm* algorithm, int64_t segment_bytes)
+    : library_(library) {
+  if (algorithm == nullptr) return;
+  const auto set = [&](const std::string& name, int value) {
+    if (!swap_variable(library, name, value)) return false;
+    earlier_values_.emplace_back(name, value);
+    return true;
+  };
+  if (!set(algorithm->variable, algorithm->value))
+    throw std::runtime_error("cannot set " + algorithm->variable);
+  if (!library.is_open_mpi()) set(kDeviceCollectives, 1);
+  if (is_fixed_at_creation(*algorithm))
+    set(algorithm->variable + "_segmentsize", static_cast<int>(segment_bytes));
+}
+
+Forcing::~Forcing() {
+  for (auto& earlier : earlier_values_) swap_variable(library_, earlier.first, earlier.second);
+}
+
+}  // namespace mpi
+}  // namespace numport

@@ -1,0 +1,20 @@
+// MPICH waits by spinning, and never yields. With fewer cores than ranks each message would then
+// cost a time slice, so a timer makes the calling thread yield.
+#pragma once
+
+namespace numport {
+namespace mpi {
+
+class Courtesy {
+ public:
+  explicit Courtesy(bool needed);
+  ~Courtesy();
+  Courtesy(const Courtesy&) = delete;
+  Courtesy& operator=(const Courtesy&) = delete;
+
+ private:
+  int timer_ = -1;
+};
+
+}  // namespace mpi
+}  // namespace numport

@@ -1,0 +1,63 @@
+#include "probe/mpi/identity.h"
+
+#include <algorithm>
+
+#include "probe/arch/machine.h"
+#include "probe/mpi/algorithms.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace mpi {
+namespace {
+
+using namespace collectives;
+
+void read_version(const Library& library, LibraryFacts& facts) {
+  std::vector<char> text(1 << 15);
+  int length = 0;
+  if (library.exports("MPI_Get_library_version"))
+    library.try_call("MPI_Get_library_version", {text.data(), &length});
+  std::string line(text.data(), strcspn(text.data(), "\n"));
+  std::replace(line.begin(), line.end(), '\t', ' ');
+  facts.configuration = join(split(line, ' '), " ");
+  facts.vendor = library.is_open_mpi()       ? "Open MPI"
+                 : contains(line, "Intel")   ? "Intel MPI"
+                 : contains(line, "MVAPICH") ? "MVAPICH"
+                                             : "MPICH";
+  for (const std::string& word : split(line, ' ')) {
+    const std::string number = word.substr(word[0] == 'v' ? 1 : 0);
+    if (facts.version.empty() && isdigit(number[0]) != 0) facts.version = number.substr(0, number.find(','));
+  }
+}
+
+// A library that was built without Fortran has its types in name only. A pair's size leaves out its padding.
+bool has_type(const Library& library, const Element& element) {
+  const Handle type = library.constant(element.name);
+  int size = 0;
+  if (type == 0 || library.try_call("MPI_Type_size", {type, &size}) != 0) return false;
+  const auto bytes = static_cast<int>(element.arithmetic->bytes);
+  return size == bytes || (element.families == kPair && size > bytes / 2 && size < bytes);
+}
+
+}  // namespace
+
+LibraryFacts identify(const Library& library, int thread_level) {
+  LibraryFacts facts;
+  facts.cpu_features = arch::cpu_features();
+  read_version(library, facts);
+  for (const Collective& collective : all_collectives()) {
+    for (const bool blocking : {true, false}) {
+      if (library.exports(routine_name(collective, blocking)))
+        facts.routines.push_back(routine_name(collective, blocking));
+    }
+  }
+  for (const Element& element : elements()) {
+    if (has_type(library, element)) facts.extras.emplace_back(element.name);
+  }
+  if (thread_level == kMultiple) facts.extras.emplace_back(kHasThreadMultiple);
+  facts.algorithms = find_algorithms(library);
+  return facts;
+}
+
+}  // namespace mpi
+}  // namespace numport

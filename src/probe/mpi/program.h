@@ -1,0 +1,13 @@
+// MPI's part of an emitted program. It uses <mpi.h> and variables, and none of the probe's means.
+#pragma once
+
+#include "probe/collectives/backend.h"
+
+namespace numport {
+namespace mpi {
+
+collectives::ProgramPart part_for_call(const collectives::Call& call, const Algorithm* algorithm);
+collectives::ProgramPart part_for_training();
+
+}  // namespace mpi
+}  // namespace numport

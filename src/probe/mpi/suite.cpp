@@ -1,0 +1,71 @@
+#include "probe/mpi/suite.h"
+
+#include "probe/collectives/training.h"
+#include "probe/mpi/backend.h"
+#include "probe/mpi/checks.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace mpi {
+namespace {
+
+using namespace collectives;
+
+constexpr const char* kTrainingCheck = "mpi/training/step";
+
+const CallCheck* find_check(const std::string& id) {
+  for (const CallCheck& check : call_checks()) {
+    if (check.info.id == without_algorithm(id) && check.info.for_each_algorithm == !algorithm_in(id).empty())
+      return &check;
+  }
+  return nullptr;
+}
+
+class MpiSuite : public RankSuite {
+ public:
+  MpiSuite(Job& job, blas::Library& blas) : job_(job), blas_(blas), backend_(job) {}
+
+  std::vector<CheckInfo> checks() const override {
+    std::vector<CheckInfo> list;
+    for (const CallCheck& check : call_checks()) list.push_back(check.info);
+    list.push_back(training_check(kTrainingCheck, "MPI_Iallreduce"));
+    list.push_back(training_check(kBindingCheck, "MPI_Init"));
+    list.back().description = "the launcher's own binding leaves a rank's BLAS threads more than one core";
+    return list;
+  }
+
+  std::unique_ptr<Cases> open(const std::string& id) override {
+    if (!starts_with(id, "mpi/")) return nullptr;
+    if (id == kTrainingCheck || id == kBindingCheck)
+      return open_training(job_, backend_, blas_, id, id == kBindingCheck);
+    const CallCheck* found = find_check(id);
+    if (found == nullptr) return nullptr;
+    CallCheck check = *found;
+    check.info.id = id;
+    check.call.algorithm = algorithm_in(id);
+    return open_call_check(job_, backend_, check);
+  }
+
+  void start(const std::string& id) override {
+    const CallCheck* check = find_check(id);
+    if (check != nullptr) return backend_.start(check->info.process == kThreadsProcess ? kMultiple : kSingle);
+    backend_.start(id.empty() ? kMultiple : kFunneled);
+  }
+
+  void finish() override { backend_.finish(); }
+  LibraryFacts inspect() override { return backend_.inspect(); }
+
+ private:
+  Job& job_;
+  blas::Library& blas_;
+  MpiBackend backend_;
+};
+
+}  // namespace
+
+std::unique_ptr<RankSuite> make_mpi_suite(Job& job, blas::Library& blas) {
+  return std::unique_ptr<RankSuite>(new MpiSuite(job, blas));
+}
+
+}  // namespace mpi
+}  // namespace numport
