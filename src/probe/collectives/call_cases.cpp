@@ -68,14 +68,25 @@ class CallCases : public RankCases {
     // One operation's trouble is told from another's, and is the same in every collective.
     const Call call = call_with(settings);
     for (Failure& failure : failures) {
-      if (failure.signature == "value" && (definition_.has_fixed_operation || call[kExtreme] != 0))
+      if (failure.signature == "value" && (definition_.has_fixed_operation || call[kExtreme] != 0)) {
         failure.signature += std::string(":") + operation(call.op()).name;
+      } else {
+        job_.suspect_check = check;
+      }
     }
     return failures;
   }
 
-  // It takes a setting of the user's to get such segments.
-  Severity crash_severity() override { return settings[kSegment] != 0 ? Severity::warn : Severity::fail; }
+  // It takes a setting of the user's to get segments.
+  Severity crash_severity() override {
+    return definition_.unusual || settings[kSegment] != 0 || reduces_beyond_bounds(call_with(settings))
+               ? Severity::warn
+               : Severity::fail;
+  }
+
+  bool needs_new_process() const override {
+    return !job_.suspect_check.empty() && job_.suspect_check != check;
+  }
 
   std::string variant() const override {
     return printed("%d %d %d", static_cast<int>(settings[kInPlace]), settings[kRanks] == 1,
@@ -107,6 +118,7 @@ class CallCases : public RankCases {
       for (const int slot : {kElement, kOp}) draw[slot] = definition_.call[slot];
     }
     if (definition_.shape) definition_.shape(draw);
+    if (!definition_.has_segments) draw[kSegment] = 0;
     return call;
   }
 

@@ -53,6 +53,7 @@ struct Layout {
 
 // The first is the element itself.
 const std::vector<Layout>& layouts();
+constexpr int64_t kLayoutsFromZero = 4;   // the first ones, whose lower bound is 0
 constexpr int64_t kCommonItemLength = 6;  // a multiple of every layout's
 
 enum Slot {
@@ -94,6 +95,10 @@ struct Call {
   Op op() const { return collective->reduces() ? static_cast<Op>(settings[kOp]) : Op::copy; }
   Grouping grouping() const { return static_cast<Grouping>(settings[kGrouping]); }
 };
+
+bool has_derived_types(const Call& call);
+// With a type whose lower bound is not 0, which few programs do.
+bool reduces_beyond_bounds(const Call& call);
 
 }  // namespace collectives
 }  // namespace numport

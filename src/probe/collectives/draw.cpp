@@ -29,7 +29,7 @@ void choose_layouts(Draw& draw) {
   draw[kReceiveLayout] = turn == 0 ? 0 : turn == 1 ? derived : other;
   draw[kMixed] = turn == 3 ? 1 : 0;
   if (draw.collective().reduces()) {
-    draw[kSendLayout] = derived;
+    draw[kSendLayout] = 1 + derived % (kLayoutsFromZero - 1);
     draw[kReceiveLayout] = draw[kMixed] = 0;
   }
   draw[kCount] = (draw[kCount] + kCommonItemLength - 1) / kCommonItemLength;
@@ -77,7 +77,13 @@ void draw_derived_types(Draw& draw) {
     draw[kElement] = element_named(draw.random.pick({"int", "double", "short"}));
     draw[kOp] = static_cast<int64_t>(Op::user_sum);
   }
+  if (draw.random.one_in(12)) draw.set_bytes(draw.random.spread(20000, 200000));
   choose_layouts(draw);
+}
+
+void draw_lower_bounds(Draw& draw) {
+  draw_derived_types(draw);
+  draw[kSendLayout] = draw.random.between(kLayoutsFromZero, static_cast<int64_t>(layouts().size()) - 1);
 }
 
 void draw_split(Draw& draw) {

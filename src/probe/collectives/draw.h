@@ -24,6 +24,8 @@ void draw_ordinary(Draw& draw, const std::vector<std::string>& types);
 void draw_empty(Draw& draw);
 void draw_large(Draw& draw);
 void draw_derived_types(Draw& draw);
+// For a reduction.
+void draw_lower_bounds(Draw& draw);
 void draw_split(Draw& draw);
 void draw_user_operation(Draw& draw);
 // Any legal pair of operation and type, with extreme values.

@@ -93,7 +93,7 @@ class Planner {
   }
 
   int64_t length(int from, int to) const {
-    const bool derived = call_[kSendLayout] != 0 || call_[kReceiveLayout] != 0 || call_[kMixed] != 0;
+    const bool derived = has_derived_types(call_);
     const int64_t unit = derived ? kCommonItemLength : 1;
     const int64_t count = call_[kCount];
     const auto spread = static_cast<Spread>(call_[kSpread]);

@@ -15,6 +15,7 @@ struct Job {
   const Request& request;
   Crew crew;
   uint32_t refusals = 0;
+  std::string suspect_check;                         // whose failure may have damaged the heap
   std::vector<std::unique_ptr<Exchange>> exchanges;  // by lane
 };
 

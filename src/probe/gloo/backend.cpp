@@ -84,8 +84,7 @@ std::string GlooBackend::objection(const Call& call) const {
   if (!contains(type_names(), call.element().name))
     return "the type must be one of " + join(type_names(), ", ");
   if (call[kOp] > kGlooProduct) return "the operation must be sum, max, min or prod";
-  if (call[kSendLayout] != 0 || call[kReceiveLayout] != 0 || call[kMixed] != 0 || call[kOrder] != 0)
-    return "gloo takes only packed data";
+  if (has_derived_types(call) || call[kOrder] != 0) return "gloo takes only packed data";
   return call[kCount] == 0 || call[kNull] != 0 ? "gloo takes no empty call" : "";
 }
 

@@ -21,6 +21,7 @@ void add_method(std::vector<CallCheck>& checks, const Method& method) {
     CallCheck& check = checks.back();
     check.info.routine = check.info.area = std::string("gloo::") + method.name;
     check.types = type_names();
+    check.has_segments = method.placing == Method::either;
     check.call.settings[kElement] = element_named(type_names()[0]);
     check.shape = [method, shape](Draw& draw) {
       draw[kOrder] = 0;

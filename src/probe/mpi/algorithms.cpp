@@ -136,7 +136,9 @@ std::vector<Algorithm> find_algorithms(const Library& library) {
                                : "MPIR_CVAR_" + upper_case(name) + "_INTRA_ALGORITHM";
       for (const auto& choice : choices_of(library, algorithm.variable)) {
         int value = algorithm.value = choice.second;
-        if (value == 0 || choice.first.empty() || !swap_variable(library, algorithm.variable, value))
+        // The choices that leave it to the library are no algorithms.
+        if (value == 0 || choice.first.empty() || contains(choice.first, "auto") ||
+            !swap_variable(library, algorithm.variable, value))
           continue;
         swap_variable(library, algorithm.variable, value);
         algorithm.name = choice.first;
@@ -157,6 +159,12 @@ const Algorithm* algorithm_of(const collectives::Call& call, const LibraryFacts&
 
 bool is_fixed_at_creation(const Algorithm& algorithm) {
   return starts_with(algorithm.variable, "coll_tuned_");
+}
+
+bool has_segments(const Algorithm& algorithm) {
+  return is_fixed_at_creation(algorithm) &&
+         contains(std::vector<std::string>{"MPI_Bcast", "MPI_Reduce", "MPI_Allreduce", "MPI_Gather"},
+                  algorithm.routine);
 }
 
 Forcing::Forcing(const Library& library, const Algorithm* algorithm, int64_t segment_bytes)

@@ -18,6 +18,8 @@ const Algorithm* algorithm_of(const collectives::Call& call, const LibraryFacts&
 // Open MPI's tuned component reads its variables when a communicator is made, and the others in each call.
 bool is_fixed_at_creation(const Algorithm& algorithm);
 
+bool has_segments(const Algorithm& algorithm);
+
 // Holds while it lives. Throws std::runtime_error if the library does not take the setting.
 class Forcing {
  public:

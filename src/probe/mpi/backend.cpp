@@ -66,12 +66,14 @@ std::string MpiBackend::obstacle(const Call& call) {
 }
 
 std::string MpiBackend::objection(const Call& call) const {
-  const bool derived = call[kSendLayout] != 0 || call[kReceiveLayout] != 0 || call[kMixed] != 0;
+  const bool derived = has_derived_types(call);
   if (call.algorithm == "two_proc" && (call.ranks() != 2 || call.grouping() == Grouping::halves))
     return "that algorithm is for two ranks";
   // A library would choose another algorithm for these.
   if (!call.algorithm.empty() && call.op() == Op::compose)
     return "a forced algorithm may need a commutative operation";
+  if (contains(call.algorithm, "noncommutative") && call[kSpread] != 0)
+    return "that algorithm is for equal counts";
   if (call[kSegment] != 0 && call.algorithm.empty()) return "only a forced algorithm has a segment size";
   if (is_point_to_point(call) && call[kInPlace] != 0) return "a send cannot be in place";
   if (contains(schedule_names(), call.method) && (derived || call.op() == Op::compose))

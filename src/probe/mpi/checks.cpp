@@ -49,6 +49,15 @@ void add_routine(Checks& checks, const Collective& collective, bool blocking) {
   forced_types.info.for_each_algorithm = true;
   forced_types.set_cases(16, 72, 152);
   if (!collective.reduces()) return;
+  for (const bool each : {false, true}) {
+    CallCheck& bounds = add_group(each ? "forced-bounds" : "bounds",
+                                  "derived types whose lower bound is not 0", draw_lower_bounds);
+    bounds.info.for_each_algorithm = each;
+    bounds.info.level = Level::standard;
+    // Libraries overrun their own buffers here, and the crash may come much later.
+    bounds.info.process = "bounds";
+    bounds.set_cases(8, 22, 42);
+  }
   add_group("user-op", "an operation that is not commutative", draw_user_operation).set_cases(16, 86, 186);
   add_group("extremes", "any operation and type, with extreme values", draw_extremes)
       .set_cases(60, 620, 1620);

@@ -76,7 +76,7 @@ void Objects::prepare(const Call& call, const Algorithm* algorithm, uint32_t ref
   current_->purpose = purpose;
 
   element_ = call[kElement];
-  const bool derived = call[kSendLayout] != 0 || call[kReceiveLayout] != 0 || call[kMixed] != 0;
+  const bool derived = has_derived_types(call);
   for (int layout = 0; layout < (derived ? static_cast<int>(layouts().size()) : 1); ++layout) {
     Handle& type = datatypes_[{element_, layout}];
     if (type == 0) type = make_datatype(call.element(), layouts()[layout].name);

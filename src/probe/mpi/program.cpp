@@ -188,7 +188,7 @@ std::string perform_body(const Call& call) {
 }
 
 std::string making_of_lane(const Call& call) {
-  const bool derived = call[kSendLayout] != 0 || call[kReceiveLayout] != 0 || call[kMixed] != 0;
+  const bool derived = has_derived_types(call);
   std::string text = "\nstatic MPI_Comm lanes[LANES];\nstatic MPI_Datatype types[6];\n";
   std::string body = "  types[0] = MPI_" + upper_case(call.element().name) + ";\n";
   if (derived) {

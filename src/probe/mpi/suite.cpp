@@ -43,6 +43,11 @@ class MpiSuite : public RankSuite {
     CallCheck check = *found;
     check.info.id = id;
     check.call.algorithm = algorithm_in(id);
+    if (const Algorithm* algorithm = algorithm_of(check.call, job_.request.mpi.facts)) {
+      check.has_segments = has_segments(*algorithm);
+      // Open MPI chooses among all of its algorithms by size. Many of MPICH's run only on request.
+      check.unusual = starts_with(algorithm->variable, "MPIR_");
+    }
     return open_call_check(job_, backend_, check);
   }
 
