@@ -3,7 +3,7 @@ if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/arch/${architecture}.S)
   message(FATAL_ERROR "numport supports x86_64, aarch64 and ppc64le, not ${architecture}")
 endif()
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.cpp blas/*.cpp threads/*.cpp abi/*.cpp collectives/*.cpp mpi/*.cpp gloo/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.cpp blas/*.cpp threads/*.cpp abi/*.cpp collectives/*.cpp mpi/*.cpp gloo/*.cpp cuda/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/gloo/bridge/")
 add_library(numport-checks STATIC ${sources} arch/checked_call.cpp arch/${architecture}.cpp arch/${architecture}.S)
 if(NOT architecture STREQUAL ppc64le)
@@ -27,3 +27,8 @@ set_target_properties(numport-probe PROPERTIES
 add_dependencies(numport-programs numport-probe)
 
 add_subdirectory(gloo)
+
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cuda/kernels.ptx)
+file(READ cuda/kernels.ptx kernels)
+configure_file(cuda/kernels.cpp.in kernels.cpp @ONLY)
+target_sources(numport-checks PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/kernels.cpp)

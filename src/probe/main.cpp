@@ -12,6 +12,7 @@
 #include "probe/core/crash_handler.h"
 #include "probe/core/ranks.h"
 #include "probe/core/runner.h"
+#include "probe/cuda/suite.h"
 #include "probe/gloo/suite.h"
 #include "probe/mpi/suite.h"
 #include "probe/threads/suite.h"
@@ -26,6 +27,7 @@ class Probe {
     suites_.push_back(blas::make_blas_suite(session_));
     suites_.push_back(conventions::make_abi_suite(session_));
     suites_.push_back(threads::make_threads_suite(session_));
+    suites_.push_back(cuda::make_cuda_suite(request, session_.library));
     add_rank_suite(Subject::mpi, mpi::make_mpi_suite(job_, session_.library));
     add_rank_suite(Subject::gloo, gloo::make_gloo_suite(job_, session_.library));
   }
@@ -68,9 +70,9 @@ class Probe {
   }
 
   void inspect() {
-    if (rank_suite_ == nullptr) return blas::inspect(request_);
+    if (request_.subject == Subject::blas) return blas::inspect(request_);
     Event event(EventType::facts);
-    event.facts = rank_suite_->inspect();
+    event.facts = rank_suite_ != nullptr ? rank_suite_->inspect() : cuda::inspect(request_);
     send(event);
   }
 

@@ -14,9 +14,9 @@ std::string case_id(const std::string& check, const Parameters& parameters) {
 
 std::string check_of(const std::string& id) { return id.substr(0, id.find(':')); }
 
-std::string without_algorithm(const std::string& check) { return check.substr(0, check.find('.')); }
+std::string without_suffix(const std::string& check) { return check.substr(0, check.find('.')); }
 
-std::string algorithm_in(const std::string& check) {
+std::string suffix_of(const std::string& check) {
   return contains(check, ".") ? check.substr(check.find('.') + 1) : "";
 }
 

@@ -13,8 +13,8 @@ using Parameters = std::vector<std::pair<std::string, std::string>>;
 std::string case_id(const std::string& check, const Parameters& parameters);
 std::string check_of(const std::string& id);
 // The two parts of a check such as "mpi/forced/MPI_Bcast.chain".
-std::string without_algorithm(const std::string& check);
-std::string algorithm_in(const std::string& check);
+std::string without_suffix(const std::string& check);
+std::string suffix_of(const std::string& check);
 // Throws std::invalid_argument.
 Parameters parameters_of(const std::string& id);
 

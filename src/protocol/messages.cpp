@@ -8,16 +8,19 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SymbolStyle, prefix, suffix, underscore)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Abi, symbols, integer_bits, complex_by_argument, float_as_double,
                                    fortran_xerbla, cblas_xerbla)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Algorithm, routine, name, variable, value, environment)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Device, name, pci_address, capability)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LibraryFacts, provider, vendor, version, configuration, threading, kernel,
                                    most_threads, numbered_kernels, cpu_features, routines, extras, abi,
-                                   algorithms)
+                                   algorithms, devices, init_status)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Clash, library, symbol)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CudaSetup, driver, facts, libraries, preloads, clashes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KnownLibrary, path, facts)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckInfo, id, routine, description, area, emulator_flaw, level, process,
-                                   for_each_algorithm)
+                                   for_each)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CodeAddress, module, offset)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failure, kind, severity, signature, summary, case_id, call, pattern, count,
                                    stack, ranks, host)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, task, subject, library, symbol_styles, facts, mpi, gloo,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, task, subject, library, symbol_styles, facts, mpi, cuda, gloo,
                                    gloo_bridge, ranks, has_launcher, rank_counts, cpus, wanted_kernel, level,
                                    seed, threads, counts_threads, checks, first_case, case_id, avoid,
                                    environment, signatures, build_command)

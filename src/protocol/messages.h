@@ -21,6 +21,8 @@ constexpr const char* kRecordFile = "/record";
 constexpr const char* kLoadCheck = "blas/load/library";
 constexpr const char* kKernelCheck = "blas/kernel/selected";
 constexpr const char* kBindingCheck = "mpi/binding/dgemm";
+// These checks of the cuda suite test an MPI.
+constexpr const char* kCudaAwarePrefix = "cuda/mpi/";
 
 constexpr int kMostRanks = 64;
 // Without it, Open MPI ignores an algorithm that is forced.
@@ -52,6 +54,12 @@ struct Algorithm {
   Environment environment;  // that does the same for a whole job
 };
 
+struct Device {
+  std::string name;
+  std::string pci_address;
+  int capability = 0;  // 90 for sm_90
+};
+
 struct LibraryFacts {
   std::string provider;  // the file that holds the routines
   std::string vendor = "unknown";
@@ -66,6 +74,8 @@ struct LibraryFacts {
   std::vector<std::string> extras;    // of the names below
   Abi abi;
   std::vector<Algorithm> algorithms;
+  std::vector<Device> devices;
+  int init_status = 0;  // of cuInit
 };
 
 struct KnownLibrary {
@@ -73,19 +83,36 @@ struct KnownLibrary {
   LibraryFacts facts;
 };
 
+// A variable of a library's that has the name of a function of the CUDA driver's.
+struct Clash {
+  std::string library;
+  std::string symbol;
+};
+
+struct CudaSetup {
+  std::string driver;
+  LibraryFacts facts;
+  std::map<std::string, std::string> libraries;  // by names such as "cublas"
+  std::vector<std::string> preloads;
+  std::vector<Clash> clashes;
+};
+
 constexpr const char* kHasLapack = "lapack";
 constexpr const char* kHasGnuOpenMp = "libgomp";
 constexpr const char* kHasLlvmOpenMp = "libomp";
+
+// A check may stand for several, whose ids end in ".chain", ".0" or ".0-to-1".
+enum class ForEach { nothing, algorithm, device, pair };
 
 struct CheckInfo {
   std::string id;
   std::string routine;
   std::string description;
-  std::string area;                 // routines that share code, and so share defects
-  std::string emulator_flaw;        // why it cannot be trusted under QEMU
-  Level level = Level::quick;       // the first level that runs it
-  std::string process;              // checks share a process only if this is the same
-  bool for_each_algorithm = false;  // it stands for checks with ".ALGORITHM" after its id
+  std::string area;            // routines that share code, and so share defects
+  std::string emulator_flaw;   // why it cannot be trusted under QEMU
+  Level level = Level::quick;  // the first level that runs it
+  std::string process;         // checks share a process only if this is the same
+  ForEach for_each = ForEach::nothing;
 };
 
 struct CodeAddress {
@@ -129,6 +156,7 @@ struct Request {
   std::vector<SymbolStyle> symbol_styles;  // to try, when inspecting
   LibraryFacts facts;
   KnownLibrary mpi;
+  CudaSetup cuda;
   std::string gloo;
   std::string gloo_bridge;
   int ranks = 0;  // of the job; 0 for a lone process

@@ -2,6 +2,9 @@
 
 #include <stdexcept>
 
+#include "protocol/messages.h"
+#include "protocol/text.h"
+
 namespace numport {
 namespace {
 
@@ -21,7 +24,7 @@ const char* name_of(Level level) {
 }
 
 const char* name_of(Subject subject) {
-  static const char* const names[] = {"blas", "mpi", "gloo"};
+  static const char* const names[] = {"blas", "mpi", "gloo", "cuda"};
   return names[static_cast<int>(subject)];
 }
 
@@ -41,10 +44,11 @@ Severity severity_named(const std::string& name) { return named(name, Severity::
 
 Level level_named(const std::string& name) { return named(name, Level::deep, "level"); }
 
-Subject subject_named(const std::string& name) { return named(name, Subject::gloo, "subject"); }
+Subject subject_named(const std::string& name) { return named(name, Subject::cuda, "subject"); }
 
 Subject subject_of(const std::string& suite) {
-  for (const Subject subject : {Subject::mpi, Subject::gloo}) {
+  if (starts_with(suite, kCudaAwarePrefix)) return Subject::mpi;
+  for (const Subject subject : {Subject::mpi, Subject::gloo, Subject::cuda}) {
     if (suite.substr(0, suite.find('/')) == name_of(subject)) return subject;
   }
   return Subject::blas;

@@ -132,6 +132,10 @@ class CommandLine {
              into(targets.mpis));
     add_flag(command, "--gloo", "LIB", "gloo's shared library, or its prefix; repeatable",
              into(targets.gloos));
+    add_flag(command, "--cuda-driver", "LIB", "The CUDA driver's library; the toolkit's stub will do",
+             into(targets.cuda_driver));
+    add_flag(command, "--preload", "LIB", "A library of yours to add to CUDA's load orders; repeatable",
+             into(targets.preloads));
     add_list_flag(command, "--kernel", "auto|all|LIST", "OpenBLAS core types or BLIS configurations",
                   into(targets.kernels));
     add_list_flag(command, "--threads", "LIST", "Thread counts, each a target of its own",

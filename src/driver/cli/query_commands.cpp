@@ -37,6 +37,7 @@ void show_target(const Target& target) {
     show("launcher", target.mpi.launcher);
     show("algorithms",
          facts.algorithms.empty() ? "" : std::to_string(facts.algorithms.size()) + " can be forced");
+    for (const auto& [name, path] : target.cuda.libraries) show(name.c_str(), path);
     return show("BLAS", target.blas.path);
   }
   if (facts.provider != target.library) show("routines from", facts.provider);

@@ -1,5 +1,6 @@
 #include "driver/diagnose/diagnosis.h"
 
+#include "driver/diagnose/cuda_advice.h"
 #include "driver/diagnose/experiments.h"
 #include "driver/diagnose/mpi_settings.h"
 #include "driver/model/causes.h"
@@ -27,7 +28,8 @@ std::string verb_for(Kind kind) {
 class Diagnostician {
  public:
   Diagnostician(const Finding& finding, const Result& result, const Target& target, double timeout)
-      : result_(result),
+      : finding_(finding),
+        result_(result),
         target_(target),
         verb_(verb_for(finding.kind)),
         experiments_(finding, target, timeout,
@@ -43,7 +45,9 @@ class Diagnostician {
                               " of the case alone: it is rare, or needs the calls before it";
       return diagnosis_;
     }
-    if (target_.subject != Subject::blas) {
+    if (target_.subject == Subject::cuda) {
+      advise_on_cuda(experiments_, finding_, result_, target_, clauses_, diagnosis_);
+    } else if (target_.subject != Subject::blas) {
       vary_job();
     } else if (result_.suite() == "threads" && !contains(result_.check, "/flags-")) {
       vary_threads();
@@ -174,6 +178,7 @@ class Diagnostician {
 
   static constexpr int64_t kLargestStackTried = 16384;
 
+  const Finding& finding_;
   const Result& result_;
   const Target& target_;
   const std::string verb_;
@@ -190,18 +195,18 @@ class Diagnostician {
 
 void diagnose_causes(Report& report, double timeout, int jobs) {
   std::vector<Cause> causes;
-  size_t of_blas = 0;
+  size_t of_probes = 0;
   size_t of_jobs = 0;
   for (const Cause& cause : causes_of(report)) {
     // Warnings of the blas suite are many, and their calls say enough.
     const bool worth_it = cause.result->suite() != "blas" ||
                           (cause.example->severity == Severity::fail && cause.example->kind != Kind::hang);
-    const bool is_job = subject_of(cause.result->check) != Subject::blas;
-    if (worth_it && (is_job ? of_jobs++ < kMostDiagnosesOfJobs : of_blas++ < kMostDiagnoses))
+    const bool is_job = cause.result->suite() == "mpi" || cause.result->suite() == "gloo";
+    if (worth_it && (is_job ? of_jobs++ < kMostDiagnosesOfJobs : of_probes++ < kMostDiagnoses))
       causes.push_back(cause);
   }
   // A short job spends most of its time waiting for its launcher.
-  run_parallel(causes.size(), of_blas == 0 ? 2 * jobs : jobs, [&](size_t index) {
+  run_parallel(causes.size(), of_probes == 0 ? 2 * jobs : jobs, [&](size_t index) {
     Result& result = report.results[causes[index].result - report.results.data()];
     Finding& finding = result.findings[causes[index].example - result.findings.data()];
     const Diagnosis diagnosis =

@@ -95,6 +95,8 @@ Finding finding_of_death(const Outcome& outcome, const Target& target) {
     finding.signature = "exit";
     finding.summary = "ends the process with exit(" + std::to_string(outcome.exit_code) + ")";
   }
+  if (outcome.left_pid != 0)
+    finding.summary += printed("; process %d could not be killed, and was left", outcome.left_pid);
   if (outcome.last.in_child) finding.summary.insert(0, "in the child, ");
   const std::string said = last_line(outcome.output);
   if (!said.empty() && !starts_with(said, "qemu: ")) finding.summary += ", after printing \"" + said + "\"";
@@ -161,11 +163,12 @@ void complete_finding(Finding& finding, const Result& result, const Target& targ
   if (result.suite() == "threads")
     where = result.group() + ":" +
             (by_routine && finding.kind != Kind::crash ? where : name_of(finding.severity));
+  if (result.group() == "peer") where += suffix_of(result.check);
   finding.cause = std::string(name_of(finding.kind)) + ":" + where;
   // A collective that loses track of its data shows it in several ways.
-  if (target.subject != Subject::blas)
-    finding.cause = starts_with(finding.signature, "value:") ? finding.signature
-                                                             : where + "." + algorithm_in(result.check);
+  if (target.subject == Subject::mpi || target.subject == Subject::gloo)
+    finding.cause =
+        starts_with(finding.signature, "value:") ? finding.signature : where + "." + suffix_of(result.check);
 }
 
 }  // namespace numport

@@ -15,7 +15,7 @@ std::vector<Setting> other_algorithms(const Result& result, const Target& target
   std::vector<Setting> settings;
   for (const Algorithm& algorithm : target.facts.algorithms) {
     // One that is only for two ranks is no cure.
-    if (algorithm.routine == result.routine && algorithm.name != algorithm_in(result.check) &&
+    if (algorithm.routine == result.routine && algorithm.name != suffix_of(result.check) &&
         algorithm.name != "two_proc")
       settings.push_back({"with the " + algorithm.name + " algorithm", algorithm.environment});
   }
@@ -49,7 +49,7 @@ std::vector<Setting> settings_to_try(const Result& result, const Target& target)
 std::string vary_mpi_settings(Experiments& experiments, const Result& result, const Target& target,
                               std::vector<std::string>& clauses) {
   // The settings are tested as a user would make them: in the environment of a job that forces nothing.
-  const std::string algorithm = algorithm_in(result.check);
+  const std::string algorithm = suffix_of(result.check);
   Environment parameters;
   if (!algorithm.empty()) {
     clauses.push_back("with the " + algorithm + " algorithm");

@@ -12,6 +12,12 @@ namespace {
 constexpr int kHopelessChecksPerRoutine = 3;
 constexpr int kBreakdownsOfAJob = 3;
 
+// As when the child of a threaded process starts threads.
+bool is_emulators_own(const Outcome& outcome) {
+  const std::string said = last_line(outcome.output);
+  return outcome.is_fatal() && starts_with(said, "qemu-") && contains(said, "Assertion");
+}
+
 class BatchRunner {
  public:
   BatchRunner(const Batch& batch, const RunOptions& options, Report& report, DeathToll& toll,
@@ -37,6 +43,12 @@ class BatchRunner {
           outcome.last.stack.empty()) {
         counts_threads_ = false;
         progress_.next_case = outcome.last.case_index;
+        continue;
+      }
+      if (is_emulators_own(outcome)) {
+        current().skipped = true;
+        current().reason = "QEMU itself failed: " + last_line(outcome.output);
+        finish_check();
         continue;
       }
       // A library that damages the heap can end the probe between calls. The last call takes the
@@ -137,7 +149,11 @@ class BatchRunner {
     result.reason = "the cases after number " + std::to_string(progress_.next_case) +
                     " did not run, since so many ended the process";
     const std::string routine = result.routine;
-    hopeless_checks_ = result.calls == 0 && result.suite() != "threads" ? hopeless_checks_ + 1 : 0;
+    // Each pair of devices is worth a try until the time for deaths is spent.
+    const bool hopeless = result.suite() == "cuda"
+                              ? toll_.is_spent()
+                              : result.calls == 0 && (result.suite() == "blas" || result.suite() == "abi");
+    hopeless_checks_ = hopeless ? hopeless_checks_ + 1 : 0;
     finish_check();
     while (hopeless_checks_ >= kHopelessChecksPerRoutine && position_ < batch_.results.size() &&
            current().routine == routine) {

@@ -78,6 +78,15 @@ std::vector<std::string> inspect(Target& target, const std::vector<SymbolStyle>&
                                              "cannot open shared object file");
     if (dependency_missing && target.library_path.empty()) {
       target.library_path = fs::path(target.library).parent_path();
+    } else if (target.subject == Subject::cuda) {
+      // If cuInit itself crashes or hangs, the check of that says how.
+      if (outcome.ending == Ending::error) throw Error(load_error(target, outcome.error));
+      if (outcome.last.call != "cuInit")
+        throw Error("while " + outcome.last.call + " is loaded, the probe " +
+                    finding_from(outcome, target).summary);
+      target.facts.vendor = "CUDA";
+      target.facts.configuration = "cuInit does not return";
+      return {};
     } else if (target.subject != Subject::blas) {
       throw Error(start_error(target, outcome));
     } else if (outcome.ending == Ending::error) {

@@ -44,13 +44,17 @@ void finish_report(Report& report, const RunOptions& options, Clock::time_point 
     result.reason = is_interrupted() ? "the run was interrupted" : "the run could not go on";
   }
   const auto ran = [&](const std::string& suite) {
+    // Load orders run without a GPU, but it is a GPU that is required.
     return std::any_of(report.results.begin(), report.results.end(), [&](const Result& result) {
-      return result.suite() == suite && !result.routine.empty() && result.status() != Status::skip;
+      return result.suite() == suite &&
+             (suite != "cuda" || !report.targets[result.target].facts.devices.empty()) &&
+             !result.routine.empty() && result.status() != Status::skip;
     });
   };
   for (const std::string& suite : options.required_suites) {
     if (!ran(suite))
-      report.errors.push_back("the " + suite + " suite is required, but all of it was skipped");
+      report.errors.push_back("the " + suite + " suite is required, but " +
+                              (suite == "cuda" ? "no check ran on a GPU" : "all of it was skipped"));
   }
   if (!report.has_checked() && !report.interrupted) {
     const Result last = report.results.empty() ? Result() : report.results.back();
@@ -103,7 +107,7 @@ Report replay_case(const RunOptions& options, const std::string& case_id) {
   const Clock::time_point start = Clock::now();
   const std::vector<CheckInfo> checks = list_checks();
   const auto check = std::find_if(checks.begin(), checks.end(), [&](const CheckInfo& c) {
-    return c.id == without_algorithm(check_of(case_id));
+    return c.id == without_suffix(check_of(case_id));
   });
   if (check == checks.end())
     throw Error("cannot replay '" + case_id + "': there is no check '" + check_of(case_id) + "'");

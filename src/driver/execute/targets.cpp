@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "driver/discover/cuda.h"
 #include "driver/discover/folders.h"
 #include "driver/discover/mpi.h"
 #include "driver/discover/platform.h"
 #include "driver/execute/blas_targets.h"
+#include "driver/plan/selection.h"
 #include "driver/support/elf_file.h"
 #include "driver/support/error.h"
 #include "driver/support/interrupt.h"
@@ -29,7 +31,7 @@ Target target_for(Subject subject, const std::string& library, const RunOptions&
   return target;
 }
 
-void add_job_target(Target target, const RunOptions& options, Report& report) {
+void add_inspected(Target target, const RunOptions& options, Report& report) {
   inspect(target, {}, options.timeout);
   add_companion_blas(target, options);
   report.targets.push_back(target);
@@ -44,9 +46,10 @@ void add_mpi_targets(const RunOptions& options, Report& report) {
   for (const MpiInstallation& installation : found) {
     Target target = target_for(Subject::mpi, installation.library, options, report);
     target.mpi = installation;
+    if (!options.targets.cuda_driver.empty()) target.cuda.driver = fs::absolute(options.targets.cuda_driver);
     target.inherited = inherited_variables(
         target.environment, {"OMPI_MCA_", "PRTE_MCA_", "MPIR_CVAR_", "MPICH_", "I_MPI_", "UCX_", "FI_"});
-    add_job_target(target, options, report);
+    add_inspected(target, options, report);
   }
 }
 
@@ -66,27 +69,51 @@ void add_gloo_targets(const RunOptions& options, Report& report) {
   for (const fs::path& library : found) {
     const Target target = target_for(Subject::gloo, library, options, report);
     if (!target.platform.gloo_bridge.empty()) {
-      add_job_target(target, options, report);
+      add_inspected(target, options, report);
     } else if (!options.targets.gloos.empty()) {
       throw Error("numport was built without gloo's headers; install them and build it again");
     }
   }
 }
 
+MpiInstallation mpi_for(const Platform& platform, const TargetOptions& options) {
+  for (const std::string& name : options.mpis) {
+    for (const MpiInstallation& installation : resolve_mpi(name)) {
+      if (installation.architecture == platform.architecture) return installation;
+    }
+  }
+  try {
+    const std::vector<MpiInstallation> installed = installed_mpi(platform.sysroot);
+    return installed.empty() ? MpiInstallation() : installed[0];
+  } catch (const Error&) {
+    return {};  // the mpi suite says what is wrong with it
+  }
+}
+
+void add_cuda_target(const RunOptions& options, Report& report) {
+  const CudaSetup setup = find_cuda(options.targets);
+  if (setup.driver.empty()) return;
+  Target target = target_for(Subject::cuda, setup.driver, options, report);
+  target.cuda = setup;
+  target.mpi = mpi_for(target.platform, options.targets);
+  target.inherited =
+      inherited_variables(target.environment, {"CUDA_VISIBLE_", "CUDA_DEVICE_", "NVIDIA_TF32_", "NCCL_P2P_"});
+  add_inspected(target, options, report);
+}
+
 struct Finder {
   Subject subject;
   void (*add_targets)(const RunOptions& options, Report& report);
-  std::vector<std::string> TargetOptions::*names;
   const char* absence;
 };
 
 const Finder kFinders[] = {
-    {Subject::blas, add_blas_targets, &TargetOptions::libraries,
-     "no BLAS library was found; install one, or name one with --blas"},
-    {Subject::mpi, add_mpi_targets, &TargetOptions::mpis,
+    {Subject::blas, add_blas_targets, "no BLAS library was found; install one, or name one with --blas"},
+    {Subject::mpi, add_mpi_targets,
      "no MPI was found; put its mpirun on PATH, or name its prefix with --mpi"},
-    {Subject::gloo, add_gloo_targets, &TargetOptions::gloos,
+    {Subject::gloo, add_gloo_targets,
      "libgloo.so is not installed, or numport was built without its headers"},
+    {Subject::cuda, add_cuda_target, "there is no GPU: libcuda.so.1 is not installed"},
 };
 
 }  // namespace
@@ -101,7 +128,7 @@ void find_targets(const RunOptions& options, const Subjects& subjects, Report& r
     try {
       finder.add_targets(options, report);
     } catch (const Error& error) {
-      if (!(options.targets.*finder.names).empty() || is_interrupted()) throw;
+      if (named_subjects(options.targets).count(finder.subject) > 0 || is_interrupted()) throw;
       report.errors.emplace_back(error.what());
     }
     if (report.targets.size() > targets || report.errors.size() > errors) continue;

@@ -82,13 +82,15 @@ Command probe_command(const Target& target, const Request& request, const std::s
   command.words.insert(command.words.end(), {target.platform.probe, folder});
   command.set.insert(request.environment.begin(), request.environment.end());
   command.unset = thread_variables();
-  if (!request.has_launcher) return command;
+  if (request.mpi.path.empty()) return command;
   // What a killed job leaves is then removed with the folder.
   command.set["TMPDIR"] = folder;
   if (!target.mpi.is_open_mpi) return command;
   for (const char* name : {"OMPI_MCA_btl_vader_backing_directory", "OMPI_MCA_btl_sm_backing_directory"})
     command.set.emplace(name, folder);
   command.set.emplace(kDynamicRules, "1");
+  // A lone process would start a daemon.
+  if (!request.has_launcher) command.set.emplace("OMPI_MCA_ess_singleton_isolated", "1");
   return command;
 }
 

@@ -23,6 +23,7 @@ constexpr double kSpinningSeconds = 2;
 constexpr int kMostReprieves = 60;     // a loop that never ends may keep changing its output
 constexpr double kLoadingFactor = 10;  // a library may wait for a licence or a device
 constexpr double kEmulationFactor = 4;
+constexpr double kDeviceFactor = 4;         // others may be using the GPU
 constexpr uint64_t kFloodBytes = 16 << 20;  // in one call
 
 double seconds_since(Clock::time_point start) {
@@ -52,7 +53,8 @@ Watchdog watchdog_for(const Target& target, Timeout timeout) {
   // Spinning is judged twice, and is a hang only if the outputs are the same both times.
   if (timeout.seconds > 0) return {timeout.seconds, timeout.seconds / 2};
   const double slowness = target.platform.is_emulated() ? kEmulationFactor : 1;
-  return {kAsleepSeconds * timeout.share, kSpinningSeconds * slowness * timeout.share / 2};
+  const double share = timeout.share * (target.subject == Subject::cuda ? kDeviceFactor : 1);
+  return {kAsleepSeconds * share, kSpinningSeconds * slowness * share / 2};
 }
 
 class Supervisor {
@@ -131,6 +133,7 @@ class Supervisor {
                                             : 0;
     outcome_.exit_code = casualty != nullptr ? WEXITSTATUS(status) : process_.exit_code();
     outcome_.output = process_.output_tail();
+    outcome_.left_pid = process_.was_left() ? process_.pid() : 0;
     if (outcome_.find(EventType::done) != nullptr) outcome_.ending = Ending::done;
     if (const Event* error = outcome_.find(EventType::error)) {
       outcome_.ending = Ending::error;

@@ -50,6 +50,7 @@ struct Outcome {
   LastState last;
   int signal = 0;
   int exit_code = -1;
+  pid_t left_pid = 0;   // it could not be killed
   bool asleep = false;  // of a hang
   std::vector<std::vector<CodeAddress>> stuck;
   std::vector<RankState> ranks;

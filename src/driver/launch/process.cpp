@@ -120,7 +120,7 @@ void Process::stop() {
   kill(-pid_, SIGKILL);
   kill(pid_, SIGKILL);
   // A process stuck in a driver cannot be killed, and is left.
-  wait(static_cast<int>(std::chrono::milliseconds(kTimeToDie).count()));
+  left_ = !wait(static_cast<int>(std::chrono::milliseconds(kTimeToDie).count()));
   waitpid(pid_, nullptr, WNOHANG);
   for (int reads = 0; reads < 64 && read_output(0);) ++reads;
   if (output_ >= 0) close(output_);

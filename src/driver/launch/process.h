@@ -30,6 +30,7 @@ class Process {
   // Kills what is left of the group.
   void stop();
 
+  bool was_left() const { return left_; }
   pid_t pid() const { return pid_; }
   int exit_code() const { return exit_code_; }  // -1 unless it exited
   int signal() const { return signal_; }
@@ -43,6 +44,7 @@ class Process {
   pid_t pid_ = -1;
   int output_ = -1;
   bool stopped_ = false;
+  bool left_ = false;
   int exit_code_ = -1;
   int signal_ = 0;
   uint64_t output_bytes_ = 0;

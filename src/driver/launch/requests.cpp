@@ -37,6 +37,12 @@ Request request_for(Task task, const Target& target, const std::string& suite) {
       if (!is_for_loader(variable.first)) request.environment.insert(variable);
     }
   }
+  request.cuda = target.cuda;
+  if (target.subject == Subject::cuda) {
+    request.cuda.facts = target.facts;
+    request.mpi.path = target.mpi.library;
+    return request;
+  }
   if (!is_blas) {
     add_job(request, target);
     return request;

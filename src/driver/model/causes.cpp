@@ -38,8 +38,7 @@ std::vector<Cause> causes_of(const Report& report) {
       const bool scenario =
           result.routine.empty() || (result.suite() != "blas" && !contains(result.check, result.routine));
       const std::string routine =
-          scenario ? result.check
-                   : result.routine + result.check.substr(without_algorithm(result.check).size());
+          scenario ? result.check : result.routine + result.check.substr(without_suffix(result.check).size());
       if (!contains(cause.routines, routine)) cause.routines.push_back(routine);
       if (std::count(cause.targets.begin(), cause.targets.end(), result.target) == 0)
         cause.targets.push_back(result.target);

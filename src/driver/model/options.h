@@ -13,6 +13,8 @@ struct TargetOptions {
   std::vector<std::string> libraries;
   std::vector<std::string> mpis;
   std::vector<std::string> gloos;
+  std::string cuda_driver;
+  std::vector<std::string> preloads;
   std::vector<int> ranks;
   std::vector<std::string> kernels;  // names, or one of "auto" and "all"
   std::vector<int> threads;

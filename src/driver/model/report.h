@@ -11,9 +11,11 @@ namespace numport {
 // What reruns with one thing changed have shown.
 struct Diagnosis {
   std::string conclusion;
-  std::string workaround;    // tested
-  std::string build_option;  // a guess
-  int runs = 0;              // of the case as it is
+  std::string workaround;             // tested
+  std::string build_option;           // a guess
+  std::string remedy;                 // not tested
+  std::vector<std::string> evidence;  // read from the machine
+  int runs = 0;                       // of the case as it is
   int failures = 0;
 };
 

@@ -21,18 +21,29 @@ std::string Target::label() const {
   } else if (!facts.kernel.empty()) {
     parts.push_back(facts.kernel + (as_wanted ? "" : " for " + wanted_kernel));
   }
+  if (subject == Subject::cuda)
+    parts.push_back(facts.devices.empty()
+                        ? "no GPU"
+                        : std::to_string(facts.devices.size()) + " x " + facts.devices[0].name);
   if (threads > 0) parts.push_back(counted(threads, "thread"));
   parts.push_back(platform.architecture + (platform.is_emulated() ? " (QEMU " + platform.cpu + ")" : ""));
   return join(parts, ", ");
 }
 
 std::vector<std::string> Target::flags(const std::string& check) const {
-  std::vector<std::string> words = {std::string("--") + name_of(subject),
-                                    subject == Subject::mpi ? mpi.selector : library};
+  std::vector<std::string> words;
   const auto add = [&](const char* flag, const std::string& value) {
     if (!value.empty()) words.insert(words.end(), {flag, value});
   };
-  if (contains(check, "/training/") || check == kBindingCheck) add("--blas", blas.path);
+  if (subject == Subject::blas || subject == Subject::gloo)
+    add(subject == Subject::blas ? "--blas" : "--gloo", library);
+  if (subject == Subject::mpi || contains(check, "mpi")) add("--mpi", mpi.selector);
+  if (starts_with(check, "cuda/")) add("--cuda-driver", cuda.driver);
+  for (const std::string& preload : cuda.preloads)
+    add("--preload", contains(check, "preload") ? preload : "");
+  if (contains(check, "/training/") || check == kBindingCheck ||
+      (starts_with(check, "cuda/load-order/") && contains(check, "blas")))
+    add("--blas", blas.path);
   add("--sysroot", platform.sysroot);
   add("--cpu", platform.cpu);
   if (platform.emulator != find_program("qemu-" + platform.architecture)) add("--qemu", platform.emulator);

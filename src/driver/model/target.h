@@ -42,7 +42,8 @@ struct Target {
   Environment environment;   // from --env, and what selects the kernel
   Environment inherited;     // variables of the host's that steer the library
   std::string library_path;  // for dependencies that the loader does not find by itself
-  MpiInstallation mpi;
+  MpiInstallation mpi;       // the subject, or the one for CUDA's load orders
+  CudaSetup cuda;
   KnownLibrary blas;       // for the checks of another subject that need one
   std::vector<int> ranks;  // from --ranks
   std::string wanted_kernel;

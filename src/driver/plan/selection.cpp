@@ -17,10 +17,10 @@ bool matches(const std::string& pattern, const std::string& text) {
   return fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
 }
 
-// Before the algorithms are known, a filter's word on them is left out.
-std::vector<std::string> before_algorithms(std::vector<std::string> filters) {
+// Before the algorithms and devices are known, a filter's word on them is left out.
+std::vector<std::string> without_suffixes(std::vector<std::string> filters) {
   for (std::string& filter : filters) {
-    if (contains(filter, ".")) filter = without_algorithm(filter);
+    if (contains(filter, ".")) filter = without_suffix(filter);
   }
   return filters;
 }
@@ -52,16 +52,32 @@ bool applies(const CheckInfo& check, const Target& target) {
   return target.skip_reason.empty() && !target.repeats_another;
 }
 
-// With one check for each of its algorithms in place of those that stand for them.
+std::vector<std::string> suffixes_of(const CheckInfo& check, const LibraryFacts& facts) {
+  std::vector<std::string> suffixes;
+  for (const Algorithm& algorithm : facts.algorithms) {
+    if (check.for_each == ForEach::algorithm && algorithm.routine == check.routine)
+      suffixes.push_back(algorithm.name);
+  }
+  for (size_t from = 0; from < facts.devices.size(); ++from) {
+    if (check.for_each == ForEach::device) suffixes.push_back(std::to_string(from));
+    for (size_t to = 0; check.for_each == ForEach::pair && to < facts.devices.size(); ++to) {
+      if (to != from) suffixes.push_back(printed("%zu-to-%zu", from, to));
+    }
+  }
+  return suffixes;
+}
+
+// A check that stands for several gives way to them. One that finds no device stays, to be skipped.
 std::vector<CheckInfo> checks_for(const Target& target, const std::vector<CheckInfo>& checks,
                                   const Selection& selection) {
   std::vector<CheckInfo> own;
   for (const CheckInfo& check : checks) {
     if (!applies(check, target)) continue;
-    if (!check.for_each_algorithm) own.push_back(check);
-    for (const Algorithm& algorithm : target.facts.algorithms) {
-      const std::string id = check.id + "." + algorithm.name;
-      if (!check.for_each_algorithm || algorithm.routine != check.routine) continue;
+    const std::vector<std::string> suffixes = suffixes_of(check, target.facts);
+    if (suffixes.empty() && (check.for_each != ForEach::algorithm || target.library.empty()))
+      own.push_back(check);
+    for (const std::string& suffix : suffixes) {
+      const std::string id = check.id + "." + suffix;
       if (matches_any(selection.filters, id) || matches_any(selection.filters, check.id))
         own.emplace_back(check).id = id;
     }
@@ -69,9 +85,19 @@ std::vector<CheckInfo> checks_for(const Target& target, const std::vector<CheckI
   return own;
 }
 
+std::string reason_to_skip(const CheckInfo& check, const Target& target) {
+  if (!target.skip_reason.empty()) return target.skip_reason;
+  if (check.for_each != ForEach::nothing && suffix_of(check.id).empty())
+    return target.facts.devices.empty() ? "there is no GPU: " + target.facts.configuration
+                                        : "there is only one GPU";
+  return target.platform.is_emulated() ? check.emulator_flaw : "";
+}
+
 // Several batches a job even out the load. Each costs a process, and under QEMU its translation.
 // A job of ranks costs much more, and keeps several cores busy.
 size_t batches_for(const Target& target, size_t targets, int jobs) {
+  // A GPU may admit one process at a time.
+  if (target.subject == Subject::cuda) return 1;
   if (target.subject != Subject::blas)
     return target.platform.is_emulated() || jobs == 1 ? 1 : std::max(2, jobs / 4);
   return jobs == 1 ? 1 : std::max<size_t>(1, static_cast<size_t>(jobs) * 4 / targets);
@@ -92,7 +118,7 @@ const std::vector<std::string>& suite_names() {
 }
 
 std::vector<CheckInfo> select_checks(const std::vector<CheckInfo>& all, const Selection& selection) {
-  const std::vector<std::string> filters = before_algorithms(selection.filters);
+  const std::vector<std::string> filters = without_suffixes(selection.filters);
   require_matches("--filter", filters, all, &CheckInfo::id);
   require_matches("--routine", selection.routines, all, &CheckInfo::routine);
   for (const std::string& suite : selection.suites) {
@@ -105,7 +131,7 @@ std::vector<CheckInfo> select_checks(const std::vector<CheckInfo>& all, const Se
   Level needed = Level::quick;
   for (const CheckInfo& check : all) {
     if (!matches_any(selection.routines, check.routine) ||
-        !matches_any(check.for_each_algorithm ? filters : selection.filters, check.id) ||
+        !matches_any(check.for_each != ForEach::nothing ? filters : selection.filters, check.id) ||
         !matches_any(selection.suites, check.id.substr(0, check.id.find('/')))) {
       continue;
     }
@@ -139,6 +165,7 @@ Subjects named_subjects(const TargetOptions& options) {
   if (!options.libraries.empty() || !options.kernels.empty()) named.insert(Subject::blas);
   if (!options.mpis.empty()) named.insert(Subject::mpi);
   if (!options.gloos.empty()) named.insert(Subject::gloo);
+  if (!options.cuda_driver.empty() || !options.preloads.empty()) named.insert(Subject::cuda);
   return named;
 }
 
@@ -166,8 +193,7 @@ std::vector<Batch> plan_batches(Report& report, std::vector<CheckInfo> checks, c
       Result& result = report.results[index];
       result.routine = check.routine;
       result.area = check.area;
-      result.reason = target.skip_reason.empty() && target.platform.is_emulated() ? check.emulator_flaw
-                                                                                  : target.skip_reason;
+      result.reason = reason_to_skip(check, target);
       result.skipped = result.finished = !result.reason.empty();
       if (!result.finished)
         own[{result.suite() + check.process, check.process.empty() ? turn % batches_each : 0}].push_back(

@@ -62,6 +62,8 @@ void visit_finding(Visitor& field, T& finding) {
   field.optional("conclusion", finding.diagnosis.conclusion);
   field.optional("workaround", finding.diagnosis.workaround);
   field.optional("build_option", finding.diagnosis.build_option);
+  field.optional("remedy", finding.diagnosis.remedy);
+  field.optional("evidence", finding.diagnosis.evidence);
   field.optional("reruns", finding.diagnosis.runs);
   field.optional("reruns_failed", finding.diagnosis.failures);
   field("id", finding.case_id);

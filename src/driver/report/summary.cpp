@@ -31,9 +31,11 @@ std::string details_of(const Finding& finding, bool in_full) {
   for (size_t frame = 0; in_full && frame < finding.stack.size(); ++frame)
     text += detail(frame == 0 ? "stack" : "", finding.stack[frame]);
   const Diagnosis& diagnosis = finding.diagnosis;
-  return text + detail("stuck", join(finding.stuck, "; ")) + detail("it", diagnosis.conclusion) +
-         detail("avoid by", diagnosis.workaround) + detail("rebuild", diagnosis.build_option) +
-         detail("replay", finding.replay);
+  text += detail("stuck", join(finding.stuck, "; ")) + detail("it", diagnosis.conclusion);
+  for (const std::string& fact : diagnosis.evidence)
+    text += detail(&fact == diagnosis.evidence.data() ? "machine" : "", fact);
+  return text + detail("avoid by", diagnosis.workaround) + detail("remedy", diagnosis.remedy) +
+         detail("rebuild", diagnosis.build_option) + detail("replay", finding.replay);
 }
 
 std::string where(const Report& report, const Cause& cause) {

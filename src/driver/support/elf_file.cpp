@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <cstring>
+#include <set>
 
 #include "driver/support/error.h"
 #include "driver/support/quoting.h"
@@ -109,6 +110,32 @@ std::vector<ElfFile::Symbol> ElfFile::defined_symbols() const {
     }
   }
   return symbols;
+}
+
+std::vector<std::string> ElfFile::interposable_variables() const {
+  std::set<std::string> names;
+  for (Elf_Scn* section = elf_nextscn(elf_, nullptr); section != nullptr;
+       section = elf_nextscn(elf_, section)) {
+    GElf_Shdr header;
+    GElf_Shdr table;
+    if (gelf_getshdr(section, &header) == nullptr || header.sh_type != SHT_RELA) continue;
+    Elf_Scn* symbols = elf_getscn(elf_, header.sh_link);
+    if (symbols == nullptr || gelf_getshdr(symbols, &table) == nullptr || table.sh_type != SHT_DYNSYM)
+      continue;
+    Elf_Data* data = elf_getdata(section, nullptr);
+    GElf_Rela relocation;
+    GElf_Sym symbol;
+    for (int index = 0; data != nullptr && gelf_getrela(data, index, &relocation) != nullptr; ++index) {
+      if (gelf_getsym(elf_getdata(symbols, nullptr), static_cast<int>(GELF_R_SYM(relocation.r_info)),
+                      &symbol) == nullptr)
+        continue;
+      const char* name = elf_strptr(elf_, table.sh_link, symbol.st_name);
+      if (name != nullptr && symbol.st_shndx != SHN_UNDEF && GELF_ST_TYPE(symbol.st_info) == STT_OBJECT &&
+          GELF_ST_VISIBILITY(symbol.st_other) == STV_DEFAULT)
+        names.insert(name);
+    }
+  }
+  return {names.begin(), names.end()};
 }
 
 }  // namespace numport

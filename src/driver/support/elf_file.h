@@ -28,6 +28,8 @@ class ElfFile {
   bool is_shared_object() const { return shared_object_; }
   // Exported ones and, unless it is stripped, the rest.
   std::vector<Symbol> defined_symbols() const;
+  // Those that it defines and yet reaches through the loader, which may bind them elsewhere.
+  std::vector<std::string> interposable_variables() const;
 
  private:
   void examine(const std::string& path);

@@ -5,12 +5,12 @@
 #include <fstream>
 #include <set>
 
-#include "probe/arch/checked_call.h"
 #include "probe/collectives/network.h"
 #include "probe/collectives/program.h"
 #include "probe/core/c_text.h"
 #include "probe/core/channel.h"
 #include "probe/core/cores.h"
+#include "probe/core/function_call.h"
 #include "protocol/text.h"
 
 namespace numport {
@@ -119,11 +119,8 @@ class TrainingCases : public RankCases {
     const double one = 1;
     const double zero = 0;
     Matrix c(a.size());
-    CheckedCall gemm;
-    gemm.begin(library_.find(library_.fortran_symbol("dgemm")));
-    gemm.add(transa).add(transb).add(&n).add(&n).add(&n).add(&one).add(a.data()).add(&n).add(b.data()).add(
-        &n);
-    gemm.add(&zero).add(c.data()).add(&n).add(1).add(1).invoke();
+    call_function(library_.find(library_.fortran_symbol("dgemm")),
+                  {transa, transb, &n, &n, &n, &one, a.data(), &n, b.data(), &n, &zero, c.data(), &n, 1, 1});
     beat();
     return c;
   }

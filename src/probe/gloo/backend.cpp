@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
-#include "probe/arch/checked_call.h"
 #include "probe/core/channel.h"
 #include "probe/core/crash_handler.h"
+#include "probe/core/function_call.h"
 #include "probe/gloo/program.h"
 #include "protocol/text.h"
 
@@ -104,10 +104,8 @@ void GlooBackend::connect(int ranks, uint32_t refusals) {
 void GlooBackend::prepare(const Call& call, uint32_t refusals) { connect(call.ranks(), refusals); }
 
 void GlooBackend::invoke(const GlooCall& call) const {
-  CheckedCall checked;
-  checked.begin(reinterpret_cast<void*>(call_));
-  checked.add(group_).add(&call).invoke();
-  const auto* error = reinterpret_cast<const char*>(checked.integer_result());
+  const auto* error =
+      reinterpret_cast<const char*>(call_function(reinterpret_cast<void*>(call_), {group_, &call}));
   if (error != nullptr) throw Refusal(std::string(call.method) + " throws: " + error);
 }
 

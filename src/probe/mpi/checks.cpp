@@ -30,7 +30,7 @@ void add_routine(Checks& checks, const Collective& collective, bool blocking) {
                   collective.moves_data() ? 592 : 232);
   add_group("split", "on communicators that are split and reordered", draw_split);
   CallCheck& forced = add_group("forced", "with each algorithm that the library offers", draw_for_algorithm);
-  forced.info.for_each_algorithm = true;
+  forced.info.for_each = ForEach::algorithm;
   forced.set_cases(collective.moves_data() ? 20 : 8, collective.moves_data() ? 90 : 22,
                    collective.moves_data() ? 190 : 42);
   if (!collective.moves_data()) return;
@@ -46,13 +46,13 @@ void add_routine(Checks& checks, const Collective& collective, bool blocking) {
         draw_for_algorithm(draw);
         draw_derived_types(draw);
       });
-  forced_types.info.for_each_algorithm = true;
+  forced_types.info.for_each = ForEach::algorithm;
   forced_types.set_cases(16, 72, 152);
   if (!collective.reduces()) return;
   for (const bool each : {false, true}) {
     CallCheck& bounds = add_group(each ? "forced-bounds" : "bounds",
                                   "derived types whose lower bound is not 0", draw_lower_bounds);
-    bounds.info.for_each_algorithm = each;
+    bounds.info.for_each = each ? ForEach::algorithm : ForEach::nothing;
     bounds.info.level = Level::standard;
     // Libraries overrun their own buffers here, and the crash may come much later.
     bounds.info.process = "bounds";
@@ -130,6 +130,25 @@ void add_process_checks(Checks& checks) {
   }
 }
 
+// Libraries that take a device's memory do so in the blocking collectives and in messages.
+void add_cuda_aware(Checks& checks) {
+  const std::pair<const char*, const char*> routines[] = {{"MPI_Allreduce", "allreduce"},
+                                                          {"MPI_Bcast", "bcast"},
+                                                          {"MPI_Allgather", "allgather"},
+                                                          {"MPI_Alltoall", "alltoall"},
+                                                          {"MPI_Isend", "alltoall"}};
+  for (const auto& row : routines) {
+    CallCheck& check =
+        add(checks, "", row.first, collective_named(row.second), "with the buffers on a GPU", [](Draw& draw) {
+          draw[kInPlace] = 0;
+          if (draw.number % 3 == 2) draw_large(draw);
+        });
+    check.info.id = std::string(kCudaAwarePrefix) + row.first;
+    check.info.process = kCudaAwarePrefix;
+    check.types = {"int", "float", "double"};
+  }
+}
+
 }  // namespace
 
 const Checks& call_checks() {
@@ -141,6 +160,7 @@ const Checks& call_checks() {
     add_operations(checks);
     add_point_to_point(checks);
     add_process_checks(checks);
+    add_cuda_aware(checks);
     return checks;
   }();
   return all;

@@ -55,6 +55,8 @@ LibraryFacts identify(const Library& library, int thread_level) {
     if (has_type(library, element)) facts.extras.emplace_back(element.name);
   }
   if (thread_level == kMultiple) facts.extras.emplace_back(kHasThreadMultiple);
+  if (library.exports("MPIX_Query_cuda_support") && library.try_call("MPIX_Query_cuda_support", {}) == 1)
+    facts.extras.emplace_back(kHasCuda);
   facts.algorithms = find_algorithms(library);
   return facts;
 }

@@ -4,7 +4,6 @@
 
 #include <map>
 
-#include "probe/arch/checked_call.h"
 #include "probe/core/channel.h"
 #include "probe/core/crash_handler.h"
 #include "protocol/text.h"
@@ -65,11 +64,7 @@ std::vector<char> Library::packed(const std::vector<Handle>& handles) const {
 int Library::try_call(const std::string& routine, const std::vector<Word>& arguments) const {
   void* function = find(routine);
   if (function == nullptr) throw collectives::Refusal("the library does not export " + routine);
-  CheckedCall checked;
-  checked.begin(function);
-  for (const Word argument : arguments) checked.add(argument.bits);
-  checked.invoke();
-  return static_cast<int>(checked.integer_result());
+  return static_cast<int>(call_function(function, arguments));
 }
 
 void Library::call(const std::string& routine, const std::vector<Word>& arguments) const {

@@ -7,19 +7,12 @@
 #include <vector>
 
 #include "probe/collectives/backend.h"
+#include "probe/core/function_call.h"
 
 namespace numport {
 namespace mpi {
 
 using Handle = int64_t;
-
-struct Word {
-  Word(int64_t number) : bits(number) {}
-  template <typename T>
-  Word(T* pointer) : bits(reinterpret_cast<int64_t>(pointer)) {}
-
-  int64_t bits;
-};
 
 enum ThreadLevel { kSingle, kFunneled, kSerialized, kMultiple };
 

@@ -1,8 +1,8 @@
 #include "probe/mpi/suite.h"
 
 #include "probe/collectives/training.h"
-#include "probe/mpi/backend.h"
 #include "probe/mpi/checks.h"
+#include "probe/mpi/device_backend.h"
 #include "protocol/text.h"
 
 namespace numport {
@@ -15,7 +15,8 @@ constexpr const char* kTrainingCheck = "mpi/training/step";
 
 const CallCheck* find_check(const std::string& id) {
   for (const CallCheck& check : call_checks()) {
-    if (check.info.id == without_algorithm(id) && check.info.for_each_algorithm == !algorithm_in(id).empty())
+    if (check.info.id == without_suffix(id) &&
+        (check.info.for_each == ForEach::nothing) == suffix_of(id).empty())
       return &check;
   }
   return nullptr;
@@ -35,14 +36,16 @@ class MpiSuite : public RankSuite {
   }
 
   std::unique_ptr<Cases> open(const std::string& id) override {
-    if (!starts_with(id, "mpi/")) return nullptr;
+    if (subject_of(id) != Subject::mpi) return nullptr;
     if (id == kTrainingCheck || id == kBindingCheck)
       return open_training(job_, backend_, blas_, id, id == kBindingCheck);
     const CallCheck* found = find_check(id);
     if (found == nullptr) return nullptr;
     CallCheck check = *found;
+    if (job_.request.task == Task::emit && starts_with(id, kCudaAwarePrefix))
+      throw std::invalid_argument("the cuda suite's cases cannot be written as programs");
     check.info.id = id;
-    check.call.algorithm = algorithm_in(id);
+    check.call.algorithm = suffix_of(id);
     if (const Algorithm* algorithm = algorithm_of(check.call, job_.request.mpi.facts)) {
       check.has_segments = has_segments(*algorithm);
       // Open MPI chooses among all of its algorithms by size. Many of MPICH's run only on request.
@@ -53,6 +56,7 @@ class MpiSuite : public RankSuite {
 
   void start(const std::string& id) override {
     const CallCheck* check = find_check(id);
+    if (starts_with(id, kCudaAwarePrefix)) backend_.use_device(job_.request, job_.crew.rank());
     if (check != nullptr) return backend_.start(check->info.process == kThreadsProcess ? kMultiple : kSingle);
     backend_.start(id.empty() ? kMultiple : kFunneled);
   }
@@ -63,7 +67,7 @@ class MpiSuite : public RankSuite {
  private:
   Job& job_;
   blas::Library& blas_;
-  MpiBackend backend_;
+  DeviceBackend backend_;
 };
 
 }  // namespace

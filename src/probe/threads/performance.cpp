@@ -7,10 +7,10 @@
 #include <mutex>
 
 #include "probe/core/channel.h"
+#include "probe/core/child.h"
 #include "probe/core/cores.h"
 #include "probe/core/team.h"
 #include "probe/threads/caller_state.h"
-#include "probe/threads/child.h"
 #include "probe/threads/factor.h"
 #include "probe/threads/openmp.h"
 #include "protocol/text.h"

@@ -1,4 +1,4 @@
-#include "probe/threads/child.h"
+#include "probe/core/child.h"
 
 #include <signal.h>
 #include <sys/mman.h>
@@ -14,7 +14,6 @@
 #include "probe/core/mailbox.h"
 
 namespace numport {
-namespace threads {
 namespace {
 
 struct Shared {
@@ -57,5 +56,4 @@ ChildReport run_in_child(const std::function<ChildReport()>& work) {
   return report;
 }
 
-}  // namespace threads
 }  // namespace numport

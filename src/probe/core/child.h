@@ -7,7 +7,6 @@
 #include "protocol/messages.h"
 
 namespace numport {
-namespace threads {
 
 struct ChildReport {
   std::vector<Failure> failures;
@@ -19,5 +18,4 @@ struct ChildReport {
 // in the same way: the driver reads the child's last words in the record that they share.
 ChildReport run_in_child(const std::function<ChildReport()>& work);
 
-}  // namespace threads
 }  // namespace numport

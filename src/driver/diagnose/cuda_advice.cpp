@@ -1,0 +1,62 @@
+#include "driver/diagnose/cuda_advice.h"
+
+#include <cstdio>
+
+#include "driver/discover/pci.h"
+#include "protocol/case_id.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace {
+
+void advise_on_pair(Experiments& experiments, const Result& result, const Target& target,
+                    std::vector<std::string>& clauses, Diagnosis& diagnosis) {
+  size_t from = 0;
+  size_t to = 0;
+  sscanf(suffix_of(result.check).c_str(), "%zu-to-%zu", &from, &to);
+  clauses.push_back(printed("from device %zu to device %zu", from, to));
+  const std::optional<bool> fails = experiments.fails_with({{"through-host", "1"}});
+  if (fails == true) return clauses.push_back("through the host too");
+  if (fails == false) {
+    clauses.emplace_back("passes through the host");
+    diagnosis.workaround = "copy through the host, with peer access off; for NCCL that is NCCL_P2P_DISABLE=1";
+  }
+  const PciPath path =
+      pci_path_between(target.facts.devices.at(from).pci_address, target.facts.devices.at(to).pci_address);
+  diagnosis.evidence = path.facts;
+  const std::string iommu = "boot with iommu=pt, or turn the IOMMU (VT-d, AMD-Vi) off";
+  const std::string acs = "turn ACS off on the bridges between the devices, in the firmware or with setpci";
+  diagnosis.remedy =
+      path.translated && path.redirected ? iommu + "; and " + acs
+      : path.translated                  ? iommu
+      : path.redirected
+          ? acs
+          : "check the IOMMU and ACS in the firmware, and on the host if this is a virtual machine";
+}
+
+}  // namespace
+
+void advise_on_cuda(Experiments& experiments, const Finding& finding, const Result& result,
+                    const Target& target, std::vector<std::string>& clauses, Diagnosis& diagnosis) {
+  if (result.group() == "peer") return advise_on_pair(experiments, result, target, clauses, diagnosis);
+  if (finding.kind == Kind::symbol_clash) {
+    // The simplest order loads the library first.
+    if (experiments.fails_with({{"order", ""}}) == false) {
+      clauses.emplace_back("once the driver is open with RTLD_GLOBAL, as after MPI_Init of a CUDA-aware MPI");
+      diagnosis.workaround = "load the library before MPI and the driver";
+    }
+    diagnosis.remedy =
+        "make the variable static or hidden (-fvisibility=hidden), rename it, or link the library with "
+        "-Wl,-Bsymbolic";
+  } else if (finding.kind == Kind::runtime_conflict) {
+    diagnosis.remedy =
+        result.group() == "driver"
+            ? "the driver's library and its kernel module differ: reboot, or reinstall the driver"
+            : "install a newer driver, or use a toolkit no newer than CUDA " + target.facts.version;
+  } else if (finding.kind == Kind::device_fault) {
+    diagnosis.remedy =
+        "the program is correct, so look for Xid errors in dmesg and for ECC errors in nvidia-smi -q";
+  }
+}
+
+}  // namespace numport

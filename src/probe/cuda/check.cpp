@@ -1,0 +1,52 @@
+#include "probe/cuda/check.h"
+
+#include "protocol/text.h"
+
+namespace numport {
+namespace cuda {
+
+const Library& Session::driver() {
+  if (driver_.is_loaded()) return driver_;
+  const Starting starting;
+  driver_.load(request.cuda.driver);
+  driver_.call("cuInit", {0});
+  return driver_;
+}
+
+const Library& Session::library(const std::string& name) {
+  driver();
+  libraries_[name].load(request.cuda.libraries.at(name));
+  return libraries_[name];
+}
+
+Context& Session::context(int device) {
+  std::unique_ptr<Context>& own = contexts_[device];
+  if (!own) own.reset(new Context(driver(), device % device_count(), device < device_count()));
+  own->make_current();
+  return *own;
+}
+
+Check::Check(const std::string& id, const std::string& routine, const std::string& description, int64_t quick,
+             int64_t standard, int64_t deep)
+    : cases{quick, standard, deep} {
+  info.id = id;
+  info.routine = routine;
+  info.description = description;
+  info.area = id.substr(0, id.rfind('/'));
+}
+
+void vary_length(Check& check) {
+  check.knobs.add_size("words", kWords, 1, 1 << 28);
+  check.draw = [](const Session&, int64_t number, Random& random, Settings& settings) {
+    const int64_t scales[] = {1 << 10, 1, 1 << 20, 1 << 14, 1 << 6, 1 << 17};
+    const int64_t scale = number % 24 == 20 ? 1 << 23 : scales[number % 6];
+    settings[kWords] = random.between(scale, 2 * scale);
+  };
+}
+
+std::string version_text(int64_t version) {
+  return std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
+}
+
+}  // namespace cuda
+}  // namespace numport

@@ -1,0 +1,132 @@
+#include "probe/cuda/suite.h"
+
+#include <cstdio>
+
+#include "probe/arch/machine.h"
+#include "probe/core/channel.h"
+#include "probe/cuda/check.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace cuda {
+namespace {
+
+const std::vector<Check>& all_checks() {
+  static const std::vector<Check> all = [] {
+    std::vector<Check> checks;
+    for (const auto add : {add_device_checks, add_cublas_checks, add_thread_checks, add_nccl_checks,
+                           add_peer_checks, add_load_orders})
+      add(checks);
+    return checks;
+  }();
+  return all;
+}
+
+class CudaCases : public Cases {
+ public:
+  CudaCases(Session& session, const Check& definition, const std::string& id)
+      : session_(session), definition_(definition) {
+    check = id;
+    knobs = definition.knobs;
+    knobs.parse(Parameters(), settings);
+    const int wanted = definition.info.for_each == ForEach::pair     ? 2
+                       : definition.info.for_each == ForEach::device ? 1
+                                                                     : 0;
+    if (wanted > 0 && sscanf(suffix_of(id).c_str(), "%d-to-%d", &device_, &peer_) != wanted)
+      throw std::invalid_argument("the check needs a suffix, such as " + definition.info.id +
+                                  (wanted == 1 ? ".0" : ".0-to-1"));
+  }
+
+  std::string obstacle() override {
+    const int count = session_.device_count();
+    if (definition_.needs_device && count == 0) return "there is no GPU: " + session_.facts.configuration;
+    if (definition_.needs_device && (std::min(device_, peer_) < 0 || std::max(device_, peer_) >= count))
+      return "there is no such device";
+    for (const std::string& name : definition_.libraries) {
+      if (session_.request.cuda.libraries.count(name) == 0) return "lib" + name + " was not found";
+    }
+    return definition_.obstacle ? definition_.obstacle(trial(settings)) : "";
+  }
+
+  bool advance() override {
+    while (drawn_ < definition_.cases[static_cast<int>(session_.request.level)]) {
+      Random random(scramble(session_.request.seed, check) + static_cast<uint64_t>(drawn_));
+      knobs.parse(Parameters(), settings);
+      if (definition_.draw) definition_.draw(session_, drawn_, random, settings);
+      ++drawn_;
+      if (objection(settings).empty()) return true;
+    }
+    return false;
+  }
+
+  std::string objection(const Settings& candidate) override {
+    return definition_.objection ? definition_.objection(trial(candidate)) : "";
+  }
+  bool needs_new_process() const override {
+    return session_.spoilt || (session_.used && definition_.needs_fresh_process);
+  }
+
+  std::vector<Failure> run(bool) override {
+    const uint64_t start = arch::ticks();
+    std::vector<Failure> failures;
+    session_.used = true;
+    session_.spoilt = definition_.needs_fresh_process;
+    try {
+      definition_.run(trial(settings));
+    } catch (const Fault& fault) {
+      session_.spoilt |= fault.status != 0;
+      failures.push_back(fault.failure());
+    }
+    library_ticks += arch::ticks() - start;
+    ++record().calls;
+    return failures;
+  }
+
+  std::string variant() const override { return "any"; }
+  Severity crash_severity() override { return Severity::fail; }
+  std::string call() override { return definition_.describe(trial(settings)); }
+  std::string c_program() override {
+    throw std::invalid_argument("the cuda suite's cases cannot be written as programs");
+  }
+
+ private:
+  Trial trial(const Settings& candidate) const { return Trial{session_, candidate, device_, peer_}; }
+
+  Session& session_;
+  const Check& definition_;
+  int device_ = 0;
+  int peer_ = 0;
+  int64_t drawn_ = 0;
+};
+
+class CudaSuite : public Suite {
+ public:
+  CudaSuite(const Request& request, blas::Library& blas) : session_(request, blas) {}
+
+  std::vector<CheckInfo> checks() const override {
+    std::vector<CheckInfo> list;
+    for (const Check& check : all_checks()) list.push_back(check.info);
+    return list;
+  }
+
+  std::unique_ptr<Cases> open(const std::string& id) override {
+    if (!starts_with(id, "cuda/")) return nullptr;
+    for (const Check& check : all_checks()) {
+      if (check.info.id == without_suffix(id))
+        return std::unique_ptr<Cases>(new CudaCases(session_, check, id));
+    }
+    return nullptr;
+  }
+
+ private:
+  Session session_;
+};
+
+}  // namespace
+
+std::unique_ptr<Suite> make_cuda_suite(const Request& request, blas::Library& blas) {
+  return std::unique_ptr<Suite>(new CudaSuite(request, blas));
+}
+
+}  // namespace cuda
+}  // namespace numport

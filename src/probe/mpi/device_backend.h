@@ -1,0 +1,27 @@
+// MPI's calls with their buffers on a GPU, for a library that says that it takes them.
+#pragma once
+
+#include "probe/cuda/device.h"
+#include "probe/mpi/backend.h"
+
+namespace numport {
+namespace mpi {
+
+class DeviceBackend : public MpiBackend {
+ public:
+  using MpiBackend::MpiBackend;
+
+  // From now on. A rank must have its device before MPI_Init.
+  void use_device(const Request& request, int rank);
+
+  std::string obstacle(const collectives::Call& call) override;
+  void perform(collectives::Exchange& exchange, int lane) override;
+
+ private:
+  cuda::Library driver_;
+  std::unique_ptr<cuda::Context> context_;
+  std::string no_device_;  // why not
+};
+
+}  // namespace mpi
+}  // namespace numport
