@@ -15,6 +15,10 @@ add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wshadow;-ffp-con
 add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-psabi>")
 include_directories(src)
 
+# Most of a build would go to parsing these. ci/lint compiles without them, so no file comes to rely on it.
+set(NUMPORT_COMMON_HEADERS algorithm atomic complex functional map memory mutex set stdexcept string vector)
+list(TRANSFORM NUMPORT_COMMON_HEADERS REPLACE ".+" "$<$<COMPILE_LANGUAGE:CXX>:<\\0$<ANGLE-R>>")
+
 find_package(Threads REQUIRED)
 include(toolchains/header_libraries.cmake)
 

@@ -3,17 +3,34 @@ find_file(NUMPORT_CATCH_MODULE Catch.cmake PATHS /usr/lib/cmake/Catch2 /usr/shar
   PATH_SUFFIXES lib/cmake/Catch2 NO_CMAKE_FIND_ROOT_PATH REQUIRED)
 include(${NUMPORT_CATCH_MODULE})
 
+include_directories(.)
+
+# Builds a library in C, as tests/libNAME.so. NAME may start with a folder.
+add_custom_target(fixtures)
+function(numport_fixture path)
+  cmake_path(GET path FILENAME name)
+  cmake_path(GET path PARENT_PATH folder)
+  add_library(fixture-${name} SHARED ${ARGN})
+  set_target_properties(fixture-${name} PROPERTIES
+    OUTPUT_NAME ${name} C_STANDARD 99 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tests/${folder})
+  target_compile_definitions(fixture-${name} PRIVATE _GNU_SOURCE)
+  target_compile_options(fixture-${name} PRIVATE -O1)
+  target_link_libraries(fixture-${name} PRIVATE m Threads::Threads ${CMAKE_DL_LIBS})
+  add_dependencies(fixtures fixture-${name})
+endfunction()
 add_subdirectory(faulty_blas)
+add_subdirectory(faulty_collectives)
+add_subdirectory(simulated_cuda)
 
 # Tests are compiled more often than they are slow.
 add_compile_options(-O0)
 add_compile_definitions(CATCH_CONFIG_NO_POSIX_SIGNALS)
-include_directories(.)
 add_library(catch-main STATIC support/catch_main.cpp)
 
 file(GLOB sources CONFIGURE_DEPENDS probe/*.cpp)
 add_executable(probe-tests ${sources})
 target_link_libraries(probe-tests PRIVATE catch-main numport-checks)
+target_precompile_headers(probe-tests PRIVATE <catch2/catch.hpp>)
 catch_discover_tests(probe-tests TEST_PREFIX "probe: ")
 
 if(NUMPORT_DRIVER)
@@ -21,6 +38,7 @@ if(NUMPORT_DRIVER)
   add_executable(driver-tests ${sources} support/cli.cpp support/planted.cpp)
   target_compile_definitions(driver-tests PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" BUILD_FOLDER="${CMAKE_BINARY_DIR}")
   target_link_libraries(driver-tests PRIVATE catch-main numport-driver)
-  add_dependencies(driver-tests numport-programs faulty faulty-odd-abi)
+  target_precompile_headers(driver-tests PRIVATE <catch2/catch.hpp> <filesystem> <nlohmann/json.hpp>)
+  add_dependencies(driver-tests numport-programs fixtures)
   catch_discover_tests(driver-tests)
 endif()

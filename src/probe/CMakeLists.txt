@@ -9,9 +9,10 @@ add_library(numport-checks STATIC ${sources} arch/checked_call.cpp arch/${archit
 if(NOT architecture STREQUAL ppc64le)
   target_sources(numport-checks PRIVATE arch/unwind.cpp)
 endif()
+target_precompile_headers(numport-checks PRIVATE ${NUMPORT_COMMON_HEADERS})
 # These loops take most of a run's time.
 set_source_files_properties(blas/operand_memory.cpp blas/problem.cpp blas/projection.cpp
-  PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+  PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3> SKIP_PRECOMPILE_HEADERS ON)
 target_link_libraries(numport-checks PUBLIC numport-protocol Threads::Threads ${CMAKE_DL_LIBS})
 
 # The library under test may bring another libstdc++, and a sysroot may have none.

@@ -36,15 +36,6 @@ const std::vector<Planted> kPlanted = {
     {"large-frame", "threads/stack/omp-stacksize-1024k", "crash", "fail", "SIGSEGV"},
 };
 
-const nlohmann::json& diagnosed(const Reported& run) {
-  for (const nlohmann::json& result : (*run.report)["results"]) {
-    for (const nlohmann::json& finding : result["findings"]) {
-      if (finding.contains("conclusion")) return finding;
-    }
-  }
-  throw std::runtime_error("nothing was diagnosed\n" + run.out);
-}
-
 }  // namespace
 
 TEST_CASE("every threads group has a planted fault") {
@@ -59,7 +50,7 @@ TEST_CASE("an aarch64 library that segfaults only with threads is rejected and e
   const Reported run(Words{"run", "--filter", "threads/sweep/dgemm*", "--level", "quick"} +
                      faulty("worker-crash", "aarch64"));
   CHECK(run.code == 1);
-  const nlohmann::json& finding = diagnosed(run);
+  const nlohmann::json& finding = run.diagnosed();
   CHECK_THAT(finding["summary"], Catch::StartsWith("SIGSEGV in faulty_store_to_null"));
   CHECK(finding["conclusion"] == "crashes with 2 or more threads, passes with 1");
   CHECK_THAT(finding["workaround"], Catch::StartsWith("OMP_NUM_THREADS=1"));
@@ -71,11 +62,11 @@ TEST_CASE("a diagnosis names the callers, the stack, or where a hang is") {
   const auto run = [](const char* check, const char* fault) {
     return Reported(Words{"run", "--filter", check, "--level", "quick"} + faulty(fault));
   };
-  CHECK_THAT(diagnosed(run("threads/callers/crowd", "no-locking"))["conclusion"],
+  CHECK_THAT(run("threads/callers/crowd", "no-locking").diagnosed()["conclusion"],
              Catch::Contains("even with 1 thread") && Catch::Contains("callers at once"));
-  CHECK(diagnosed(run("threads/stack/dgemm-1024k", "large-frame"))["workaround"] ==
+  CHECK(run("threads/stack/dgemm-1024k", "large-frame").diagnosed()["workaround"] ==
         "give the calling threads stacks of 4096 KiB");
-  CHECK(diagnosed(run("threads/fork/child-after-work", "lost-pool"))["stuck"] ==
+  CHECK(run("threads/fork/child-after-work", "lost-pool").diagnosed()["stuck"] ==
         Words{"1 thread in gemm_run"});
 }
 

@@ -1,6 +1,7 @@
 #include "support/cli.h"
 
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <catch2/catch.hpp>
 #include <nlohmann/json.hpp>
@@ -25,12 +26,23 @@ Ran shell(const std::string& command) {
           read_if_present(folder.path() + "/out"), read_if_present(folder.path() + "/err")};
 }
 
-Ran numport(const Words& arguments) { return shell(shell_command(Words{numport_path()} + arguments)); }
+Ran numport(const Words& arguments, const Environment& variables) {
+  Words words = {"env"};
+  for (const auto& [name, value] : variables) words.push_back(std::string(name).append("=").append(value));
+  return shell(shell_command(words + Words{numport_path()} + arguments));
+}
 
-Reported::Reported(const Words& arguments) {
+Ran run_built_for(const std::string& architecture, const Words& command) {
+  const Words emulator = {"qemu-" + architecture, "-L",
+                          fs::path(BUILD_FOLDER).parent_path() / "sysroots" / architecture};
+  return shell("ulimit -c 0; " +
+               shell_command((architecture == native_architecture() ? Words() : emulator) + command));
+}
+
+Reported::Reported(const Words& arguments, const Environment& variables) {
   const ScratchFolder folder;
   const std::string path = folder.path() + "/report.json";
-  Ran::operator=(numport(arguments + Words{"--json", path}));
+  Ran::operator=(numport(arguments + Words{"--json", path}, variables));
   INFO(shell_command(arguments) << "\n" << out << err);
   REQUIRE(is_present(path));
   report = std::make_shared<nlohmann::json>(nlohmann::json::parse(read_if_present(path)));
@@ -56,6 +68,22 @@ Found Reported::finding(const std::string& kind) const {
   throw std::runtime_error("the report has no " + kind + " finding\n" + out);
 }
 
+const nlohmann::json& Reported::diagnosed() const {
+  for (const nlohmann::json& entry : (*report)["results"]) {
+    for (const nlohmann::json& found : entry["findings"]) {
+      if (found.contains("conclusion")) return found;
+    }
+  }
+  throw std::runtime_error("nothing was diagnosed\n" + out);
+}
+
+bool Reported::blames_only(const std::string& check, int rank) const {
+  const nlohmann::json& all = result(check)["findings"];
+  return std::any_of(all.begin(), all.end(), [&](const nlohmann::json& found) {
+    return found.value("ranks", std::vector<int>()) == std::vector{rank};
+  });
+}
+
 int run_emitted(const std::string& source, const std::string& library) {
   const Words lines = split(read_if_present(source), '\n');
   const auto build = std::find_if(lines.begin(), lines.end(),
@@ -77,6 +105,12 @@ const Words& all_architectures() {
 
 std::string native_architecture() { return host_architecture().name; }
 
+std::string host_name() {
+  char name[256] = "";
+  gethostname(name, sizeof name - 1);
+  return name;
+}
+
 std::string numport_path() { return BUILD_FOLDER "/bin/numport"; }
 
 std::string source_path(const std::string& relative) { return SOURCE_FOLDER "/" + relative; }
@@ -89,6 +123,11 @@ std::string fixture(const std::string& name, const std::string& architecture) {
 
 Words faulty(const std::string& fault, const std::string& architecture) {
   return {"--blas", fixture("libfaulty.so", architecture), "--env", "FAULT=" + fault};
+}
+
+Words faulty_rank(const std::string& fault, const std::string& architecture) {
+  return {"--env", "LD_PRELOAD=" + fixture("libfaulty-collectives.so", architecture), "--env",
+          "FAULT=" + fault};
 }
 
 std::string debian_library(const std::string& name, const std::string& architecture) {

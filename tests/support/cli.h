@@ -22,7 +22,9 @@ struct Ran {
 };
 
 Ran shell(const std::string& command);
-Ran numport(const Words& arguments);
+Ran numport(const Words& arguments, const Environment& variables = {});
+// Runs a program, under QEMU if it is foreign.
+Ran run_built_for(const std::string& architecture, const Words& command);
 
 struct Found {
   std::string check, kind, severity, summary, id, call, pattern, replay;
@@ -30,11 +32,15 @@ struct Found {
 
 // `numport ARGUMENTS --json FILE`, with the report read back.
 struct Reported : Ran {
-  explicit Reported(const Words& arguments);
+  explicit Reported(const Words& arguments, const Environment& variables = {});
 
   const nlohmann::json& result(const std::string& check) const;
   // The first finding of a kind. Fails the test if there is none.
   Found finding(const std::string& kind) const;
+  // The first finding with a conclusion. Fails the test if there is none.
+  const nlohmann::json& diagnosed() const;
+  // Whether the check has a finding that names this rank and no other.
+  bool blames_only(const std::string& check, int rank) const;
 
   std::shared_ptr<nlohmann::json> report;
   std::vector<Found> findings;
@@ -45,12 +51,15 @@ int run_emitted(const std::string& source, const std::string& library = "");
 
 const Words& all_architectures();
 std::string native_architecture();
+std::string host_name();
 std::string numport_path();
 std::string source_path(const std::string& relative);
 // A file that the tests' build made for that architecture.
 std::string fixture(const std::string& name, const std::string& architecture = native_architecture());
 // The flags for the faulty BLAS with this fault planted.
 Words faulty(const std::string& fault, const std::string& architecture = native_architecture());
+// The flags that plant this fault in rank 1 of an MPI or gloo job.
+Words faulty_rank(const std::string& fault, const std::string& architecture = native_architecture());
 // A library of Debian's, such as "blis-pthread/libblis.so.4".
 std::string debian_library(const std::string& name, const std::string& architecture = native_architecture());
 

@@ -11,8 +11,9 @@ void check_is_caught(const Planted& planted, const std::string& architecture) {
   const ScratchFolder folder;
   const std::string source = folder.path() + "/bug.c";
   const bool deep = contains(planted.check, "/wide/") || contains(planted.check, "/offset/");
-  const Reported run(Words{"run", "--filter", planted.check, "--level", deep ? "deep" : "quick"} +
-                     faulty(planted.fault, architecture));
+  const Reported run(
+      Words{"run", "--filter", planted.check, "--level", deep ? "deep" : "quick", "--no-diagnosis"} +
+      faulty(planted.fault, architecture));
   const Found found = run.finding(planted.kind);
   CHECK(found.severity == planted.severity);
   CHECK_THAT(found.summary, Catch::Contains(planted.summary));
@@ -22,8 +23,19 @@ void check_is_caught(const Planted& planted, const std::string& architecture) {
       numport(Words{"replay", found.id, "--strict", "--emit-c", source} + faulty(planted.fault, architecture))
           .code == 1);
   CHECK(run_emitted(source) != 0);
-  const char* sound = contains(planted.check, "trf") ? "openblas-pthread/libopenblas.so.0" : "blas/libblas.so.3";
+  const char* sound =
+      contains(planted.check, "trf") ? "openblas-pthread/libopenblas.so.0" : "blas/libblas.so.3";
   CHECK(run_emitted(source, debian_library(sound, architecture)) == 0);
+}
+
+void check_program_tells(const std::string& id, const Words& with_fault, const Words& without) {
+  CAPTURE(id);
+  const ScratchFolder folder;
+  const std::string source = folder.path() + "/bug.c";
+  CHECK(numport(Words{"replay", id, "--strict", "--emit-c", source} + with_fault).code == 1);
+  CHECK(run_emitted(source) != 0);
+  CHECK(numport(Words{"replay", id, "--strict", "--emit-c", source} + without).code == 0);
+  CHECK(run_emitted(source) == 0);
 }
 
 std::set<std::string> groups_without_fault(const std::string& suite, const std::vector<Planted>& faults) {

@@ -1,4 +1,4 @@
-// Faults planted in the faulty BLAS.
+// Faults planted in the fixtures.
 #pragma once
 
 #include <set>
@@ -18,6 +18,10 @@ struct Planted {
 // The check finds the fault, the finding replays, and its C program fails on the faulty library
 // and passes on reference BLAS, or on OpenBLAS if it needs LAPACK.
 void check_is_caught(const Planted& planted, const std::string& architecture);
+
+// The program of a case is written under each set of flags. It fails under the first and passes under the
+// second.
+void check_program_tells(const std::string& id, const Words& with_fault, const Words& without);
 
 std::set<std::string> groups_without_fault(const std::string& suite, const std::vector<Planted>& faults);
 

@@ -191,6 +191,9 @@ class CommandLine {
   }
 
   void add_run_flags(CLI::App& command) {
+    command.add_flag_callback(
+        "--no-diagnosis", [this] { options_.diagnoses = false; },
+        "Do not rerun failures to find what they depend on");
     add_flag(command, "--jobs", "N", "Probes at a time; by default, the number of cores",
              [this](const std::string& text) { options_.jobs = number_in("--jobs", text, 1, 4096); });
     add_flag(command, "--seed", "N", "Draws other cases; the default is 1", [this](const std::string& text) {

@@ -22,11 +22,24 @@ std::string ranks_text(const std::vector<int>& ranks) {
 bool waits_for_others(const RankState& rank, const Target& target) {
   for (const CodeAddress& address : rank.stack) {
     const std::string text = lower_case(name_frame(address, target.platform.sysroot).text);
-    for (const char* sign : {"wait", "progress", "poll", "libfabric", "libucp"}) {
+    for (const char* sign : {"wait", "yield", "progress", "poll", "libfabric", "libucp"}) {
       if (contains(text, sign)) return true;
     }
   }
   return false;
+}
+
+// A stripped library's waiting loop has no name, but other ranks are in it too.
+bool is_with_others(const RankState& rank, const std::vector<RankState>& ranks) {
+  const auto inner_end =
+      rank.stack.begin() + std::min<std::ptrdiff_t>(5, rank.stack.end() - rank.stack.begin());
+  const auto same = [](const CodeAddress& a, const CodeAddress& b) {
+    return a.module == b.module && a.offset == b.offset;
+  };
+  return std::any_of(ranks.begin(), ranks.end(), [&](const RankState& other) {
+    return &other != &rank && std::find_first_of(rank.stack.begin(), inner_end, other.stack.begin(),
+                                                 other.stack.end(), same) != inner_end;
+  });
 }
 
 }  // namespace
@@ -43,9 +56,14 @@ std::vector<int> ranks_to_blame(const Outcome& outcome, const Target& target) {
   const std::vector<int> refused = those([](const RankState& rank) { return !rank.refusal.empty(); });
   if (!dead.empty() || !refused.empty()) return dead.empty() ? refused : dead;
   const std::vector<int> inside = those([](const RankState& rank) { return !rank.operation.empty(); });
-  const std::vector<int> odd = those(
-      [&](const RankState& rank) { return !rank.operation.empty() && !waits_for_others(rank, target); });
-  return !odd.empty() && 2 * odd.size() <= inside.size() ? odd : inside;
+  for (const bool alone : {true, false}) {
+    std::vector<int> odd = those([&](const RankState& rank) {
+      return !rank.operation.empty() && !waits_for_others(rank, target) &&
+             !(alone && is_with_others(rank, outcome.ranks));
+    });
+    if (!odd.empty() && 2 * odd.size() <= inside.size()) return odd;
+  }
+  return inside;
 }
 
 std::vector<std::string> whereabouts(const Outcome& outcome, const Target& target) {

@@ -138,9 +138,11 @@ class BatchRunner {
     result.calls += outcome.last.calls;
     if (Finding* finding = add_finding(finding_from(outcome, target_))) {
       if (finding->case_id.empty()) describe(*finding, outcome.last.case_index);
-      toll_.shrink_once(result.routine, *finding, [&](double seconds) {
-        shrink_finding(*finding, target_, options_.timeout, seconds);
-      });
+      // Each try costs a launch, which a job's warning is not worth.
+      if (outcome.ranks.empty() || finding->severity == Severity::fail)
+        toll_.shrink_once(result.routine, *finding, [&](double seconds) {
+          shrink_finding(*finding, target_, options_.timeout, seconds);
+        });
     }
     result.seconds += progress_.deaths.add(outcome, toll_);
     progress_.next_case = outcome.last.case_index + 1;

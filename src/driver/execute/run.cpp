@@ -95,7 +95,7 @@ Report run_checks(const RunOptions& options, const RunObserver& observer) {
         observer.on_result(result);
       });
     });
-    diagnose_causes(report, options.timeout, options.jobs);
+    if (options.diagnoses) diagnose_causes(report, options.timeout, options.jobs);
   } catch (const Error& error) {
     report.errors.emplace_back(error.what());
   }

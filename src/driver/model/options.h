@@ -41,6 +41,7 @@ struct RunOptions {
   int jobs = 1;
   double timeout = 0;  // 0: the watchdog's own limits
   bool strict = false;
+  bool diagnoses = true;
 };
 
 }  // namespace numport

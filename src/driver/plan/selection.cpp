@@ -94,12 +94,12 @@ std::string reason_to_skip(const CheckInfo& check, const Target& target) {
 }
 
 // Several batches a job even out the load. Each costs a process, and under QEMU its translation.
-// A job of ranks costs much more, and keeps several cores busy.
+// A job of ranks costs much more. It keeps several cores busy, but sleeps for much of its start.
 size_t batches_for(const Target& target, size_t targets, int jobs) {
   // A GPU may admit one process at a time.
   if (target.subject == Subject::cuda) return 1;
   if (target.subject != Subject::blas)
-    return target.platform.is_emulated() || jobs == 1 ? 1 : std::max(2, jobs / 4);
+    return target.platform.is_emulated() || jobs == 1 ? 1 : std::max(4, jobs / 4);
   return jobs == 1 ? 1 : std::max<size_t>(1, static_cast<size_t>(jobs) * 4 / targets);
 }
 

@@ -150,14 +150,14 @@ class TrainingCases : public RankCases {
     const int64_t sum_of_squares = ranks * (ranks + 1) * (2 * ranks + 1) / 6;
     const Matrix weights = given(layer, 1);
     for (size_t index = 0; index < sum.size(); ++index) {
-      const double got = weights[index] - kLearningRate * sum[index];
-      const double right =
-          weights[index] - kLearningRate * static_cast<double>(sum_of_squares * truth[index]);
-      if (got == right) continue;
+      // The update would round a flipped last bit away, so the gradient is judged too.
+      const auto right = static_cast<double>(sum_of_squares * truth[index]);
+      const double weight = weights[index] - kLearningRate * sum[index];
+      if (sum[index] == right && weight == weights[index] - kLearningRate * right) continue;
       return failures.push_back(
           failure_of(Kind::wrong_result, Severity::fail, "value",
-                     printed("after the allreduce, weight %zu of layer %d is %.17g, not %.17g", index,
-                             layer - kFirstWeights + 1, got, right)));
+                     printed("after the allreduce, weight %zu of layer %d has a gradient of %.17g, not %.17g",
+                             index, layer - kFirstWeights + 1, sum[index], right)));
     }
   }
 

@@ -64,16 +64,25 @@ Choices enumerated(const Library& library, Handle enumeration) {
   return choices;
 }
 
-int find_literal(dl_phdr_info* module, size_t, void* wanted) {
-  const std::string& text = *static_cast<std::string*>(wanted);
+// Keeps the name at the end of each string, with its null. The whole library is too large to search often.
+int collect_endings(dl_phdr_info* module, size_t, void* endings) {
   for (int index = 0; index < module->dlpi_phnum && strstr(module->dlpi_name, "libmpi") != nullptr; ++index) {
     const auto& segment = module->dlpi_phdr[index];
-    const auto* start = reinterpret_cast<const void*>(module->dlpi_addr + segment.p_vaddr);
-    if (segment.p_type == PT_LOAD &&
-        memmem(start, segment.p_filesz, text.c_str(), text.size() + 1) != nullptr)
-      return 1;
+    const auto* name = reinterpret_cast<const char*>(module->dlpi_addr + segment.p_vaddr);
+    const char* const end = segment.p_type == PT_LOAD ? name + segment.p_filesz : name;
+    for (const char* at = name; at < end; ++at) {
+      if (*at == '\0' && at - name > 1) static_cast<std::string*>(endings)->append(name, at + 1);
+      if (islower(*at) == 0 && isdigit(*at) == 0 && *at != '_') name = at + 1;
+    }
   }
   return 0;
+}
+
+bool holds_string(const std::string& name) {
+  static std::string endings;
+  if (endings.empty()) dl_iterate_phdr(collect_endings, &endings);
+  beat();
+  return memmem(endings.data(), endings.size(), name.c_str(), name.size() + 1) != nullptr;
 }
 
 // MPICH lists "NAME - what it does" in the order of the values. Before version 4 nothing parts a name
@@ -85,8 +94,7 @@ Choices described(const std::string& description) {
     const size_t last = description.find_last_not_of(' ', dash);
     const size_t before = description.find_last_not_of("abcdefghijklmnopqrstuvwxyz0123456789_", last);
     std::string name = description.substr(before + 1, last - before);
-    while (!contains(description, "\n") && !name.empty() && dl_iterate_phdr(find_literal, &name) == 0)
-      name.erase(0, 1);
+    while (!contains(description, "\n") && !name.empty() && !holds_string(name)) name.erase(0, 1);
     choices.emplace_back(name, static_cast<int>(choices.size()));
   }
   return choices;

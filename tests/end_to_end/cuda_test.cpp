@@ -1,0 +1,176 @@
+// The cuda suite on the simulated driver. None of this needs a GPU.
+#include <catch2/catch.hpp>
+#include <csignal>
+#include <nlohmann/json.hpp>
+
+#include "driver/support/quoting.h"
+#include "protocol/case_id.h"
+#include "protocol/text.h"
+#include "support/planted.h"
+
+namespace numport::test {
+namespace {
+
+const Words kQuick = {"run", "--level", "quick"};
+
+Words simulated(const std::string& fault, const std::string& architecture = native_architecture()) {
+  return {"--cuda-driver", fixture("cuda/libcuda.so", architecture), "--env", "FAULT=" + fault};
+}
+
+Words cuda_aware_mpi() {
+  return {"--mpi", debian_library("libmpi.so.40"),
+          "--env", "LD_PRELOAD=" + fixture("libfaulty-collectives.so"),
+          "--env", "FAULTY_OPENS=" + fixture("cuda/libcuda.so")};
+}
+
+// Devices 0 and 2 behind one switch, whose port to device 2 may redirect peer traffic.
+void make_sysfs(const fs::path& root, const std::string& iommu, bool redirects) {
+  fs::create_directories(root / "bus/pci/devices");
+  for (const char* name : {"0a", "0c"}) {
+    const std::string address = printed("0000:%s:00.0", name);
+    const fs::path port = root / "devices/pci0000:00" / printed("0000:01:%s.0", name);
+    fs::create_directories(port / address / "iommu_group");
+    write_file(port / address / "iommu_group/type", iommu + "\n");
+    std::string space(4096, '\0');
+    space[256] = 0x0D;
+    if (redirects && address == "0000:0c:00.0") space[262] = 0x1D;
+    write_file(port / "config", space);
+    fs::create_directory_symlink(port / address, root / "bus/pci/devices" / address);
+  }
+}
+
+}  // namespace
+
+TEST_CASE("the simulated driver passes without faults") {
+  const Reported run(kQuick + simulated("none") + cuda_aware_mpi() +
+                     Words{"--suite", "cuda", "--require", "cuda", "--strict", "--preload",
+                           fixture("libclashing-cured.so")});
+  INFO(run.out);
+  CHECK(run.code == 0);
+  for (const nlohmann::json& result : (*run.report)["results"]) {
+    const std::string check = result["check"];
+    const bool needs_missing_link =
+        !contains(check, "copy") && (contains(check, "1-to-2") || contains(check, "2-to-1"));
+    CAPTURE(check);
+    CHECK(result["status"] == (needs_missing_link ? "skip" : "pass"));
+  }
+}
+
+TEST_CASE("every cuda check catches a planted fault") {
+  const std::vector<Planted> faults = {
+      {"other-kernel-module", "cuda/driver/init", "runtime-conflict", "fail", "cuInit returns"},
+      {"new-runtime", "cuda/device/runtime.0", "runtime-conflict", "fail", "the runtime 13.2 in"},
+      {"old-compiler", "cuda/device/architecture.0", "runtime-conflict", "fail", "cuModuleLoadData returns"},
+      {"shared-allocation", "cuda/device/allocation.0", "wrong-result", "fail", "after other allocations"},
+      {"short-copy", "cuda/device/pageable.0", "wrong-result", "fail", "a copy from pageable memory"},
+      {"short-pinned", "cuda/device/pinned.2", "wrong-result", "fail", "a copy from pinned memory"},
+      {"illegal-access", "cuda/device/kernel.1", "device-fault", "fail", "CUDA_ERROR_ILLEGAL_ADDRESS"},
+      {"long-kernel", "cuda/load-order/plain", "out-of-bounds", "fail", "writes outside its buffer"},
+      {"ignored-event", "cuda/device/streams.0", "wrong-result", "fail", "ordered by events"},
+      {"narrow-factors", "cuda/cublas/*.0", "precision", "fail", " within "},
+      {"lost-term", "cuda/cublas/*.0", "wrong-result", "fail", "C("},
+      {"stale-length", "cuda/threads/resized-buffer", "out-of-bounds", "fail", "cuRAND"},
+      {"peer-corruption", "cuda/threads/diamond", "wrong-result", "fail", "a backward pass over a diamond"},
+      {"peer-corruption", "cuda/peer/*.0-to-2", "wrong-result", "fail", "from device 0 to device 2"},
+      {"flipped-bit", "cuda/nccl/*", "wrong-result", "fail", "device 1: element 0"},
+      {"flipped-bit", "cuda/mpi/*", "wrong-result", "fail", "rank 1 on"},
+      {"crash-after-fork", "cuda/load-order/fork", "crash", "fail", "in the child, SIGSEGV"},
+  };
+  CHECK(groups_without_fault("cuda", faults).empty());
+  for (const Planted& planted : faults) {
+    CAPTURE(planted.fault, planted.check);
+    const Reported run(kQuick + simulated(planted.fault) +
+                       Words{"--filter", planted.check, "--no-diagnosis"} +
+                       (contains(planted.check, "mpi") ? cuda_aware_mpi() : Words()));
+    CHECK_THAT(run.finding(planted.kind).summary, Catch::Contains(planted.summary));
+    for (const nlohmann::json& result : (*run.report)["results"]) {
+      CAPTURE(result["check"]);
+      CHECK(result["status"] == "fail");
+    }
+  }
+}
+
+TEST_CASE("a version mismatch and an illegal access come with a remedy") {
+  const auto remedy = [](const char* fault, const char* check) -> std::string {
+    return Reported(kQuick + simulated(fault) + Words{"--filter", check}).diagnosed()["remedy"];
+  };
+  CHECK_THAT(remedy("new-runtime", "cuda/device/runtime.0"), Catch::Contains("no newer than CUDA 12.2"));
+  CHECK_THAT(remedy("other-kernel-module", "cuda/driver/*"), Catch::Contains("kernel module"));
+  CHECK_THAT(remedy("illegal-access", "cuda/device/kernel"), Catch::Contains("Xid"));
+}
+
+TEST_CASE("a variable that would bind to the driver's function is a clash on every architecture") {
+  const std::string architecture = GENERATE(from_range(all_architectures()));
+  const auto run_with = [&](const char* library) {
+    return Reported(
+        kQuick + simulated("none", architecture) +
+        Words{"--filter", "cuda/load-order/preload", "--preload", fixture(library, architecture)});
+  };
+  const Reported run = run_with("libclashing.so");
+  CHECK(run.code == 1);
+  const nlohmann::json& finding = run.diagnosed();
+  CHECK(finding["kind"] == "symbol-clash");
+  CHECK_THAT(finding["summary"], Catch::StartsWith("the variable cuInit of"));
+  CHECK(finding["workaround"] == "load the library before MPI and the driver");
+  CHECK_THAT(finding["remedy"], Catch::Contains("-Bsymbolic"));
+  CHECK(run_with("libclashing-cured.so").code == 0);
+
+  // The crash that it predicts is real, and so is the cure.
+  const auto import = [&](const char* library) {
+    return run_built_for(architecture,
+                         {fixture("import-gpu-array", architecture), fixture("cuda/libcuda.so", architecture),
+                          fixture(library, architecture)})
+        .code;
+  };
+  CHECK(import("libclashing.so") == 128 + SIGSEGV);
+  CHECK(import("libclashing-cured.so") == 0);
+}
+
+TEST_CASE("an MPI that opens the driver brings on the clash") {
+  const Words flags = simulated("none") + cuda_aware_mpi() + Words{"--preload", fixture("libclashing.so")};
+  const auto replay = [&](const std::string& order) {
+    return numport(Words{"replay", "cuda/load-order/mpi-preload:order=" + order} + flags).code;
+  };
+  CHECK(replay("mpi+preload+dlopen+init+kernel") == 1);
+  CHECK(replay("preload+mpi+dlopen+init+kernel") == 0);
+}
+
+TEST_CASE("a link that hangs or corrupts is named, with the IOMMU, ACS and the remedy") {
+  const auto [fault, kind, iommu, redirects, evidence, remedy] =
+      GENERATE(table<const char*, const char*, const char*, bool, const char*, const char*>({
+          {"peer-hang", "hang", "DMA", false, "IOMMU: DMA", "boot with iommu=pt"},
+          {"peer-corruption", "wrong-result", "identity", true, "ACS: redirects peer traffic at 0000:01:0c.0",
+           "turn ACS off"},
+      }));
+  const ScratchFolder sysfs;
+  make_sysfs(sysfs.path(), iommu, redirects);
+  const Reported run(kQuick + simulated(fault) + Words{"--filter", "cuda/peer/copy", "--timeout", "0.5"},
+                     {{"NUMPORT_SYSFS", sysfs.path()}});
+  for (const nlohmann::json& result : (*run.report)["results"])
+    CHECK(result["status"] == (suffix_of(result["check"]) == "0-to-2" ? "fail" : "pass"));
+  const nlohmann::json& finding = run.diagnosed();
+  CHECK(finding["kind"] == kind);
+  CHECK_THAT(finding["conclusion"], Catch::Contains("from device 0 to device 2, passes through the host"));
+  CHECK(contains(finding["evidence"].get<Words>(), evidence));
+  CHECK(contains(finding["evidence"].get<Words>(), "PCIe: pci0000:00 > 0000:01:0c.0 > 0000:0c:00.0"));
+  CHECK_THAT(finding["remedy"], Catch::StartsWith(remedy));
+  CHECK_THAT(run.out, Catch::Contains(evidence));
+}
+
+TEST_CASE("a probe that cannot be killed is reported and left") {
+  const Reported run(Words{"replay", "cuda/peer/copy.0-to-2", "--timeout", "0.5"} + simulated("unkillable"));
+  CHECK(run.code == 1);
+  CHECK_THAT(run.finding("hang").summary, Catch::Contains("could not be killed, and was left"));
+}
+
+TEST_CASE("without a GPU the load orders run and the rest is a skip") {
+  const Words arguments =
+      kQuick + simulated("no-device") + Words{"--filter", "cuda/device/*,cuda/load-order/fork"};
+  const Reported run(arguments);
+  CHECK(run.code == 0);
+  CHECK(run.result("cuda/load-order/fork")["status"] == "pass");
+  CHECK_THAT(run.result("cuda/device/kernel")["reason"], Catch::StartsWith("there is no GPU"));
+  CHECK(numport(arguments + Words{"--require", "cuda"}).code == 2);
+}
+
+}  // namespace numport::test

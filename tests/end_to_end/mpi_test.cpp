@@ -1,0 +1,171 @@
+// Debian's Open MPI and MPICH, with faults planted through their profiling interface.
+#include <catch2/catch.hpp>
+#include <nlohmann/json.hpp>
+
+#include "driver/support/quoting.h"
+#include "protocol/text.h"
+#include "support/planted.h"
+
+namespace numport::test {
+namespace {
+
+Words mpi(const char* library, const std::string& architecture = native_architecture()) {
+  return {"--mpi", debian_library(library, architecture)};
+}
+
+const Words kOpenMpi = mpi("libmpi.so.40");
+const Words kMpich = mpi("libmpich.so.12");
+const Words kQuick = {"run", "--level", "quick"};
+
+}  // namespace
+
+TEST_CASE("a flipped bit is put on its rank by every group and routine of the mpi suite") {
+  const Words faulty_job = kOpenMpi + faulty_rank("flipped-bit") + Words{"--ranks", "2", "--no-diagnosis"};
+  const Reported groups(Words{"run", "--routine", "MPI_Allreduce", "--filter", "mpi/*"} + faulty_job);
+  const Reported routines(
+      kQuick + faulty_job +
+      Words{"--filter", "mpi/exact/*,mpi/p2p*,mpi/gloo-style/*,mpi/training/*,mpi/threads/*"});
+  std::set<std::string> missed = groups_without_fault("mpi", {});
+  for (const Reported* run : {&groups, &routines}) {
+    CHECK(run->code == 1);
+    for (const nlohmann::json& result : (*run->report)["results"]) {
+      const std::string check = result["check"];
+      if (result["status"] == "skip" || contains(lower_case(check), "barrier")) continue;
+      CAPTURE(check);
+      // These schedules pass what a rank has received on to the others.
+      CHECK((contains(check, "gloo-style") ? result["status"] == "fail" : run->blames_only(check, 1)));
+      missed.erase(split(check, '/')[1]);
+    }
+  }
+  CHECK(missed == std::set<std::string>{"binding"});
+}
+
+TEST_CASE("a faulty MPI rank is named with its host and operation") {
+  const Words family = GENERATE(kOpenMpi, kMpich);
+  const Words sound = Words{"replay", "mpi/exact/MPI_Allreduce:ranks=3,count=5"} + family;
+  CHECK(numport(sound + faulty_rank("none")).code == 0);
+  for (const Planted& planted : std::vector<Planted>{
+           {"flipped-bit", "", "wrong-result", "fail", ": element 0 is "},
+           {"lost-tail", "", "wrong-result", "fail", ": element 4 was never written"},
+           {"stuck-rank", "", "hang", "fail", ", in MPI_Allreduce: hangs"},
+           {"dead-rank", "", "crash", "fail", ", in MPI_Allreduce: SIGKILL"},
+           {"crashing-rank", "", "crash", "fail", ", in MPI_Allreduce: SIGSEGV"},
+           {"exiting-rank", "", "crash", "fail", ", in MPI_Allreduce: ends the process with exit(0)"},
+           {"refusal", "", "api-error", "fail", ": MPI_Allreduce refuses a legal call"}}) {
+    CAPTURE(family, planted.fault);
+    const Reported run(sound + faulty_rank(planted.fault) + Words{"--timeout", "1"});
+    CHECK(run.code == 1);
+    const std::string summary = run.finding(planted.kind).summary;
+    CHECK_THAT(summary, Catch::StartsWith("rank 1 on " + host_name()));
+    CHECK_THAT(summary, Catch::Contains(planted.summary));
+  }
+}
+
+TEST_CASE("a barrier that lets a rank through early is caught") {
+  const Reported run(kQuick + kOpenMpi + faulty_rank("no-barrier") +
+                     Words{"--filter", "mpi/exact/MPI_*arrier", "--no-diagnosis"});
+  CHECK(run.result("mpi/exact/MPI_Barrier")["status"] == "fail");
+  CHECK(run.result("mpi/exact/MPI_Ibarrier")["status"] == "fail");
+  CHECK_THAT(run.finding("wrong-result").summary, Catch::Contains("leaves the barrier before rank"));
+}
+
+TEST_CASE("after a rank dies the other cases run, and nothing is left") {
+  const Words family = GENERATE(kOpenMpi, kMpich);
+  const ScratchFolder folder;
+  const Words arguments =
+      kQuick + family + faulty_rank("dead-rank") +
+      Words{"--filter",      "mpi/exact/MPI_Allreduce,mpi/exact/MPI_Scan", "--ranks", "3", "--jobs", "1",
+            "--no-diagnosis"};
+  const Reported run(arguments, {{"TMPDIR", folder.path()}, {"NUMPORT_TEST_MARK", folder.path()}});
+  CHECK(run.blames_only("mpi/exact/MPI_Allreduce", 1));
+  CHECK(run.result("mpi/exact/MPI_Scan")["status"] == "pass");
+  CHECK(fs::is_empty(folder.path()));
+  CHECK(shell("grep -lsxzF " + shell_word("NUMPORT_TEST_MARK=" + folder.path()) + " /proc/[0-9]*/environ")
+            .out.empty());
+}
+
+TEST_CASE("an MPI that cannot start gives one error with the launcher's words") {
+  const Ran ran = numport(kQuick + kOpenMpi + faulty_rank("no-start"));
+  CHECK(ran.code == 2);
+  CHECK(split(ran.err, '\n').size() == 1);
+  CHECK_THAT(ran.err, Catch::Contains("cannot start a job") && Catch::Contains("the fabric <is> down"));
+  CHECK_THAT(numport({"run", "--mpi", source_path("src")}).err, Catch::Contains("is no MPI installation"));
+}
+
+TEST_CASE("without an MPI the suite is a skip, or an error if it is required") {
+  const Words arguments = kQuick + faulty("none") + Words{"--filter", "blas/exact/ddot,mpi/exact/MPI_Bcast"};
+  const Environment no_launcher = {{"PATH", "/nowhere"}};
+  const Reported run(arguments, no_launcher);
+  CHECK(run.code == 0);
+  CHECK_THAT(run.result("mpi/exact/MPI_Bcast")["reason"], Catch::StartsWith("no MPI was found"));
+  CHECK(Reported(arguments + Words{"--require", "mpi"}, no_launcher).code == 2);
+}
+
+TEST_CASE("binding all BLAS threads to one core is a warning, with its cure") {
+  const Words run = kQuick + kOpenMpi + Words{"--filter", kBindingCheck};
+  const Reported bound(run);
+  if (bound.result(kBindingCheck)["status"] == "skip") {
+    CHECK(bound.result(kBindingCheck)["reason"] == "there are not two cores for each rank");
+    return;
+  }
+  const nlohmann::json& finding = bound.result(kBindingCheck)["findings"].at(0);
+  CHECK(finding["kind"] == "slow");
+  CHECK(numport(run + Words{"--strict", "--env", finding["workaround"]}).code == 0);
+}
+
+TEST_CASE("a defect of one algorithm is found by forcing it, and a setting avoids it") {
+  const std::string check = "mpi/forced-types/MPI_Alltoall.modified_bruck";
+  const Reported run(kQuick + kOpenMpi + Words{"--filter", check});
+  const nlohmann::json& finding = run.diagnosed();
+  CHECK_THAT(finding["conclusion"],
+             Catch::StartsWith("fails with the modified_bruck algorithm, passes with"));
+  CHECK_THAT(finding["workaround"], Catch::Contains("OMPI_MCA_coll_tuned_alltoall_algorithm="));
+}
+
+TEST_CASE("an MPI case's C program fails with the fault and passes without") {
+  const auto [family, id] = GENERATE(table<Words, std::string>({
+      {kOpenMpi, "mpi/exact/MPI_Allreduce:ranks=3,count=9,op=prod,type=double"},
+      {kOpenMpi, "mpi/types/MPI_Ialltoallw:ranks=2,count=4,send=vector,recv=reversed"},
+      {kOpenMpi, "mpi/gloo-style/bcube:ranks=4,count=7"},
+      {kOpenMpi, "mpi/threads/MPI_Bcast:ranks=2,callers=2,count=3"},
+      {kOpenMpi, "mpi/training/step:ranks=2,n=5,threads=2"},
+      {kMpich, "mpi/forced/MPI_Bcast.binomial:ranks=2,count=3"},
+  }));
+  check_program_tells(id, family + faulty_rank("flipped-bit"), family + faulty_rank("none"));
+}
+
+TEST_CASE("Debian's Open MPI has only its known defects") {
+  const Reported run(kQuick + kOpenMpi +
+                     Words{"--no-diagnosis", "--baseline", source_path("tests/baselines/mpi.json")});
+  INFO(run.out);
+  CHECK(run.code == 0);
+  CHECK(run.result("mpi/forced/MPI_Allreduce.ring")["status"] == "pass");
+}
+
+TEST_CASE("Debian's MPICH has only its known defects") {
+  const Reported run(kQuick + kMpich +
+                     Words{"--filter", "mpi/exact/MPI_[B-HJ-Z]*,mpi/forced/MPI_Allreduce,mpi/training/*",
+                           "--no-diagnosis", "--baseline", source_path("tests/baselines/mpi.json")});
+  INFO(run.out);
+  CHECK(run.code == 0);
+  CHECK((*run.report)["targets"][0]["vendor"] == "MPICH");
+  CHECK(run.result("mpi/forced/MPI_Allreduce.recursive_doubling")["status"] == "pass");
+}
+
+TEST_CASE("emulated MPI ranks pass, and a fault among them is put on its rank") {
+  const std::string architecture = GENERATE("aarch64", "ppc64le");
+  const Words job = mpi("libmpi.so.40", architecture);
+  const Reported run(kQuick + job +
+                     Words{"--ranks", "3", "--filter",
+                           "mpi/exact/MPI_*[a-v],mpi/op-prod/*,mpi/forced/MPI_Allreduce,mpi/user-op/MPI_Scan,"
+                           "mpi/gloo-style/*,mpi/training/*"});
+  INFO(run.out);
+  CHECK(run.code == 0);
+  CHECK(run.result("mpi/training/step")["status"] == "pass");
+  CHECK((*run.report)["targets"][0]["architecture"] == architecture);
+  const Reported faulty_run(Words{"replay", "mpi/exact/MPI_Allreduce:ranks=2,count=2"} + job +
+                            faulty_rank("crashing-rank", architecture));
+  CHECK(faulty_run.blames_only("mpi/exact/MPI_Allreduce", 1));
+}
+
+}  // namespace numport::test

@@ -1,0 +1,1 @@
+numport_fixture(faulty-collectives mpi.c gloo.c misbehave.c)

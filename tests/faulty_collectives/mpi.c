@@ -1,0 +1,125 @@
+#include <dlfcn.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "faulty.h"
+
+typedef int (*Routine)(word, word, word, word, word, word, word, word, word, word);
+
+static __thread char* pending; /* the buffer of a call that has not been waited for */
+
+static bool is_faulty_rank(void) {
+  const char* rank = getenv("OMPI_COMM_WORLD_RANK");
+  if (rank == NULL) rank = getenv("PMI_RANK");
+  return rank != NULL && atoi(rank) == kFaultyRank;
+}
+
+static int forward(const char* name, const word* a) {
+  return ((Routine)dlsym(RTLD_DEFAULT, name))(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9]);
+}
+
+static void flip(char* buffer) {
+  const word in_place = 1; /* or -1 */
+  if (is_planted("flipped-bit") && is_faulty_rank() && labs((word)buffer) > in_place) buffer[0] ^= 1;
+}
+
+#define ROUTINE(name, body)                                                                                  \
+  int MPI_##name(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9) { \
+    word a[] = {a0, a1, a2, a3, a4, a5, a6, a7, a8, a9};                                                     \
+    return body("PMPI_" #name, a);                                                                           \
+  }
+
+#define RECEIVES_AT(index)                                       \
+  static int blocking_##index(const char* name, const word* a) { \
+    const int status = forward(name, a);                         \
+    flip((char*)a[index]);                                       \
+    return status;                                               \
+  }                                                              \
+  static int starting_##index(const char* name, const word* a) { \
+    pending = (char*)a[index];                                   \
+    return forward(name, a);                                     \
+  }
+#define BOTH(name, nonblocking, index) ROUTINE(name, blocking_##index) ROUTINE(nonblocking, starting_##index)
+
+RECEIVES_AT(0)
+RECEIVES_AT(1)
+RECEIVES_AT(3)
+RECEIVES_AT(4)
+
+static int finish(const char* name, const word* a) {
+  const int status = forward(name, a);
+  flip(pending);
+  pending = NULL;
+  return status;
+}
+
+/* Calls of one element are spared, to show that other cases still run. */
+static int allreduce(const char* name, const word* a) {
+  const int count = (int)a[2];
+  if (!is_faulty_rank() || count < 2) return blocking_1(name, a);
+  misbehave();
+  if (is_planted("refusal")) return 1;
+  if (!is_planted("lost-tail")) return blocking_1(name, a);
+  int bytes = 0;
+  forward("PMPI_Type_size", (word[10]){a[3], (word)&bytes});
+  char* tail = (char*)a[1] + (size_t)(count - 1) * (size_t)bytes;
+  char before[64];
+  memcpy(before, tail, (size_t)bytes);
+  const int status = forward(name, a);
+  memcpy(tail, before, (size_t)bytes);
+  return status;
+}
+
+static int barrier(const char* name, word* a) {
+  const word mpich_self = 0x44000001;
+  const word open_mpi_self = (word)dlsym(RTLD_DEFAULT, "ompi_mpi_comm_self");
+  if (is_planted("no-barrier")) a[0] = open_mpi_self != 0 ? open_mpi_self : mpich_self;
+  return forward(name, a);
+}
+
+static int initialise(const char* name, const word* a) {
+  if (is_planted("no-start")) {
+    fputs("the fabric <is> down\n", stderr);
+    _exit(1);
+  }
+  const char* driver = getenv("FAULTY_OPENS");
+  if (driver != NULL && dlopen(driver, RTLD_LAZY | RTLD_GLOBAL) == NULL) abort();
+  return forward(name, a);
+}
+
+/* The simulated device's memory is the host's. */
+int MPIX_Query_cuda_support(void) { return getenv("FAULTY_OPENS") != NULL; }
+
+ROUTINE(Init, initialise)
+ROUTINE(Init_thread, initialise)
+ROUTINE(Wait, finish)
+ROUTINE(Waitall, finish)
+ROUTINE(Barrier, barrier)
+ROUTINE(Ibarrier, barrier)
+ROUTINE(Allreduce, allreduce)
+ROUTINE(Iallreduce, starting_1)
+BOTH(Recv, Irecv, 0)
+BOTH(Bcast, Ibcast, 0)
+BOTH(Reduce, Ireduce, 1)
+BOTH(Reduce_scatter, Ireduce_scatter, 1)
+BOTH(Reduce_scatter_block, Ireduce_scatter_block, 1)
+BOTH(Scan, Iscan, 1)
+BOTH(Exscan, Iexscan, 1)
+BOTH(Gather, Igather, 3)
+BOTH(Gatherv, Igatherv, 3)
+BOTH(Scatter, Iscatter, 3)
+BOTH(Scatterv, Iscatterv, 4)
+BOTH(Allgather, Iallgather, 3)
+BOTH(Allgatherv, Iallgatherv, 3)
+BOTH(Alltoall, Ialltoall, 3)
+BOTH(Alltoallv, Ialltoallv, 4)
+BOTH(Alltoallw, Ialltoallw, 4)
+
+int MPI_Sendrecv(word a0, word a1, word a2, word a3, word a4, word buffer, word a6, word a7, word a8, word a9,
+                 word a10, word a11) {
+  typedef int (*Long)(word, word, word, word, word, word, word, word, word, word, word, word);
+  const int status =
+      ((Long)dlsym(RTLD_DEFAULT, "PMPI_Sendrecv"))(a0, a1, a2, a3, a4, buffer, a6, a7, a8, a9, a10, a11);
+  flip((char*)buffer);
+  return status;
+}

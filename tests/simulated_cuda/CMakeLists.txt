@@ -1,0 +1,12 @@
+numport_fixture(cuda/cuda driver.c memory.c kernels.c)
+foreach(name cudart cublas curand nccl)
+  numport_fixture(cuda/${name} ${name}.c)
+endforeach()
+
+numport_fixture(clashing gpu_array.c)
+numport_fixture(clashing-cured gpu_array.c)
+target_link_options(fixture-clashing-cured PRIVATE LINKER:-Bsymbolic)
+add_executable(import-gpu-array import.c)
+set_target_properties(import-gpu-array PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tests)
+target_link_libraries(import-gpu-array PRIVATE ${CMAKE_DL_LIBS})
+add_dependencies(fixtures import-gpu-array)
