@@ -131,6 +131,8 @@ class Probe {
   try {
     if (probe.serve()) send(Event(EventType::done));
     record().rank.finished = 1;
+    // MPICH says goodbye to its launcher at exit(), so the first rank to end takes the others with it.
+    while (record_of_rank(0).rank.finished == 0) usleep(1000);
   } catch (const std::exception& error) {
     Event event(EventType::error);
     event.text = error.what();
