@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Package installation for the scripts in this folder.
+# What the scripts in this folder share.
 
 as_root() {
   if ((EUID == 0)); then
@@ -31,4 +31,17 @@ install_missing() {
   refresh_package_lists
   as_root env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# conda_install PREFIX PACKAGE...
+conda_install() {
+  if ! command -v micromamba >/dev/null; then
+    echo "ci: micromamba is not on PATH; it is needed to get ${*:2} from conda-forge" >&2
+    return 2
+  fi
+  micromamba create --quiet --yes --override-channels --channel conda-forge --prefix "$PWD/$1" "${@:2}"
+}
+
+configure() {
+  cmake --preset "$1" --log-level=WARNING ${NUMPORT_WERROR:+"-DNUMPORT_WERROR=$NUMPORT_WERROR"} >/dev/null
 }

@@ -1,3 +1,3 @@
 set(CMAKE_SYSTEM_PROCESSOR aarch64)
 set(NUMPORT_TRIPLET aarch64-linux-gnu)
-include(${CMAKE_CURRENT_LIST_DIR}/cross.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/compiler.cmake)

@@ -1,3 +1,3 @@
 set(CMAKE_SYSTEM_PROCESSOR ppc64le)
 set(NUMPORT_TRIPLET powerpc64le-linux-gnu)
-include(${CMAKE_CURRENT_LIST_DIR}/cross.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/compiler.cmake)

@@ -1,5 +1,6 @@
 set(CMAKE_CXX_STANDARD 17)
 numport_use_headers(CLI CLI.hpp)
+numport_use_headers(toml++ toml.h)
 
 # The driver links statically, so that it runs on systems older than the one that built it.
 option(NUMPORT_STATIC "Link the driver statically" ON)
@@ -11,9 +12,12 @@ foreach(name pugixml elf z zstd)
   list(APPEND libraries ${NUMPORT_${name}_LIBRARY})
 endforeach()
 
-file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/cli/main\\.cpp$")
-add_library(numport-driver STATIC ${sources})
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/html/page.html)
+file(READ report/html/page.html frame)
+configure_file(report/html/frame.cpp.in frame.cpp @ONLY)
+add_library(numport-driver STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/frame.cpp)
 target_compile_definitions(numport-driver PUBLIC
   NUMPORT_VERSION="${PROJECT_VERSION}" NUMPORT_ARCHITECTURE="${CMAKE_SYSTEM_PROCESSOR}")
 target_precompile_headers(numport-driver PRIVATE ${NUMPORT_COMMON_HEADERS} <chrono> <filesystem> <optional>)
@@ -27,3 +31,4 @@ target_compile_options(numport PRIVATE -O0)
 target_link_libraries(numport PRIVATE numport-driver $<$<BOOL:${NUMPORT_STATIC}>:-static>)
 set_target_properties(numport PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
 add_dependencies(numport-programs numport)
+install(TARGETS numport DESTINATION bin)

@@ -3,8 +3,17 @@ if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/arch/${architecture}.S)
   message(FATAL_ERROR "numport supports x86_64, aarch64 and ppc64le, not ${architecture}")
 endif()
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.cpp blas/*.cpp threads/*.cpp abi/*.cpp collectives/*.cpp mpi/*.cpp gloo/*.cpp cuda/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/gloo/bridge/")
+# Builds of every architecture and toolchain can be installed side by side.
+function(numport_program target)
+  set(folder ${CMAKE_BINARY_DIR}/libexec/numport)
+  set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME ${target}-${architecture}${NUMPORT_TOOLCHAIN_SUFFIX}
+    RUNTIME_OUTPUT_DIRECTORY ${folder} LIBRARY_OUTPUT_DIRECTORY ${folder})
+  add_dependencies(numport-programs ${target})
+  install(TARGETS ${target} DESTINATION libexec/numport)
+endfunction()
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.cpp blas/*.cpp threads/*.cpp abi/*.cpp collectives/*.cpp mpi/*.cpp gloo/*.cpp cuda/*.cpp toolchains/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/gloo/bridge/|/toolchains/modules/")
 add_library(numport-checks STATIC ${sources} arch/checked_call.cpp arch/${architecture}.cpp arch/${architecture}.S)
 if(NOT architecture STREQUAL ppc64le)
   target_sources(numport-checks PRIVATE arch/unwind.cpp)
@@ -22,12 +31,10 @@ set_target_properties(numport-checks PROPERTIES INTERFACE_LINK_DEPENDS ${exports
 
 add_executable(numport-probe main.cpp)
 target_link_libraries(numport-probe PRIVATE numport-checks)
-set_target_properties(numport-probe PROPERTIES
-  OUTPUT_NAME numport-probe-${architecture}
-  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/libexec/numport)
-add_dependencies(numport-programs numport-probe)
+numport_program(numport-probe)
 
 add_subdirectory(gloo)
+add_subdirectory(toolchains)
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cuda/kernels.ptx)
 file(READ cuda/kernels.ptx kernels)

@@ -9,6 +9,7 @@
 #include "probe/blas/library_checks.h"
 #include "probe/blas/suite.h"
 #include "probe/core/channel.h"
+#include "probe/core/compiler_note.h"
 #include "probe/core/crash_handler.h"
 #include "probe/core/ranks.h"
 #include "probe/core/runner.h"
@@ -16,6 +17,7 @@
 #include "probe/gloo/suite.h"
 #include "probe/mpi/suite.h"
 #include "probe/threads/suite.h"
+#include "probe/toolchains/suite.h"
 
 namespace numport {
 namespace {
@@ -26,6 +28,7 @@ class Probe {
     suites_.push_back(blas::make_library_suite(session_));
     suites_.push_back(blas::make_blas_suite(session_));
     suites_.push_back(conventions::make_abi_suite(session_));
+    suites_.push_back(toolchains::make_toolchains_suite(request));
     suites_.push_back(threads::make_threads_suite(session_));
     suites_.push_back(cuda::make_cuda_suite(request, session_.library));
     add_rank_suite(Subject::mpi, mpi::make_mpi_suite(job_, session_.library));

@@ -21,6 +21,9 @@ constexpr const char* kRecordFile = "/record";
 constexpr const char* kLoadCheck = "blas/load/library";
 constexpr const char* kKernelCheck = "blas/kernel/selected";
 constexpr const char* kBindingCheck = "mpi/binding/dgemm";
+constexpr const char* kScalingCheck = "threads/sweep/dgemm-scaling";
+// These checks of the abi suite test a pair of compilers.
+constexpr const char* kToolchainsPrefix = "abi/toolchains/";
 // These checks of the cuda suite test an MPI.
 constexpr const char* kCudaAwarePrefix = "cuda/mpi/";
 
@@ -159,6 +162,8 @@ struct Request {
   CudaSetup cuda;
   std::string gloo;
   std::string gloo_bridge;
+  std::string caller;  // the two modules of the toolchain checks
+  std::string callee;
   int ranks = 0;  // of the job; 0 for a lone process
   bool has_launcher = false;
   std::vector<int> rank_counts;  // for every check; empty: as each chooses
@@ -177,6 +182,11 @@ struct Request {
   std::string build_command;            // how to build and run an emitted program
 };
 
+// Measured values by size or count. Where two meet, the larger stands.
+using Curve = std::map<int64_t, double>;
+
+inline void raise_curve(Curve& curve, int64_t x, double y) { curve[x] = y > curve[x] ? y : curve[x]; }
+
 struct CheckTotals {
   bool finished = true;  // if not, a resume event follows
   std::string skip_reason;
@@ -185,6 +195,7 @@ struct CheckTotals {
   uint64_t threads = 0;  // the most that were seen to work on one call; 0 if not counted
   double seconds = 0;
   double library_seconds = 0;
+  Curve curve;
 };
 
 enum class EventType {

@@ -24,7 +24,7 @@ const char* name_of(Level level) {
 }
 
 const char* name_of(Subject subject) {
-  static const char* const names[] = {"blas", "mpi", "gloo", "cuda"};
+  static const char* const names[] = {"blas", "mpi", "gloo", "cuda", "toolchain"};
   return names[static_cast<int>(subject)];
 }
 
@@ -44,10 +44,11 @@ Severity severity_named(const std::string& name) { return named(name, Severity::
 
 Level level_named(const std::string& name) { return named(name, Level::deep, "level"); }
 
-Subject subject_named(const std::string& name) { return named(name, Subject::cuda, "subject"); }
+Subject subject_named(const std::string& name) { return named(name, Subject::toolchain, "subject"); }
 
 Subject subject_of(const std::string& suite) {
   if (starts_with(suite, kCudaAwarePrefix)) return Subject::mpi;
+  if (starts_with(suite, kToolchainsPrefix)) return Subject::toolchain;
   for (const Subject subject : {Subject::mpi, Subject::gloo, Subject::cuda}) {
     if (suite.substr(0, suite.find('/')) == name_of(subject)) return subject;
   }

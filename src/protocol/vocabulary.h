@@ -8,7 +8,7 @@ namespace numport {
 enum class Level { quick, standard, deep };
 
 // What a target is. Each suite tests one.
-enum class Subject { blas, mpi, gloo, cuda };
+enum class Subject { blas, mpi, gloo, cuda, toolchain };
 
 enum class Severity { warn, fail };
 

@@ -22,10 +22,7 @@ TEST_CASE("reports are valid whatever the library prints and wherever it lies") 
   REQUIRE(numport(kGemm + Words{"--blas", library, "--env", "FAULT=exit", "--json", json, "--junit", junit})
               .code == 1);
 
-  const Ran validated = shell(shell_command(
-      {"/usr/bin/python3", "-m", "jsonschema", "-i", json, source_path("docs/report.schema.json")}));
-  INFO(validated.err);
-  CHECK(validated.code == 0);
+  CHECK(schema_errors(json).empty());
   CHECK(shell("xmllint --noout " + shell_word(junit)).code == 0);
   pugi::xml_document document;
   REQUIRE(document.load_file(junit.c_str()));

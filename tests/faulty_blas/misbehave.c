@@ -1,4 +1,5 @@
 /* Faults that have nothing to do with arithmetic. */
+#include <errno.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,6 +23,9 @@ void block_all_signals(void) {
 
 __attribute__((constructor)) static void on_load(void) {
   if (getenv("FAULT") != NULL) fault = getenv("FAULT");
+  /* A probe's name holds its architecture and toolchain. */
+  const char* only_on = getenv("FAULTY_ONLY_ON");
+  if (only_on != NULL && strstr(program_invocation_short_name, only_on) == NULL) fault = "";
   if (planted("crash-on-load")) faulty_store_to_null();
   if (planted("slow-load")) usleep(700000);
   while (planted("endless-load")) pause();

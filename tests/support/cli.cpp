@@ -33,8 +33,7 @@ Ran numport(const Words& arguments, const Environment& variables) {
 }
 
 Ran run_built_for(const std::string& architecture, const Words& command) {
-  const Words emulator = {"qemu-" + architecture, "-L",
-                          fs::path(BUILD_FOLDER).parent_path() / "sysroots" / architecture};
+  const Words emulator = {"qemu-" + architecture, "-L", sysroot_of(architecture)};
   return shell("ulimit -c 0; " +
                shell_command((architecture == native_architecture() ? Words() : emulator) + command));
 }
@@ -98,12 +97,24 @@ int run_emitted(const std::string& source, const std::string& library) {
       .code;
 }
 
+std::string schema_errors(const std::string& report) {
+  return shell(shell_command({"/usr/bin/python3", "-W", "ignore", "-m", "jsonschema", "-i", report,
+                              source_path("docs/report.schema.json")}))
+      .err;
+}
+
 const Words& all_architectures() {
   static const Words names = {"x86_64", "aarch64", "ppc64le"};
   return names;
 }
 
 std::string native_architecture() { return host_architecture().name; }
+
+std::string sysroot_of(const std::string& architecture) {
+  return architecture == native_architecture()
+             ? "/"
+             : fs::path(BUILD_FOLDER).parent_path() / "sysroots" / architecture;
+}
 
 std::string host_name() {
   char name[256] = "";
@@ -131,10 +142,7 @@ Words faulty_rank(const std::string& fault, const std::string& architecture) {
 }
 
 std::string debian_library(const std::string& name, const std::string& architecture) {
-  const fs::path root = architecture == native_architecture()
-                            ? "/"
-                            : fs::path(BUILD_FOLDER).parent_path() / "sysroots" / architecture;
-  return root / "usr/lib" / architecture_named(architecture).triplet / name;
+  return fs::path(sysroot_of(architecture)) / "usr/lib" / architecture_named(architecture).triplet / name;
 }
 
 }  // namespace numport::test

@@ -49,8 +49,13 @@ struct Reported : Ran {
 // The exit code of the program that --emit-c wrote, built and run as its first lines say.
 int run_emitted(const std::string& source, const std::string& library = "");
 
+// What docs/report.schema.json has against a report.
+std::string schema_errors(const std::string& report);
+
 const Words& all_architectures();
 std::string native_architecture();
+// "/" for the native one.
+std::string sysroot_of(const std::string& architecture);
 std::string host_name();
 std::string numport_path();
 std::string source_path(const std::string& relative);

@@ -10,13 +10,32 @@ namespace numport {
 struct OutputOptions {
   std::string json;
   std::string junit;
+  std::string html;
+  std::string markdown;
   std::string baseline;
   std::string emit_c;
   bool verbose = false;
 };
 
+struct MatrixOptions {
+  std::string file;
+  int shard = 1;
+  int shards = 1;
+  bool dry_run = false;
+  bool resumes = false;
+};
+
+struct CompareOptions {
+  std::string before;
+  std::string after;
+  bool allows_lost = false;
+};
+
 int run_command(const RunOptions& options, const OutputOptions& output);
 int replay_command(const RunOptions& options, const OutputOptions& output, const std::string& case_id);
+int matrix_command(const MatrixOptions& matrix, const RunOptions& options, const OutputOptions& output);
+int report_command(const std::vector<std::string>& files, bool strict, const OutputOptions& output);
+int compare_command(const CompareOptions& compare, bool strict, const OutputOptions& output);
 int list_command(const Selection& selection, bool verbose);
 int info_command(const RunOptions& options);
 

@@ -4,6 +4,7 @@
 #include <cstdio>
 
 #include "driver/cli/commands.h"
+#include "driver/discover/own_files.h"
 #include "driver/plan/selection.h"
 #include "driver/support/error.h"
 #include "driver/support/interrupt.h"
@@ -20,6 +21,7 @@ constexpr const char* kFooter = R"(Examples:
   numport run --blas arm/libopenblas.so --cpu a64fx   test a foreign build under QEMU
   numport run --mpi /opt/openmpi --ranks 2,8          test an MPI and each of its algorithms
   numport run --junit out.xml --baseline known.json   in CI, fail only on what is new
+  numport matrix ci/matrix.toml --html out.html       compare architectures, compilers and libraries
   numport replay blas/exact/dgemm:m=2,beta=0.5 --blas ./libopenblas.so --emit-c bug.c
 
 Exit status: 0 nothing failed; 1 a defect was found; 2 bad usage, or the run could not be done.)";
@@ -53,6 +55,8 @@ class CommandLine {
     add_target_flags(run);
     add_selection_flags(run);
     add_report_flags(run);
+    add_emit_flag(run);
+    add_job_flags(run);
     add_run_flags(run);
 
     CLI::App& replay = add_command("replay", "Run one case again, or write it as a C program",
@@ -60,6 +64,14 @@ class CommandLine {
     replay.add_option("ID", case_id_, "The id of a finding's case")->required();
     add_target_flags(replay);
     add_report_flags(replay);
+    add_emit_flag(replay);
+
+    add_matrix_command();
+    CLI::App& report = add_command("report", "Merge JSON reports, such as shards, and write them in any form",
+                                   [this] { return report_command(files_, options_.strict, output_); });
+    report.add_option("REPORT", files_, "JSON reports")->required();
+    add_report_flags(report);
+    add_compare_command();
 
     CLI::App& list = add_command("list", "Print the ids of checks", [this] {
       if (!level_given_) options_.selection.level = Level::deep;
@@ -125,6 +137,36 @@ class CommandLine {
     return [&values](const std::string& text) { values.push_back(text); };
   }
 
+  void add_matrix_command() {
+    CLI::App& command =
+        add_command("matrix", "Run every cell of a matrix file, and say which axes explain each failure",
+                    [this] { return matrix_command(matrix_, options_, output_); });
+    command.add_option("FILE", matrix_.file, "The matrix, in TOML")->required();
+    command.add_flag("--dry-run", matrix_.dry_run, "List the cells, and those that cannot run");
+    command.add_flag("--resume", matrix_.resumes, "Keep the finished cells of the --json report");
+    add_flag(command, "--shard", "I/N", "Run every Nth cell, from the Ith on",
+             [this](const std::string& text) {
+               const size_t slash = text.find('/');
+               if (slash == std::string::npos)
+                 throw Error("--shard takes I/N, such as 1/4, not '" + text + "'");
+               matrix_.shards = number_in("the N of --shard", text.substr(slash + 1), 1, 4096);
+               matrix_.shard = number_in("the I of --shard", text.substr(0, slash), 1, matrix_.shards);
+             });
+    add_report_flags(command);
+    add_job_flags(command);
+  }
+
+  void add_compare_command() {
+    CLI::App& command = add_command("compare", "Show what is new, fixed and lost between two JSON reports",
+                                    [this] { return compare_command(compare_, options_.strict, output_); });
+    command.add_option("OLD", compare_.before, "The earlier report")->required();
+    command.add_option("NEW", compare_.after, "The later report")->required();
+    add_flag(command, "--json", "FILE", "Write the comparison as JSON", into(output_.json));
+    command.add_flag("--strict", options_.strict, "Fail on new warnings too");
+    command.add_flag("--allow-lost", compare_.allows_lost, "Do not exit 2 when checks no longer run");
+    command.add_flag("-v,--verbose", output_.verbose, "List everything, unchanged findings too");
+  }
+
   void add_target_flags(CLI::App& command) {
     TargetOptions& targets = options_.targets;
     add_flag(command, "--blas", "LIB", "A file, a prefix or a soname; repeatable", into(targets.libraries));
@@ -136,6 +178,10 @@ class CommandLine {
              into(targets.cuda_driver));
     add_flag(command, "--preload", "LIB", "A library of yours to add to CUDA's load orders; repeatable",
              into(targets.preloads));
+    add_flag(command, "--toolchain", "NAME", "The probe of a preset: system, gcc4.8, gcc5 or gcc9",
+             [&targets](const std::string& name) { targets.toolchain = toolchain_named(name); });
+    add_flag(command, "--callee", "LIB", "The numport-callee module for abi/toolchains to call; repeatable",
+             into(targets.callees));
     add_list_flag(command, "--kernel", "auto|all|LIST", "OpenBLAS core types or BLIS configurations",
                   into(targets.kernels));
     add_list_flag(command, "--threads", "LIST", "Thread counts, each a target of its own",
@@ -182,20 +228,28 @@ class CommandLine {
   void add_report_flags(CLI::App& command) {
     add_flag(command, "--json", "FILE", "Write the JSON report", into(output_.json));
     add_flag(command, "--junit", "FILE", "Write a JUnit report", into(output_.junit));
+    add_flag(command, "--html", "FILE", "Write the report as one page", into(output_.html));
+    add_flag(command, "--markdown", "FILE", "Write a summary for a CI job", into(output_.markdown));
     add_flag(command, "--baseline", "FILE", "A JSON report whose findings do not fail this run",
              into(output_.baseline));
-    add_flag(command, "--emit-c", "FILE", "Write the case, or the first finding, as a C program",
-             into(output_.emit_c));
     command.add_flag("--strict", options_.strict, "Fail on warnings too");
     command.add_flag("-v,--verbose", output_.verbose, "Show every finding in full");
   }
 
-  void add_run_flags(CLI::App& command) {
+  void add_emit_flag(CLI::App& command) {
+    add_flag(command, "--emit-c", "FILE", "Write the case, or the first finding, as a C program",
+             into(output_.emit_c));
+  }
+
+  void add_job_flags(CLI::App& command) {
     command.add_flag_callback(
         "--no-diagnosis", [this] { options_.diagnoses = false; },
         "Do not rerun failures to find what they depend on");
     add_flag(command, "--jobs", "N", "Probes at a time; by default, the number of cores",
              [this](const std::string& text) { options_.jobs = number_in("--jobs", text, 1, 4096); });
+  }
+
+  void add_run_flags(CLI::App& command) {
     add_flag(command, "--seed", "N", "Draws other cases; the default is 1", [this](const std::string& text) {
       options_.seed = number_in<uint64_t>("--seed", text, 0, UINT64_MAX);
     });
@@ -231,6 +285,9 @@ class CommandLine {
   std::vector<std::pair<CLI::App*, std::function<int()>>> actions_;
   RunOptions options_;
   OutputOptions output_;
+  MatrixOptions matrix_;
+  CompareOptions compare_;
+  std::vector<std::string> files_;
   std::string case_id_;
   bool level_given_ = false;
 };

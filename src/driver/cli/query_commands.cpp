@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "driver/cli/commands.h"
+#include "driver/discover/own_files.h"
 #include "driver/discover/platform.h"
 #include "driver/execute/targets.h"
 #include "driver/plan/selection.h"
@@ -75,8 +76,12 @@ int info_command(const RunOptions& options) {
   printf("numport %s on %s, %s\n", NUMPORT_VERSION, host_architecture().name,
          counted(available_cores(), "core").c_str());
   for (const Architecture& architecture : architectures()) {
-    const std::string probe = find_probe(architecture);
-    show(architecture.name, probe.empty() ? "no probe; ci/setup cross builds it" : probe);
+    const std::vector<std::string> toolchains = built_toolchains(architecture.name);
+    if (toolchains.empty()) show(architecture.name, "no probe; ci/setup cross builds it");
+    for (const std::string& toolchain : toolchains) {
+      const std::string probe = find_own("probe", architecture.name, toolchain);
+      show(architecture.name, probe + " (" + compiler_of(probe) + ")");
+    }
   }
   for (const Target& target : report.targets) show_target(target);
   for (const std::vector<std::string>* remarks : {&report.errors, &report.notes}) {

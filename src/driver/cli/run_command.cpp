@@ -1,70 +1,27 @@
-// The commands that give a verdict.
+// The commands that test one selection of libraries.
 #include <unistd.h>
 
 #include <cstdio>
-#include <set>
 
-#include "driver/cli/commands.h"
+#include "driver/cli/publish.h"
 #include "driver/discover/libraries.h"
 #include "driver/execute/run.h"
 #include "driver/model/causes.h"
-#include "driver/report/baseline.h"
-#include "driver/report/json.h"
-#include "driver/report/junit.h"
 #include "driver/report/progress.h"
-#include "driver/report/summary.h"
-#include "driver/support/error.h"
 #include "driver/support/files.h"
 #include "driver/support/quoting.h"
 
 namespace numport {
 namespace {
 
-bool is_terminal(int file) { return isatty(file) != 0 && environment_value("TERM") != "dumb"; }
-
-// A report on standard output keeps it to itself.
-FILE* stream_for_people(const OutputOptions& output) {
-  return output.json == "/dev/stdout" || output.junit == "/dev/stdout" || output.emit_c == "/dev/stdout"
-             ? stderr
-             : stdout;
-}
-
-void check_outputs(const RunOptions& options, const OutputOptions& output) {
-  std::set<fs::path> taken;
-  for (const std::string& name : options.targets.libraries) {
-    for (const std::string& library : resolve_blas(name, options.targets.sysroot))
-      taken.insert(fs::weakly_canonical(fs::absolute(library)));
+std::vector<std::string> inputs_of(const TargetOptions& options) {
+  std::vector<std::string> inputs = {options.cuda_driver};
+  for (const auto* names : {&options.mpis, &options.gloos, &options.preloads, &options.callees})
+    inputs.insert(inputs.end(), names->begin(), names->end());
+  for (const std::string& name : options.libraries) {
+    for (const std::string& library : resolve_blas(name, options.sysroot)) inputs.push_back(library);
   }
-  if (!output.baseline.empty() && fs::is_regular_file(output.baseline))
-    taken.insert(fs::weakly_canonical(fs::absolute(output.baseline)));
-  for (const std::string& path : {output.json, output.junit, output.emit_c}) {
-    if (path.empty()) continue;
-    check_writable(path);
-    if (fs::is_other(path) || taken.insert(fs::weakly_canonical(fs::absolute(path))).second) continue;
-    throw Error(path + " is an input or another output of this run, and would be overwritten");
-  }
-}
-
-Baseline read_baseline(const OutputOptions& output) {
-  return output.baseline.empty() ? Baseline() : Baseline(read_report(output.baseline));
-}
-
-// One report that cannot be written does not cost the others.
-int publish(Report& report, const Baseline& baseline, const OutputOptions& output, SummaryStyle style) {
-  for (Result& result : report.results) baseline.mark_known(result, report);
-  style.colour = is_terminal(fileno(stream_for_people(output))) && environment_value("NO_COLOR").empty();
-  fputs(summary_text(report, style).c_str(), stream_for_people(output));
-  fflush(stdout);
-  std::string first_error;
-  for (const auto& [path, render] : {std::pair(output.json, &to_json), std::pair(output.junit, &to_junit)}) {
-    try {
-      if (!path.empty()) write_file(path, render(report));
-    } catch (const Error& error) {
-      if (first_error.empty()) first_error = error.what();
-    }
-  }
-  if (!first_error.empty()) throw Error(first_error);
-  return static_cast<int>(report.verdict());
+  return inputs;
 }
 
 void emit_program(const Report& report, const Result& result, const std::string& case_id,
@@ -77,7 +34,7 @@ void emit_program(const Report& report, const Result& result, const std::string&
 }  // namespace
 
 int run_command(const RunOptions& options, const OutputOptions& output) {
-  check_outputs(options, output);
+  check_outputs(inputs_of(options.targets), output);
   const Baseline baseline = read_baseline(output);
   Report report = [&] {
     Progress progress(is_terminal(STDERR_FILENO));
@@ -93,7 +50,8 @@ int run_command(const RunOptions& options, const OutputOptions& output) {
     };
     return run_checks(options, observer);
   }();
-  const int code = publish(report, baseline, output, {output.verbose, false, false});
+  mark_known(report, baseline);
+  const int code = publish(report, output, {output.verbose, false, false});
   const std::vector<Cause> causes = causes_of(report);
   if (output.emit_c.empty() || report.interrupted) return code;
   if (causes.empty()) {
@@ -106,10 +64,11 @@ int run_command(const RunOptions& options, const OutputOptions& output) {
 }
 
 int replay_command(const RunOptions& options, const OutputOptions& output, const std::string& case_id) {
-  check_outputs(options, output);
+  check_outputs(inputs_of(options.targets), output);
   const Baseline baseline = read_baseline(output);
   Report report = replay_case(options, case_id);
-  const int code = publish(report, baseline, output, {true, false, true});
+  mark_known(report, baseline);
+  const int code = publish(report, output, {true, false, true});
   if (output.emit_c.empty() || report.interrupted) return code;
   const std::vector<Cause> causes = causes_of(report);
   emit_program(report, causes.empty() ? report.results.at(0) : *causes[0].result, case_id, output.emit_c);

@@ -1,13 +1,11 @@
 #include "driver/discover/platform.h"
 
+#include "driver/discover/own_files.h"
 #include "driver/support/error.h"
 #include "driver/support/files.h"
 
 namespace numport {
 namespace {
-
-// The folder above bin/: an installation's prefix, or a preset's build folder.
-fs::path own_prefix() { return fs::read_symlink("/proc/self/exe").parent_path().parent_path(); }
 
 bool has_loader(const fs::path& root, const Architecture& architecture) {
   return is_present(root / architecture.loader);
@@ -26,22 +24,23 @@ std::string find_sysroot(const std::string& library, const Architecture& archite
               ": give --sysroot DIR, or run ci/setup cross");
 }
 
-std::string required_probe(const Architecture& architecture) {
-  std::string probe = find_probe(architecture);
-  if (probe.empty()) {
-    throw Error(std::string("the probe for ") + architecture.name + " has not been built: run ci/setup " +
-                (&architecture == &host_architecture() ? "native" : "cross"));
-  }
-  return probe;
+std::string advice_on_probe(const Architecture& architecture, const std::string& toolchain) {
+  const std::string preset = architecture.name + ("-" + toolchain);
+  if (!toolchain.empty()) return "run cmake --preset " + preset + " && cmake --build --preset " + preset;
+  return std::string("run ci/setup ") + (&architecture == &host_architecture() ? "native" : "cross");
 }
 
-Platform with_programs(const Architecture& architecture) {
+Platform with_programs(const Architecture& architecture, const std::string& toolchain) {
   Platform platform;
   platform.architecture = architecture.name;
-  platform.probe = required_probe(architecture);
-  const fs::path bridge =
-      fs::path(platform.probe).parent_path() / ("numport-gloo-" + platform.architecture + ".so");
-  if (is_present(bridge)) platform.gloo_bridge = bridge;
+  platform.toolchain = toolchain;
+  platform.probe = find_own("probe", architecture.name, toolchain);
+  if (platform.probe.empty()) {
+    throw Error("the " + (toolchain.empty() ? "" : toolchain + " ") + "probe for " + architecture.name +
+                " has not been built: " + advice_on_probe(architecture, toolchain));
+  }
+  platform.compiler = compiler_of(platform.probe);
+  platform.gloo_bridge = find_own("gloo", architecture.name, "");
   return platform;
 }
 
@@ -65,12 +64,11 @@ const Architecture& architecture_named(const std::string& name) {
 
 const Architecture& host_architecture() { return architecture_named(NUMPORT_ARCHITECTURE); }
 
-std::string find_probe(const Architecture& architecture) {
-  const fs::path within = fs::path("libexec/numport") / (std::string("numport-probe-") + architecture.name);
-  for (const fs::path& prefix : {own_prefix(), own_prefix().parent_path() / architecture.name}) {
-    if (is_present(prefix / within)) return prefix / within;
+const Architecture& architecture_of_sysroot(const std::string& sysroot) {
+  for (const Architecture& architecture : architectures()) {
+    if (!sysroot.empty() && has_loader(sysroot, architecture)) return architecture;
   }
-  return "";
+  return host_architecture();
 }
 
 std::string built_sysroot(const Architecture& architecture) {
@@ -78,15 +76,17 @@ std::string built_sysroot(const Architecture& architecture) {
   return has_loader(root, architecture) ? root : "";
 }
 
-Platform native_platform() { return with_programs(host_architecture()); }
+Platform native_platform(const std::string& toolchain) {
+  return with_programs(host_architecture(), toolchain);
+}
 
 Platform platform_for(const std::string& library, const Architecture& architecture,
                       const TargetOptions& options, bool run_has_foreign) {
   const bool foreign = &architecture != &host_architecture();
   const bool emulation_asked = !options.cpu.empty() || !options.qemu.empty() || !options.sysroot.empty();
-  if (!foreign && (run_has_foreign || !emulation_asked)) return native_platform();
+  if (!foreign && (run_has_foreign || !emulation_asked)) return native_platform(options.toolchain);
 
-  Platform platform = with_programs(architecture);
+  Platform platform = with_programs(architecture, options.toolchain);
   platform.cpu = options.cpu.empty() ? architecture.default_cpu : options.cpu;
   const std::string qemu = std::string("qemu-") + architecture.name;
   platform.emulator = find_program(options.qemu.empty() ? qemu : options.qemu);

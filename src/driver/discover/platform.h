@@ -1,4 +1,4 @@
-// Finds the probe, the emulator and the sysroot for an architecture.
+// Picks the probe, the emulator and the sysroot for an architecture.
 #pragma once
 
 #include "driver/model/options.h"
@@ -16,14 +16,14 @@ struct Architecture {
 const std::vector<Architecture>& architectures();
 const Architecture& architecture_named(const std::string& name);
 const Architecture& host_architecture();
+// The host's, for an empty one.
+const Architecture& architecture_of_sysroot(const std::string& sysroot);
 
-// Empty if that architecture has not been built.
-std::string find_probe(const Architecture& architecture);
 // The one that ci/setup made, or nothing.
 std::string built_sysroot(const Architecture& architecture);
 
 // These throw Error, saying what to install.
-Platform native_platform();
+Platform native_platform(const std::string& toolchain = "");
 // --cpu, --sysroot and --qemu are meant for the foreign libraries of a run, if it has any.
 Platform platform_for(const std::string& library, const Architecture& architecture,
                       const TargetOptions& options, bool run_has_foreign);

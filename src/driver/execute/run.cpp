@@ -22,20 +22,6 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-Report new_report(const RunOptions& options) {
-  Report report;
-  report.version = NUMPORT_VERSION;
-  const time_t now = time(nullptr);
-  tm parts;
-  char text[32];
-  strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &parts));
-  report.started = text;
-  report.level = options.selection.level;
-  report.seed = options.seed;
-  report.strict = options.strict;
-  return report;
-}
-
 void finish_report(Report& report, const RunOptions& options, Clock::time_point start) {
   for (Result& result : report.results) {
     if (result.finished) continue;
@@ -69,6 +55,20 @@ void finish_report(Report& report, const RunOptions& options, Clock::time_point 
 }
 
 }  // namespace
+
+Report new_report(const RunOptions& options) {
+  Report report;
+  report.version = NUMPORT_VERSION;
+  const time_t now = time(nullptr);
+  tm parts;
+  char text[32];
+  strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &parts));
+  report.started = text;
+  report.level = options.selection.level;
+  report.seed = options.seed;
+  report.strict = options.strict;
+  return report;
+}
 
 Report run_checks(const RunOptions& options, const RunObserver& observer) {
   const Clock::time_point start = Clock::now();

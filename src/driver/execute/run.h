@@ -8,6 +8,9 @@
 
 namespace numport {
 
+// With no results yet.
+Report new_report(const RunOptions& options);
+
 struct RunObserver {
   std::function<void(const Report&)> on_plan;
   std::function<void(Result&)> on_result;  // one call at a time

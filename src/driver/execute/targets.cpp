@@ -5,6 +5,7 @@
 #include "driver/discover/cuda.h"
 #include "driver/discover/folders.h"
 #include "driver/discover/mpi.h"
+#include "driver/discover/own_files.h"
 #include "driver/discover/platform.h"
 #include "driver/execute/blas_targets.h"
 #include "driver/plan/selection.h"
@@ -101,6 +102,40 @@ void add_cuda_target(const RunOptions& options, Report& report) {
   add_inspected(target, options, report);
 }
 
+// Without --callee, each toolchain that was built is called, on each architecture of the run.
+void add_toolchain_targets(const RunOptions& options, Report& report) {
+  std::vector<Target> targets;
+  for (const std::string& callee : options.targets.callees)
+    targets.push_back(target_for(Subject::toolchain, fs::absolute(callee), options, report));
+  std::map<std::string, Platform> platforms;
+  for (const Target& target : report.targets) {
+    if (!target.library.empty()) platforms.emplace(target.platform.architecture, target.platform);
+  }
+  if (platforms.empty() && targets.empty()) {
+    const Architecture& architecture = architecture_of_sysroot(options.targets.sysroot);
+    platforms[architecture.name] = platform_for("numport", architecture, options.targets, false);
+  }
+  for (const auto& [architecture, platform] : platforms) {
+    for (const std::string& toolchain : built_toolchains(architecture)) {
+      const std::string callee = find_own("callee", architecture, toolchain);
+      if (callee.empty() || !options.targets.callees.empty()) continue;
+      Target& target = targets.emplace_back();
+      target.subject = Subject::toolchain;
+      target.library = callee;
+      target.platform = platform;
+      target.environment = options.targets.environment;
+    }
+  }
+  for (Target& target : targets) {
+    const std::vector<std::string> compiler = split(compiler_of(target.library), ' ');
+    if (compiler.size() != 2) throw Error(target.library + " is not one of numport's callee modules");
+    target.facts.vendor = compiler[0];
+    target.facts.version = compiler[1];
+    target.caller = find_own("caller", target.platform.architecture, target.platform.toolchain);
+    report.targets.push_back(target);
+  }
+}
+
 struct Finder {
   Subject subject;
   void (*add_targets)(const RunOptions& options, Report& report);
@@ -114,6 +149,7 @@ const Finder kFinders[] = {
     {Subject::gloo, add_gloo_targets,
      "libgloo.so is not installed, or numport was built without its headers"},
     {Subject::cuda, add_cuda_target, "there is no GPU: libcuda.so.1 is not installed"},
+    {Subject::toolchain, add_toolchain_targets, "no callee module has been built"},
 };
 
 }  // namespace
@@ -132,7 +168,8 @@ void find_targets(const RunOptions& options, const Subjects& subjects, Report& r
       report.errors.emplace_back(error.what());
     }
     if (report.targets.size() > targets || report.errors.size() > errors) continue;
-    if (subjects == Subjects{Subject::blas}) throw Error(finder.absence);
+    if (finder.subject == Subject::blas && subjects.size() == 1 + subjects.count(Subject::toolchain))
+      throw Error(finder.absence);
     Target& absent = report.targets.emplace_back();
     absent.subject = finder.subject;
     absent.platform.architecture = host_architecture().name;

@@ -37,6 +37,11 @@ Request request_for(Task task, const Target& target, const std::string& suite) {
       if (!is_for_loader(variable.first)) request.environment.insert(variable);
     }
   }
+  if (target.subject == Subject::toolchain) {
+    request.caller = target.caller;
+    request.callee = target.library;
+    return request;
+  }
   request.cuda = target.cuda;
   if (target.subject == Subject::cuda) {
     request.cuda.facts = target.facts;

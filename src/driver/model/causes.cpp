@@ -4,6 +4,7 @@
 #include <map>
 #include <tuple>
 
+#include "driver/support/quoting.h"
 #include "protocol/case_id.h"
 #include "protocol/text.h"
 
@@ -19,16 +20,21 @@ auto rank(const Result& result, const Finding& finding) {
 
 }  // namespace
 
-std::vector<Cause> causes_of(const Report& report) {
+std::string Cause::title(size_t most_routines) const {
+  return std::string(name_of(example->kind)) + " in " + short_list(routines, most_routines);
+}
+
+std::vector<Cause> causes_of(const Report& report, bool known) {
   std::vector<Cause> causes;
   std::map<std::string, size_t> indexes;
   for (const Result& result : report.results) {
     const Target& target = report.targets[result.target];
     for (const Finding& finding : result.findings) {
-      if (finding.known) continue;
-      const auto [entry, is_new] = indexes.emplace(
-          join({target.facts.vendor, target.platform.architecture, finding.cause}, "\n"), causes.size());
-      if (is_new) causes.push_back({&result, &finding, {}, {}});
+      if (finding.known != known) continue;
+      const std::string scope = target.cell >= 0 ? name_of(finding.severity)
+                                                 : target.facts.vendor + " " + target.platform.architecture;
+      const auto [entry, is_new] = indexes.emplace(scope + "\n" + finding.cause, causes.size());
+      if (is_new) causes.push_back({&result, &finding, {}, {}, {}});
       Cause& cause = causes[entry->second];
       if (rank(result, finding) < rank(*cause.result, *cause.example)) {
         cause.result = &result;
@@ -42,6 +48,7 @@ std::vector<Cause> causes_of(const Report& report) {
       if (!contains(cause.routines, routine)) cause.routines.push_back(routine);
       if (std::count(cause.targets.begin(), cause.targets.end(), result.target) == 0)
         cause.targets.push_back(result.target);
+      cause.members.emplace_back(&result, &finding);
       ++cause.checks;
       cause.cases += finding.count;
     }

@@ -10,11 +10,16 @@ struct Cause {
   const Finding* example;  // the worst, and then the simplest
   std::vector<std::string> routines;
   std::vector<size_t> targets;
+  std::vector<std::pair<const Result*, const Finding*>> members;
   size_t checks = 0;
   uint64_t cases = 0;
+
+  // "crash in dgemm, sgemm and 3 more".
+  std::string title(size_t most_routines) const;
 };
 
-// Failures first. Known findings are left out.
-std::vector<Cause> causes_of(const Report& report);
+// Of the new findings, or of the known ones. Failures come first. In a matrix a cause spans libraries and
+// architectures.
+std::vector<Cause> causes_of(const Report& report, bool known = false);
 
 }  // namespace numport

@@ -22,6 +22,8 @@ struct TargetOptions {
   std::string sysroot;
   std::string cpu;
   std::string qemu;
+  std::string toolchain;  // empty for the system's
+  std::vector<std::string> callees;
 };
 
 using Subjects = std::set<Subject>;

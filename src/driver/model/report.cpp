@@ -11,6 +11,7 @@ void Result::add(const CheckTotals& totals) {
   seconds += totals.seconds;
   library_seconds += totals.library_seconds;
   threads = std::max(threads, totals.threads);
+  for (const auto& [x, y] : totals.curve) raise_curve(curve, x, y);
   reason = totals.skip_reason;
   skipped = !reason.empty();
 }
@@ -32,20 +33,36 @@ std::string Result::group() const {
 }
 
 bool Report::has_checked() const {
-  // Loading a library and naming its kernel test none of its routines.
-  const auto is_preliminary = [](const Result& result) {
-    return result.check == kLoadCheck || result.check == kKernelCheck;
+  // These test none of a library's routines, and count only if nothing else was asked for.
+  const auto is_aside = [](const Result& result) {
+    return result.check == kKernelCheck || starts_with(result.check, kToolchainsPrefix);
   };
-  const bool only_kernel =
-      std::all_of(results.begin(), results.end(), [](const Result& r) { return r.check == kKernelCheck; });
+  const bool only_asides = std::all_of(results.begin(), results.end(), is_aside);
   return std::any_of(results.begin(), results.end(), [&](const Result& result) {
     // A sweep that never threaded is a skip, but its calls were still verified.
-    return (result.status() != Status::skip || result.calls > 0) && (only_kernel || !is_preliminary(result));
+    return (result.status() != Status::skip || result.calls > 0) && result.check != kLoadCheck &&
+           (only_asides || !is_aside(result));
   });
 }
 
+std::string Cell::name() const {
+  std::vector<std::string> pairs;
+  pairs.reserve(axes.size());
+  for (const auto& [axis, value] : axes) pairs.push_back(std::string(axis).append("=").append(value));
+  return join(pairs, ", ");
+}
+
+std::vector<std::string> Report::shortfalls() const {
+  std::vector<std::string> lines = errors;
+  for (const Cell& cell : cells) {
+    if (cell.state == Cell::State::pending) lines.push_back(cell.name() + ": it has not run");
+    for (const std::string& error : cell.errors) lines.push_back(cell.name() + ": " + error);
+  }
+  return lines;
+}
+
 Verdict Report::verdict() const {
-  bool complete = !interrupted && errors.empty();
+  bool complete = !interrupted && shortfalls().empty();
   for (const Result& result : results) {
     for (const Finding& finding : result.findings) {
       if (counts_against(finding)) return Verdict::fail;

@@ -59,6 +59,7 @@ struct Result {
   uint64_t threads = 0;
   double seconds = 0;
   double library_seconds = 0;
+  Curve curve;  // rounding errors by the length of the sum, or GFLOP/s by threads
   std::vector<Finding> findings;
 
   void add(const CheckTotals& totals);
@@ -68,6 +69,19 @@ struct Result {
 };
 
 enum class Verdict { pass, fail, error };  // also the exit codes
+
+// One combination of a matrix's values.
+struct Cell {
+  enum class State { pending, other_shard, ended };
+
+  std::vector<std::pair<std::string, std::string>> axes;  // and their values
+  std::string settings;                                   // a digest of what it runs
+  State state = State::pending;
+  std::vector<std::string> errors;  // why it could not run, or not all of it
+
+  // "architecture=aarch64, threads=2".
+  std::string name() const;
+};
 
 struct Report {
   std::string version;
@@ -79,6 +93,7 @@ struct Report {
   double seconds = 0;
   std::vector<std::string> notes;
   std::vector<std::string> errors;  // what was asked for and not done
+  std::vector<Cell> cells;
   std::vector<Target> targets;
   std::vector<Result> results;
 
@@ -87,6 +102,8 @@ struct Report {
   }
   bool has_checked() const;
   Verdict verdict() const;
+  // The errors of the run and of its cells, and a line for each cell that has not run.
+  std::vector<std::string> shortfalls() const;
 };
 
 const char* name_of(Status status);

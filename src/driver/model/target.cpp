@@ -6,7 +6,11 @@
 namespace numport {
 
 std::string Target::label() const {
+  if (!saved_label.empty()) return saved_label;
   if (library.empty()) return name_of(subject);
+  if (subject == Subject::toolchain)
+    return platform.compiler + " calling " + facts.vendor + " " + facts.version + ", " +
+           platform.architecture;
   std::vector<std::string> name = {facts.vendor == "unknown" ? fs::path(library).filename().string()
                                                              : facts.vendor};
   if (facts.vendor == "reference") name.emplace_back("BLAS");
@@ -26,6 +30,7 @@ std::string Target::label() const {
                         ? "no GPU"
                         : std::to_string(facts.devices.size()) + " x " + facts.devices[0].name);
   if (threads > 0) parts.push_back(counted(threads, "thread"));
+  if (!platform.toolchain.empty()) parts.push_back(platform.toolchain);
   parts.push_back(platform.architecture + (platform.is_emulated() ? " (QEMU " + platform.cpu + ")" : ""));
   return join(parts, ", ");
 }
@@ -44,6 +49,8 @@ std::vector<std::string> Target::flags(const std::string& check) const {
   if (contains(check, "/training/") || check == kBindingCheck ||
       (starts_with(check, "cuda/load-order/") && contains(check, "blas")))
     add("--blas", blas.path);
+  if (subject == Subject::toolchain) add("--callee", library);
+  add("--toolchain", platform.toolchain);
   add("--sysroot", platform.sysroot);
   add("--cpu", platform.cpu);
   if (platform.emulator != find_program("qemu-" + platform.architecture)) add("--qemu", platform.emulator);

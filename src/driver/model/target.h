@@ -15,6 +15,8 @@ struct Platform {
   std::string sysroot;
   std::string cpu;
   std::string gloo_bridge;  // empty if it was not built
+  std::string toolchain;    // empty for the system's
+  std::string compiler;     // as the probe's file has it
 
   bool is_emulated() const { return !emulator.empty(); }
 };
@@ -44,6 +46,7 @@ struct Target {
   std::string library_path;  // for dependencies that the loader does not find by itself
   MpiInstallation mpi;       // the subject, or the one for CUDA's load orders
   CudaSetup cuda;
+  std::string caller;      // the module that calls a toolchain's
   KnownLibrary blas;       // for the checks of another subject that need one
   std::vector<int> ranks;  // from --ranks
   std::string wanted_kernel;
@@ -52,6 +55,8 @@ struct Target {
   bool dies_on_load = false;
   bool repeats_another = false;  // it asked for one kernel and got one that is tested anyway
   std::string skip_reason;       // a kernel that cannot run here, or a subject that is not installed
+  int cell = -1;                 // of a matrix
+  std::string saved_label;       // a report that was read lacks some of the facts
 
   // "OpenBLAS 0.3.21 pthreads, Haswell, x86_64".
   std::string label() const;

@@ -97,7 +97,7 @@ std::string reason_to_skip(const CheckInfo& check, const Target& target) {
 // A job of ranks costs much more. It keeps several cores busy, but sleeps for much of its start.
 size_t batches_for(const Target& target, size_t targets, int jobs) {
   // A GPU may admit one process at a time.
-  if (target.subject == Subject::cuda) return 1;
+  if (target.subject == Subject::cuda || target.subject == Subject::toolchain) return 1;
   if (target.subject != Subject::blas)
     return target.platform.is_emulated() || jobs == 1 ? 1 : std::max(4, jobs / 4);
   return jobs == 1 ? 1 : std::max<size_t>(1, static_cast<size_t>(jobs) * 4 / targets);
@@ -166,6 +166,7 @@ Subjects named_subjects(const TargetOptions& options) {
   if (!options.mpis.empty()) named.insert(Subject::mpi);
   if (!options.gloos.empty()) named.insert(Subject::gloo);
   if (!options.cuda_driver.empty() || !options.preloads.empty()) named.insert(Subject::cuda);
+  if (!options.callees.empty()) named.insert(Subject::toolchain);
   return named;
 }
 

@@ -2,8 +2,11 @@
 
 #include <nlohmann/json.hpp>
 
+#include "driver/model/explanation.h"
+#include "driver/model/tally.h"
 #include "driver/support/error.h"
 #include "driver/support/files.h"
+#include "protocol/text.h"
 
 namespace numport {
 namespace {
@@ -19,6 +22,8 @@ template <typename Visitor, typename T>
 void visit_target(Visitor& field, T& target) {
   field("architecture", target.platform.architecture);
   field("library", target.library);
+  field("compiler", target.platform.compiler);
+  field.optional("toolchain", target.platform.toolchain);
   field.optional("launcher", target.mpi.launcher);
   field.optional("blas", target.blas.path);
   field.optional("ranks", target.ranks);
@@ -79,6 +84,7 @@ void visit_result(Visitor& field, T& result) {
   field.optional("threads", result.threads);
   field("seconds", result.seconds);
   field("library_seconds", result.library_seconds);
+  field.optional("curve", result.curve);
 }
 
 template <typename Visitor, typename T>
@@ -101,6 +107,9 @@ struct Writer {
     object[key] = value;
   }
   void operator()(const char* key, double value) { object[key] = std::round(value * 1e6) / 1e6; }
+  void optional(const char* key, const Curve& curve) {
+    for (const auto& [x, y] : curve) object[key].push_back({x, std::stod(printed("%.3g", y))});
+  }
   template <typename T>
   void optional(const char* key, const T& value) {
     if (value != T()) object[key] = value;
@@ -114,7 +123,7 @@ struct Reader {
   void operator()(const char* key, T& value) {
     try {
       if (object.contains(key)) object[key].get_to(value);
-    } catch (const Json::type_error&) {
+    } catch (const Json::exception&) {
       throw std::invalid_argument(std::string("\"") + key + "\" has the wrong type");
     }
   }
@@ -169,6 +178,29 @@ Result result_from(const Json& object) {
   return result;
 }
 
+Json cell_json(const Cell& cell, const char* status) {
+  Writer writer{{{"axes", Json::object()}, {"status", status}, {"settings", cell.settings}}};
+  for (const auto& [axis, value] : cell.axes) writer.object["axes"][axis] = value;
+  writer.optional("errors", cell.errors);
+  return std::move(writer.object);
+}
+
+Cell cell_from(const Json& object) {
+  Reader reader{object};
+  Cell cell;
+  const std::string status = reader.required("status");
+  cell.state = status == kNotRun       ? Cell::State::pending
+               : status == kOtherShard ? Cell::State::other_shard
+                                       : Cell::State::ended;
+  reader("settings", cell.settings);
+  reader("errors", cell.errors);
+  if (!object.contains("axes") || !object["axes"].is_object())
+    throw std::invalid_argument("a cell has no \"axes\"");
+  for (const auto& axis : object["axes"].items())
+    cell.axes.emplace_back(axis.key(), Reader{object["axes"]}.required(axis.key().c_str()));
+  return cell;
+}
+
 std::string one_line(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
 // An entry on each line: small enough to keep, and easy to search and compare.
@@ -178,6 +210,23 @@ std::string list_text(const char* key, const std::vector<T>& entries, Convert co
   for (const T& entry : entries)
     text.append(&entry == entries.data() ? "\n" : ",\n").append(one_line(convert(entry)));
   return text + "]";
+}
+
+std::string matrix_text(const Report& report) {
+  if (report.cells.empty()) return "";
+  const std::vector<Tally> tallies = tallies_of_cells(report);
+  const Explainer explainer(report);
+  const auto explanation_json = [&](const Cause& cause) {
+    const Explanation explanation = explainer.explain(cause);
+    return Json{{"cause", cause.example->cause}, {"severity", name_of(cause.example->severity)},
+                {"title", cause.title(4)},       {"sentence", explanation.sentence},
+                {"axes", explanation.axes},      {"cells", explanation.cells}};
+  };
+  return list_text("cells", report.cells,
+                   [&](const Cell& cell) {
+                     return cell_json(cell, tallies[&cell - report.cells.data()].status());
+                   }) +
+         list_text("explanations", causes_of(report), explanation_json);
 }
 
 Report report_from(const Json& object) {
@@ -191,10 +240,16 @@ Report report_from(const Json& object) {
   Report report;
   visit_report(reader, report);
   if (object.contains("level")) report.level = level_named(reader.required("level"));
+  for (const Json& entry : reader.list("cells")) report.cells.push_back(cell_from(entry));
   for (const Json& entry : reader.list("targets")) {
     Reader own{entry};
-    visit_target(own, report.targets.emplace_back());
-    if (entry.contains("subject")) report.targets.back().subject = subject_named(own.required("subject"));
+    Target& target = report.targets.emplace_back();
+    visit_target(own, target);
+    own("label", target.saved_label);
+    own("cell", target.cell);
+    if (entry.contains("subject")) target.subject = subject_named(own.required("subject"));
+    if (target.cell < -1 || target.cell >= static_cast<int>(report.cells.size()))
+      throw std::invalid_argument("a target names a cell that is not in \"cells\"");
   }
   for (const Json& entry : reader.list("results")) {
     report.results.push_back(result_from(entry));
@@ -214,10 +269,11 @@ std::string to_json(const Report& report) {
   text.pop_back();
   const auto target_json = [](const Target& target) {
     Writer own{{{"label", target.label()}, {"subject", name_of(target.subject)}}};
+    if (target.cell >= 0) own("cell", target.cell);
     visit_target(own, target);
     return std::move(own.object);
   };
-  return text + list_text("targets", report.targets, target_json) +
+  return text + matrix_text(report) + list_text("targets", report.targets, target_json) +
          list_text("results", report.results, result_json) + "}\n";
 }
 

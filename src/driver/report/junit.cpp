@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "driver/report/summary.h"
+#include "driver/report/wording.h"
 #include "driver/support/quoting.h"
 #include "protocol/text.h"
 
@@ -73,11 +74,11 @@ std::string to_junit(const Report& report) {
   set(root, "name", "numport");
   std::vector<pugi::xml_node> suites;
   suites.reserve(report.targets.size());
-  for (const Target& target : report.targets) suites.push_back(add_suite(root, target.label()));
+  for (const Target& target : report.targets) suites.push_back(add_suite(root, place_text(report, target)));
   for (const Result& result : report.results) add_result(suites[result.target], report, result);
 
   // A run that was cut short must not look green.
-  std::vector<std::string> errors = report.errors;
+  std::vector<std::string> errors = report.shortfalls();
   if (report.interrupted) errors.emplace_back("the run was interrupted");
   if (!errors.empty())
     mark(add_case(add_suite(root, "numport"), "run", 0), "error", "errors", join(errors, "; "));

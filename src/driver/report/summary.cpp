@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <map>
 
-#include "driver/model/causes.h"
+#include "driver/model/explanation.h"
+#include "driver/model/tally.h"
+#include "driver/report/wording.h"
 #include "driver/support/quoting.h"
 #include "protocol/text.h"
 
@@ -27,40 +29,39 @@ std::string tag(const std::string& word, const SummaryStyle& style) {
 }
 
 std::string details_of(const Finding& finding, bool in_full) {
-  std::string text = detail("call", finding.call) + detail("when", finding.pattern);
-  for (size_t frame = 0; in_full && frame < finding.stack.size(); ++frame)
-    text += detail(frame == 0 ? "stack" : "", finding.stack[frame]);
-  const Diagnosis& diagnosis = finding.diagnosis;
-  text += detail("stuck", join(finding.stuck, "; ")) + detail("it", diagnosis.conclusion);
-  for (const std::string& fact : diagnosis.evidence)
-    text += detail(&fact == diagnosis.evidence.data() ? "machine" : "", fact);
-  return text + detail("avoid by", diagnosis.workaround) + detail("remedy", diagnosis.remedy) +
-         detail("rebuild", diagnosis.build_option) + detail("replay", finding.replay);
+  std::string text;
+  for (const Detail& each : details(finding)) {
+    for (const std::string& own : each.lines) {
+      if (in_full || each.name != "stack")
+        text += detail(&own == each.lines.data() ? each.name.c_str() : "", own);
+    }
+  }
+  return text;
 }
 
 std::string where(const Report& report, const Cause& cause) {
-  if (report.targets.size() == 1) return "";
+  if (report.targets.size() == 1 || !report.cells.empty()) return "";
   std::vector<std::string> numbers;
   numbers.reserve(cause.targets.size());
   for (const size_t target : cause.targets) numbers.push_back(std::to_string(target + 1));
   return " [" + short_list(numbers, 5) + "]";
 }
 
-std::string cause_text(const Report& report, const Cause& cause, bool detailed, const SummaryStyle& style) {
+std::string cause_text(const Report& report, const Cause& cause, const std::string& across, bool detailed,
+                       const SummaryStyle& style) {
   const Finding& finding = *cause.example;
   const std::string heading = tag(finding.severity == Severity::fail ? "FAIL" : "WARN", style) + " ";
-  const std::string subject = std::string(name_of(finding.kind)) + " in " +
-                              short_list(cause.routines, detailed ? 4 : 2) + where(report, cause);
+  const std::string subject = cause.title(detailed ? 4 : 2) + where(report, cause);
   if (!detailed) {
     std::string brief = subject + " (" + cause.result->group() + "): " + finding.summary;
     if (brief.size() > kLongestBriefLine) brief = brief.substr(0, kLongestBriefLine - 3) + "...";
-    return heading + line(brief);
+    return heading + line(brief) + detail("matrix", across);
   }
   const std::string extent = style.replayed ? ""
                                             : " (" + with_commas(cause.cases) +
                                                   (cause.cases == 1 ? " case in " : " cases in ") +
                                                   counted(cause.checks, "check") + ")";
-  return heading + line(subject + extent) + detail("found", finding.summary) +
+  return heading + line(subject + extent) + detail("matrix", across) + detail("found", finding.summary) +
          details_of(finding, style.verbose);
 }
 
@@ -96,6 +97,16 @@ std::string targets_text(const Report& report, const SummaryStyle& style) {
   return text + (skipped.empty() ? "" : line("Kernels that cannot run here: " + short_list(skipped, 8)));
 }
 
+std::string cells_text(const Report& report) {
+  const std::vector<Tally> tallies = tallies_of_cells(report);
+  std::string text;
+  for (size_t index = 0; index < tallies.size(); ++index) {
+    if (report.cells[index].state != Cell::State::other_shard)
+      text += line(printed("%-8s", tallies[index].status()) + report.cells[index].name());
+  }
+  return text;
+}
+
 std::string trouble_text(const Report& report, const SummaryStyle& style) {
   std::map<std::string, std::vector<std::string>> broken;
   std::map<std::string, size_t> skipped;
@@ -107,7 +118,11 @@ std::string trouble_text(const Report& report, const SummaryStyle& style) {
       cut_short.push_back(result.check);
   }
   std::string text;
-  for (const std::string& error : report.errors) text += tag("ERROR", style) + " " + line(error);
+  const std::vector<std::string> errors = report.shortfalls();
+  for (size_t index = 0; index < errors.size() && (style.verbose || index < kCausesShown); ++index)
+    text += tag("ERROR", style) + " " + line(errors[index]);
+  if (!style.verbose && errors.size() > kCausesShown)
+    text += line("... and " + counted(errors.size() - kCausesShown, "more error"));
   size_t shown = 0;
   for (const auto& [reason, checks] : broken) {
     if (++shown <= kCausesInFull || style.verbose)
@@ -123,23 +138,7 @@ std::string trouble_text(const Report& report, const SummaryStyle& style) {
 }
 
 std::string verdict_text(const Report& report, const std::vector<Cause>& causes, const SummaryStyle& style) {
-  uint64_t calls = 0;
-  size_t known = 0;
-  for (const Result& result : report.results) {
-    calls += result.calls;
-    known += result.status() == Status::known ? 1 : 0;
-  }
-  const auto failures =
-      static_cast<size_t>(std::count_if(causes.begin(), causes.end(), [](const Cause& cause) {
-        return cause.example->severity == Severity::fail;
-      }));
-  static const char* const words[] = {"PASS", "FAIL", "INCOMPLETE"};
-  std::string text = tag(words[static_cast<int>(report.verdict())], style) + ": " +
-                     (report.interrupted ? "interrupted; " : "") + counted(failures, "defect") + ", " +
-                     counted(causes.size() - failures, "warning") +
-                     (known > 0 ? ", " + counted(known, "check") + " with known findings" : "") +
-                     printed("; %s %s in %.1f s\n", with_commas(calls).c_str(), calls == 1 ? "call" : "calls",
-                             report.seconds);
+  std::string text = tag(verdict_word(report.verdict()), style) + ": " + line(totals_text(report, causes));
   if (style.replayed) return text;
   if (report.verdict() == Verdict::fail) {
     return text +
@@ -164,12 +163,13 @@ std::string finding_text(const Finding& finding) {
 
 std::string summary_text(const Report& report, const SummaryStyle& style) {
   const std::vector<Cause> causes = causes_of(report);
-  std::string text = targets_text(report, style);
+  const Explainer explainer(report);
+  std::string text = report.cells.empty() ? targets_text(report, style) : cells_text(report);
   for (size_t index = 0; index < causes.size() && (style.verbose || index < kCausesShown); ++index) {
     // Warnings make way for failures.
     const bool detailed = style.verbose || (index < kCausesInFull &&
                                             causes[index].example->severity == causes[0].example->severity);
-    text += cause_text(report, causes[index], detailed, style);
+    text += cause_text(report, causes[index], explainer.explain(causes[index]).sentence, detailed, style);
   }
   if (!style.verbose && causes.size() > kCausesShown)
     text += line("... and " + std::to_string(causes.size() - kCausesShown) +

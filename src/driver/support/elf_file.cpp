@@ -112,6 +112,21 @@ std::vector<ElfFile::Symbol> ElfFile::defined_symbols() const {
   return symbols;
 }
 
+std::string ElfFile::section_text(const std::string& name) const {
+  size_t names = 0;
+  elf_getshdrstrndx(elf_, &names);
+  for (Elf_Scn* section = elf_nextscn(elf_, nullptr); section != nullptr;
+       section = elf_nextscn(elf_, section)) {
+    GElf_Shdr header;
+    const char* own =
+        gelf_getshdr(section, &header) == nullptr ? nullptr : elf_strptr(elf_, names, header.sh_name);
+    const Elf_Data* data = own != nullptr && own == name ? elf_getdata(section, nullptr) : nullptr;
+    const auto* text = static_cast<const char*>(data != nullptr ? data->d_buf : nullptr);
+    if (text != nullptr) return {text, strnlen(text, data->d_size)};
+  }
+  return "";
+}
+
 std::vector<std::string> ElfFile::interposable_variables() const {
   std::set<std::string> names;
   for (Elf_Scn* section = elf_nextscn(elf_, nullptr); section != nullptr;

@@ -49,6 +49,10 @@ struct Expected {
     return expected;
   }
 
+  double share_of_bound(double got) const {
+    return std::fmin(std::fabs(got - value), std::fabs(got - alternative)) / tolerance;
+  }
+
   bool admits(double got) const {
     if (std::isnan(got)) return allows_nan;
     if (std::isinf(got)) return allows_infinity || got == value;

@@ -21,6 +21,12 @@ bool is_near_miss(double got, const Expected& expected) {
          std::min(100 * expected.tolerance, std::fabs(expected.value) / 1000);
 }
 
+int64_t power_of_two_from(int64_t least) {
+  int64_t power = 1;
+  while (power < least) power *= 2;
+  return power;
+}
+
 bool has_ordinary_data(const Case& call) {
   return call.data() == Data::plain || call.data() == Data::mantissa || call.data() == Data::real;
 }
@@ -133,6 +139,7 @@ void OutputJudge::judge_values(const Problem& problem, int output, bool explain,
   Kind kind = kind_of(problem.call());
   int64_t wrong = 0;
   int64_t examined = 0;
+  double worst = 0;
   const auto is_enough = [&] { return wrong > 0 && (!explain || examined * depth > kMostCountingWork); };
   for (size_t l = 0; l < lines.size() && !is_enough(); ++l, beat()) {
     const int64_t line = lines[l];
@@ -143,6 +150,8 @@ void OutputJudge::judge_values(const Problem& problem, int output, bool explain,
       for (int part = 0; part < shape.parts; ++part) {
         const double got =
             shape.format.to_double(got_[(line * shape.length + position) * shape.parts + part]);
+        if (parts[part].tolerance > 0 && std::isfinite(got))
+          worst = std::max(worst, parts[part].share_of_bound(got));
         if (parts[part].admits(got)) continue;
         if (++wrong == 1) {
           if (is_near_miss(got, parts[part])) kind = Kind::precision;
@@ -156,6 +165,8 @@ void OutputJudge::judge_values(const Problem& problem, int output, bool explain,
       }
     }
   }
+  if (problem.call().data() == Data::real && std::isfinite(worst))
+    raise_curve(errors, power_of_two_from(depth - 1), worst);
   if (wrong == 0) return;
   if (explain && shape.role == Role::output && shape.overlays < 0 && is_unchanged(problem, output)) {
     first_wrong += printed("; %s is left untouched", shape.name);

@@ -26,6 +26,9 @@ class OutputJudge {
   void judge(const Problem& problem, int output, OperandMemory& memory, bool explain,
              std::vector<Failure>& failures);
 
+  // The largest rounding error, as a share of its bound, by the length of the sum.
+  Curve errors;
+
  private:
   void judge_values(const Problem& problem, int output, bool explain, std::vector<Failure>& failures);
   bool is_unchanged(const Problem& problem, int output) const;

@@ -56,7 +56,9 @@ class GroupCases : public RoutineCases {
   }
 
   std::vector<Failure> run(bool explain) override {
+    session_.trial.errors().clear();
     std::vector<Failure> failures = attempt(current(), 0, explain);
+    for (const auto& error : session_.trial.errors()) raise_curve(curve, error.first, error.second);
     for (Failure& failure : failures) {
       if (failure.kind == Kind::precision || failure.kind == Kind::special_value)
         retry_with_plain_data(failure, explain);

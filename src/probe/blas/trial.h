@@ -35,6 +35,7 @@ class Trial {
   // one that has passed needs no second look, so nearly all the time goes to the library.
   std::vector<Failure> repeat(bool explain);
 
+  Curve& errors() { return output_judge_.errors; }
   const CheckedCall& checked_call() const { return call_; }
   // Of the prepared call, without making it.
   int stack_arguments();

@@ -40,6 +40,7 @@ class Cases {
   Settings settings = Settings();
   uint64_t library_ticks = 0;
   uint64_t most_threads = 0;
+  Curve curve;
 };
 
 class Suite {

@@ -4,9 +4,9 @@
 #include <chrono>
 #include <stdexcept>
 
-#include "probe/arch/machine.h"
 #include "probe/core/channel.h"
 #include "probe/core/pattern.h"
+#include "probe/core/tick_clock.h"
 #include "protocol/text.h"
 
 namespace numport {
@@ -35,17 +35,15 @@ class Stopwatch {
     event.totals.calls = record().calls;
     event.totals.avoided = avoided;
     event.totals.threads = cases.most_threads;
-    event.totals.seconds = std::chrono::duration<double>(Clock::now() - start_).count();
-    const auto ticks = static_cast<double>(arch::ticks() - start_ticks_ + 1);
-    event.totals.library_seconds =
-        event.totals.seconds * std::min(1.0, static_cast<double>(cases.library_ticks) / ticks);
+    event.totals.curve = cases.curve;
+    event.totals.seconds = clock_.seconds();
+    event.totals.library_seconds = std::min(event.totals.seconds, clock_.seconds_in(cases.library_ticks));
     send(event);
     record().calls = 0;
   }
 
  private:
-  Clock::time_point start_ = Clock::now();
-  uint64_t start_ticks_ = arch::ticks();
+  TickClock clock_;
 };
 
 bool reported_as_skipped(Cases& cases) {

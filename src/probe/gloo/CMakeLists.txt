@@ -9,6 +9,10 @@ endforeach()
 configure_file(bridge_source.cpp.in bridge_source.cpp @ONLY)
 target_sources(numport-checks PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/bridge_source.cpp)
 
+# The bridge must share gloo's std::string, so other toolchains use the system compiler's.
+if(NUMPORT_TOOLCHAIN_SUFFIX)
+  return()
+endif()
 numport_use_headers(gloo allreduce.h OPTIONAL)
 if(NOT NUMPORT_gloo_DIR)
   message(WARNING "gloo's headers are not installed, so the gloo suite will be skipped")
@@ -18,6 +22,4 @@ endif()
 # It is not linked to gloo: the probe opens the one under test first.
 add_library(numport-gloo MODULE bridge/bridge.cpp)
 target_compile_options(numport-gloo PRIVATE $<$<CONFIG:Release>:-O1>)
-set_target_properties(numport-gloo PROPERTIES PREFIX "" OUTPUT_NAME numport-gloo-${architecture}
-  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/libexec/numport)
-add_dependencies(numport-programs numport-gloo)
+numport_program(numport-gloo)

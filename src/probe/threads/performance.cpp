@@ -140,6 +140,9 @@ class Actor {
     for (int64_t done = 0; done < times && failures.empty(); ++done) {
       if (done > 0 && (stage_.failed || (times > 3 && Clock::now() > deadline))) break;
       failures = trial.repeat(stage_.explain);
+      if (lead_)
+        stage_.result.fastest_ticks =
+            std::min(stage_.result.fastest_ticks, trial.checked_call().ticks_taken());
     }
     stage_.add(failures, trial.calls, trial.library_ticks);
     trial.calls = trial.library_ticks = 0;

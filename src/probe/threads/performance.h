@@ -11,7 +11,8 @@ struct Performance {
   std::vector<Failure> failures;
   uint64_t calls = 0;
   uint64_t library_ticks = 0;
-  uint64_t threads = 0;  // seen to work on one call
+  uint64_t fastest_ticks = UINT64_MAX;  // of the lead's calls
+  uint64_t threads = 0;                 // seen to work on one call
 };
 
 Performance perform(const Script& script, blas::Session& session, const blas::Routine& routine, bool explain);

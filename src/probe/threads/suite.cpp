@@ -3,6 +3,7 @@
 #include "probe/blas/case_knobs.h"
 #include "probe/core/channel.h"
 #include "probe/core/cores.h"
+#include "probe/core/tick_clock.h"
 #include "probe/threads/performance.h"
 #include "probe/threads/scenario.h"
 #include "probe/threads/script_program.h"
@@ -92,7 +93,13 @@ class ScenarioCases : public blas::RoutineCases {
     const int64_t crowding =
         std::max(settings[kThreads], settings[kLaterThreads]) / true_core_count() + settings[kCallers] / 8;
     record().patience = static_cast<uint32_t>(1 + model_.cost() / kWorkPerPatience + crowding / 4);
+    const TickClock clock;
     const Performance performance = perform(current_script, session_, routine_, explain);
+    if (check == kScalingCheck && performance.failures.empty()) {
+      const auto operations =
+          static_cast<double>(2 * settings[blas::kM] * settings[blas::kN] * settings[blas::kK]);
+      raise_curve(curve, settings[kThreads], operations / clock.seconds_in(performance.fastest_ticks) / 1e9);
+    }
     record().calls += performance.calls;
     library_ticks += performance.library_ticks;
     most_threads = std::max(most_threads, performance.threads);

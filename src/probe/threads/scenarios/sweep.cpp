@@ -60,6 +60,14 @@ void shape_asking(Draw& draw, const Machine& machine, Via via) {
   draw.call[kVia] = static_cast<int64_t>(via);
 }
 
+// Each further case halves a gap between the counts.
+void shape_scaling(Draw& draw, const Machine& machine) {
+  const int64_t eighths = in_turn(draw, {0, 8, 4, 2, 1, 6, 3, 5, 7});
+  plain_product(draw, 224);
+  draw.call[kThreads] = std::max<int64_t>(1, std::max<int64_t>(2, machine.cores) * eighths / 8);
+  draw.call[kRepeats] = 30;
+}
+
 }  // namespace
 
 void add_sweeps(std::vector<Scenario>& list) {
@@ -81,6 +89,15 @@ void add_sweeps(std::vector<Scenario>& list) {
                     [via](Draw& draw, const Machine& machine) { shape_asking(draw, machine, via); },
                     write_sweep});
   }
+  list.push_back({kScalingCheck,
+                  dgemm,
+                  "one product from one thread to all cores, with its speed for the plot",
+                  Level::quick,
+                  kThreadedLibrary,
+                  {kRepeats},
+                  {4, 6, 9},
+                  shape_scaling,
+                  write_sweep});
   for (const Routine& routine : routines()) {
     if (!routine.has(Argument::size) || routine.is(kNeverEmpty)) continue;
     const int64_t* cases = routine.is(kMostUsed) ? kMostUsedCases : kCases;

@@ -1,0 +1,72 @@
+#include "driver/cli/publish.h"
+
+#include <unistd.h>
+
+#include <set>
+
+#include "driver/report/html/page.h"
+#include "driver/report/json.h"
+#include "driver/report/junit.h"
+#include "driver/report/markdown.h"
+#include "driver/support/error.h"
+#include "driver/support/files.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace {
+
+std::vector<std::string> paths_of(const OutputOptions& output) {
+  return {output.json, output.junit, output.html, output.markdown, output.emit_c};
+}
+
+}  // namespace
+
+bool is_terminal(int file) { return isatty(file) != 0 && environment_value("TERM") != "dumb"; }
+
+FILE* stream_for_people(const OutputOptions& output) {
+  return contains(paths_of(output), "/dev/stdout") ? stderr : stdout;
+}
+
+void check_outputs(std::vector<std::string> inputs, const OutputOptions& output) {
+  if (!output.baseline.empty()) inputs.push_back(output.baseline);
+  std::set<fs::path> taken;
+  for (const std::string& input : inputs) {
+    if (is_present(input) && fs::is_regular_file(input))
+      taken.insert(fs::weakly_canonical(fs::absolute(input)));
+  }
+  for (const std::string& path : paths_of(output)) {
+    if (path.empty()) continue;
+    check_writable(path);
+    if (fs::is_other(path) || taken.insert(fs::weakly_canonical(fs::absolute(path))).second) continue;
+    throw Error(path + " is an input or another output of this run, and would be overwritten");
+  }
+}
+
+Baseline read_baseline(const OutputOptions& output) {
+  return output.baseline.empty() ? Baseline() : Baseline(read_report(output.baseline));
+}
+
+void mark_known(Report& report, const Baseline& baseline) {
+  for (Result& result : report.results) baseline.mark_known(result, report);
+}
+
+// One report that cannot be written does not cost the others.
+int publish(const Report& report, const OutputOptions& output, SummaryStyle style) {
+  style.colour = is_terminal(fileno(stream_for_people(output))) && environment_value("NO_COLOR").empty();
+  fputs(summary_text(report, style).c_str(), stream_for_people(output));
+  fflush(stdout);
+  std::string first_error;
+  for (const auto& [path, render] :
+       {std::pair(output.json, &to_json), std::pair(output.junit, &to_junit),
+        std::pair(output.html, &to_html), std::pair(output.markdown, &to_markdown)}) {
+    try {
+      if (!path.empty()) write_file(path, render(report));
+    } catch (const Error& error) {
+      if (first_error.empty()) first_error = error.what();
+    }
+  }
+  if (!first_error.empty()) throw Error(first_error);
+  return static_cast<int>(report.verdict());
+}
+
+}  // namespace numport

@@ -1,0 +1,173 @@
+#include "driver/matrix/cells.h"
+
+#include <algorithm>
+
+#include "driver/discover/libraries.h"
+#include "driver/discover/mpi.h"
+#include "driver/discover/own_files.h"
+#include "driver/support/error.h"
+#include "driver/support/quoting.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace {
+
+constexpr size_t kMostCells = 4096;
+
+using Choice = std::map<std::string, const AxisValue*>;  // by axis
+
+std::string text_on(const Choice& choice, const char* axis) {
+  return choice.count(axis) > 0 ? choice.at(axis)->text : "";
+}
+
+std::string architecture_of(const Choice& choice) {
+  return choice.count("architecture") > 0 ? text_on(choice, "architecture") : host_architecture().name;
+}
+
+bool is_left_out(const MatrixDefinition& matrix, const Choice& choice) {
+  const std::string architecture = architecture_of(choice);
+  for (const auto& entry : choice) {
+    if (!entry.second->architecture.empty() && entry.second->architecture != architecture) return true;
+  }
+  const std::string toolchain = text_on(choice, "toolchain");
+  if (matrix.only_built_toolchains && !toolchain.empty() &&
+      find_own("probe", architecture, toolchain).empty())
+    return true;
+  const auto holds = [&](const Exclusion::value_type& condition) {
+    return choice.count(condition.first) > 0 &&
+           std::any_of(condition.second.begin(), condition.second.end(), [&](const std::string& pattern) {
+             return is_match(pattern, *choice.at(condition.first));
+           });
+  };
+  return std::any_of(matrix.exclusions.begin(), matrix.exclusions.end(), [&](const Exclusion& exclusion) {
+    return std::all_of(exclusion.begin(), exclusion.end(), holds);
+  });
+}
+
+std::vector<Choice> choices_of(const MatrixDefinition& matrix) {
+  std::vector<Choice> choices(1);
+  for (const Axis& axis : matrix.axes) {
+    std::vector<Choice> longer;
+    for (Choice choice : choices) {
+      for (const AxisValue& value : axis.values) {
+        choice[axis.name] = &value;
+        if (!is_left_out(matrix, choice)) longer.push_back(choice);
+      }
+      if (longer.size() > kMostCells)
+        throw Error(matrix.path + " has more than the limit of " + with_commas(kMostCells) + " cells");
+    }
+    choices = std::move(longer);
+  }
+  return choices;
+}
+
+std::string beside_file(const MatrixDefinition& matrix, const std::string& path) {
+  return (fs::absolute(matrix.path).parent_path() / path).lexically_normal();
+}
+
+std::string sysroot_for(const MatrixDefinition& matrix, const Architecture& architecture) {
+  if (matrix.sysroots.count(architecture.name) > 0)
+    return beside_file(matrix, matrix.sysroots.at(architecture.name));
+  return &architecture == &host_architecture() ? "" : built_sysroot(architecture);
+}
+
+std::string filled_in(std::string text, const Architecture& architecture, const std::string& sysroot) {
+  const Environment words = {
+      {"{architecture}", architecture.name}, {"{triplet}", architecture.triplet}, {"{sysroot}", sysroot}};
+  for (const auto& [mark, word] : words) {
+    for (size_t at = 0; (at = text.find(mark, at)) != std::string::npos; at += word.size())
+      text.replace(at, mark.size(), word);
+  }
+  return text;
+}
+
+RunOptions options_for(const MatrixDefinition& matrix, const Choice& choice) {
+  RunOptions options = matrix.options;
+  TargetOptions& targets = options.targets;
+  const Architecture& architecture = architecture_named(architecture_of(choice));
+  targets.sysroot = sysroot_for(matrix, architecture);
+  const auto path_on = [&](const char* axis) {
+    const std::string text = filled_in(text_on(choice, axis), architecture, targets.sysroot);
+    const bool is_soname =
+        !contains(text, "/") && contains(text, ".so") && !is_present(beside_file(matrix, text));
+    return is_soname ? text : beside_file(matrix, text);
+  };
+  if (choice.count("library") > 0) targets.libraries = {path_on("library")};
+  if (choice.count("mpi") > 0) targets.mpis = {path_on("mpi")};
+  if (choice.count("threads") > 0) targets.threads = {std::stoi(text_on(choice, "threads"))};
+  if (!text_on(choice, "kernel").empty()) targets.kernels = {text_on(choice, "kernel")};
+  targets.toolchain = text_on(choice, "toolchain");
+  targets.cpu = text_on(choice, "cpu");
+  for (const auto& [name, value] :
+       choice.count("environment") > 0 ? choice.at("environment")->variables : Environment())
+    targets.environment[name] = filled_in(value, architecture, targets.sysroot);
+  return options;
+}
+
+// FNV-1a, of what the file says: shards on different machines fill in different paths.
+std::string digest_of(const RunOptions& options, const Choice& choice) {
+  const Selection& selection = options.selection;
+  std::vector<std::string> parts = {name_of(selection.level),      std::to_string(options.seed),
+                                    join(selection.suites, ","),   join(selection.filters, ","),
+                                    join(selection.routines, ","), printed("%g", options.timeout)};
+  for (const int ranks : options.targets.ranks) parts.push_back(std::to_string(ranks));
+  for (const auto& entry : choice) parts.push_back(entry.second->text);
+  uint64_t digest = 0xCBF29CE484222325;
+  for (const char letter : join(parts, "\n"))
+    digest = (digest ^ static_cast<unsigned char>(letter)) * 0x100000001B3;
+  return printed("%016llx", static_cast<unsigned long long>(digest));
+}
+
+void check_architecture(const std::string& file, const std::string& its_own, const PlannedCell& planned) {
+  if (!planned.architecture.empty() && its_own != planned.architecture)
+    throw Error(file + " is for " + its_own + ", not " + planned.architecture);
+  platform_for(file, architecture_named(its_own), planned.options.targets, false);
+}
+
+}  // namespace
+
+std::vector<PlannedCell> plan_cells(const MatrixDefinition& matrix, Shard shard) {
+  std::vector<PlannedCell> cells;
+  for (const Choice& choice : choices_of(matrix)) {
+    const bool is_ours = static_cast<int>(cells.size()) % shard.count == shard.number - 1;
+    PlannedCell& planned = cells.emplace_back();
+    for (const Axis& axis : matrix.axes)
+      planned.cell.axes.emplace_back(axis.name, choice.at(axis.name)->name);
+    planned.architecture = text_on(choice, "architecture");
+    planned.options = options_for(matrix, choice);
+    planned.cell.settings = digest_of(planned.options, choice);
+    planned.cell.state = is_ours ? Cell::State::pending : Cell::State::other_shard;
+  }
+  if (cells.empty()) throw Error(matrix.path + " excludes every cell");
+  if (static_cast<int>(cells.size()) < shard.number)
+    throw Error("shard " + std::to_string(shard.number) + " is empty: " + matrix.path + " has only " +
+                counted(cells.size(), "cell"));
+  return cells;
+}
+
+std::string obstacle_to(const PlannedCell& planned) {
+  const TargetOptions& targets = planned.options.targets;
+  try {
+    const bool is_foreign = !planned.architecture.empty() && planned.architecture != host_architecture().name;
+    // Without one, a soname or a search would find the host's libraries.
+    if (is_foreign && targets.sysroot.empty() &&
+        (targets.libraries.empty() || !is_present(targets.libraries[0])))
+      throw Error("there is no sysroot for " + planned.architecture +
+                  ": name one in [sysroots], or run ci/setup cross");
+    for (const std::string& name : targets.libraries) {
+      for (const std::string& path : resolve_blas(name, targets.sysroot))
+        check_architecture(path, LibraryFile(path).architecture->name, planned);
+    }
+    for (const std::string& name : targets.mpis) {
+      for (const MpiInstallation& mpi : resolve_mpi(name))
+        check_architecture(mpi.library, mpi.architecture, planned);
+    }
+    if (targets.libraries.empty() && targets.mpis.empty())
+      check_architecture("the sysroot", architecture_of_sysroot(targets.sysroot).name, planned);
+    return "";
+  } catch (const Error& error) {
+    return error.what();
+  }
+}
+
+}  // namespace numport

@@ -1,0 +1,88 @@
+#include "driver/matrix/runner.h"
+
+#include <algorithm>
+#include <mutex>
+
+#include "driver/execute/run.h"
+#include "driver/model/merge.h"
+#include "driver/support/error.h"
+#include "driver/support/interrupt.h"
+#include "driver/support/parallel.h"
+
+namespace numport {
+namespace {
+
+Report run_cell(const PlannedCell& planned, int jobs, bool diagnoses) {
+  RunOptions options = planned.options;
+  options.jobs = jobs;
+  options.diagnoses = diagnoses;
+  Report part = new_report(options);
+  try {
+    const std::string obstacle = obstacle_to(planned);
+    if (!obstacle.empty()) throw Error(obstacle);
+    part = run_checks(options, {[](const Report&) {}, [](Result&) {}});
+  } catch (const Error& error) {
+    part.errors = {error.what()};
+  }
+  Cell& cell = part.cells.emplace_back(planned.cell);
+  if (!part.interrupted) cell.state = Cell::State::ended;
+  if (!part.interrupted) cell.errors = part.errors;
+  part.errors.clear();
+  for (Target& target : part.targets) target.cell = 0;
+  return part;
+}
+
+bool has_run_in_full(const Report& part) {
+  return !part.cells.empty() && part.cells[0].state == Cell::State::ended && part.cells[0].errors.empty() &&
+         std::none_of(part.results.begin(), part.results.end(),
+                      [](const Result& result) { return result.broken; });
+}
+
+}  // namespace
+
+MatrixRunner::MatrixRunner(std::vector<PlannedCell> cells) : cells_(std::move(cells)) {
+  for (const PlannedCell& planned : cells_)
+    parts_.emplace_back(new_report(planned.options)).cells = {planned.cell};
+}
+
+void MatrixRunner::resume_from(const Report& earlier) {
+  std::map<std::string, Report> done;
+  for (Report& part : split_by_cell(earlier)) {
+    if (!has_run_in_full(part) || part.version != NUMPORT_VERSION) continue;
+    const std::string key = part.cells[0].settings + part.cells[0].name();
+    done[key] = std::move(part);
+  }
+  for (size_t number = 0; number < cells_.size(); ++number) {
+    const auto found = done.find(cells_[number].cell.settings + cells_[number].cell.name());
+    if (found != done.end()) parts_[number] = std::move(found->second);
+  }
+}
+
+std::vector<size_t> MatrixRunner::pending() const {
+  std::vector<size_t> numbers;
+  for (size_t number = 0; number < parts_.size(); ++number) {
+    if (parts_[number].cells[0].state == Cell::State::pending) numbers.push_back(number);
+  }
+  return numbers;
+}
+
+void MatrixRunner::run(int jobs, bool diagnoses, const std::function<void(const Report&)>& on_cell) {
+  const std::vector<size_t> numbers = pending();
+  const int at_a_time = std::clamp(static_cast<int>(numbers.size()), 1, jobs);
+  std::mutex mutex;
+  run_parallel(numbers.size(), at_a_time, [&](size_t index) {
+    if (is_interrupted()) return;
+    Report part = run_cell(cells_[numbers[index]], jobs / at_a_time, diagnoses);
+    const std::lock_guard lock(mutex);
+    parts_[numbers[index]] = std::move(part);
+    if (!is_interrupted()) on_cell(parts_[numbers[index]]);
+  });
+}
+
+Report MatrixRunner::report() const {
+  Report whole = merged(parts_);
+  whole.interrupted = is_interrupted() && !pending().empty();
+  return whole;
+}
+
+}  // namespace numport

@@ -1,0 +1,29 @@
+// Runs the cells of a matrix, several at a time.
+#pragma once
+
+#include <functional>
+
+#include "driver/matrix/cells.h"
+
+namespace numport {
+
+class MatrixRunner {
+ public:
+  explicit MatrixRunner(std::vector<PlannedCell> cells);
+
+  // Takes over the cells that ran in full there, with the same settings and version.
+  void resume_from(const Report& earlier);
+  // The numbers of the cells that are still to run.
+  std::vector<size_t> pending() const;
+  const PlannedCell& cell(size_t number) const { return cells_[number]; }
+
+  // `on_cell` gets each cell's own report when it ends, one call at a time. It may call report().
+  void run(int jobs, bool diagnoses, const std::function<void(const Report&)>& on_cell);
+  Report report() const;
+
+ private:
+  std::vector<PlannedCell> cells_;
+  std::vector<Report> parts_;
+};
+
+}  // namespace numport

@@ -1,0 +1,214 @@
+#include "driver/model/explanation.h"
+
+#include <algorithm>
+#include <bitset>
+
+#include "protocol/text.h"
+
+namespace numport {
+namespace {
+
+constexpr size_t kMostAxes = 8;
+constexpr size_t kMostAlternatives = 3;
+
+using Axes = std::bitset<kMostAxes>;
+using Point = std::vector<std::string>;  // a value for each axis
+using Points = std::set<Point>;
+using Values = std::set<std::string>;
+
+struct Phrasing {
+  const char* preposition;
+  const char* noun;
+  const char* before;  // the values
+  const char* after;
+};
+
+Phrasing phrasing_of(const std::string& axis) {
+  static const std::map<std::string, Phrasing> known = {
+      {"architecture", {"on", "architecture", "", ""}},
+      {"toolchain", {"under", "toolchain", "the ", " toolchain"}},
+      {"library", {"with", "library", "", ""}},
+      {"cpu", {"on", "CPU model", "the ", " CPU"}},
+      {"kernel", {"with", "kernel", "the ", " kernels"}},
+      {"threads", {"with", "thread count", "", " threads"}},
+      {"mpi", {"with", "MPI", "the MPI ", ""}},
+      {"environment", {"in", "environment", "the environment ", ""}}};
+  return known.count(axis) > 0 ? known.at(axis) : Phrasing{"with", "other value", "", ""};
+}
+
+Points projected(const Points& points, Axes axes) {
+  Points shadows;
+  for (Point point : points) {
+    for (size_t axis = 0; axis < point.size(); ++axis)
+      point[axis].resize(axes[axis] ? point[axis].size() : 0);
+    shadows.insert(point);
+  }
+  return shadows;
+}
+
+Values values_on(size_t axis, const Points& points) {
+  Values values;
+  for (const Point& point : points) values.insert(point[axis]);
+  return values;
+}
+
+// Empty unless all counts from some number on fail.
+std::string threshold_phrase(const Values& failing, const Values& all) {
+  int least_failing = INT32_MAX;
+  int most_passing = 0;
+  for (const std::string& count : all) {
+    if (failing.count(count) > 0) least_failing = std::min(least_failing, atoi(count.c_str()));
+    if (failing.count(count) == 0) most_passing = std::max(most_passing, atoi(count.c_str()));
+  }
+  if (most_passing >= least_failing) return failing == Values{"1"} ? "with one thread" : "";
+  return most_passing == 1 ? "with more than one thread"
+                           : "with " + std::to_string(least_failing) + " or more threads";
+}
+
+class Evidence {
+ public:
+  Evidence(std::vector<std::string> names, Points failing, Points passing)
+      : names_(std::move(names)), failing_(std::move(failing)), passing_(std::move(passing)), all_(failing_) {
+    all_.insert(passing_.begin(), passing_.end());
+  }
+
+  void explain(const std::string& verb, Explanation& explanation) const {
+    if (passing_.empty()) {
+      explanation.sentence =
+          verb + (failing_.size() == 1 ? " in the one cell that ran it" : " in every cell that ran it");
+      return;
+    }
+    const std::vector<Axes> fewest = smallest_separations();
+    const std::string condition = fewest.empty() ? "" : condition_on(fewest[0]);
+    if (condition.empty()) {
+      explanation.sentence = printed("%s in %zu of %zu cells, and no axis explains which", verb.c_str(),
+                                     failing_.size(), all_.size());
+      return;
+    }
+    std::vector<std::string> indifferent;
+    for (size_t axis = 0; axis < names_.size(); ++axis) {
+      const Values values = values_on(axis, failing_);
+      const Phrasing phrasing = phrasing_of(names_[axis]);
+      if (fewest[0][axis]) explanation.axes.push_back(names_[axis]);
+      if (!fewest[0][axis] && values.size() > 1 && values == values_on(axis, all_))
+        indifferent.push_back(printed("%s every %s", phrasing.preposition, phrasing.noun));
+    }
+    explanation.sentence =
+        verb + " " + condition + (indifferent.empty() ? "" : ", " + join(indifferent, " and "));
+    const std::string rival = fewest.size() > 1 ? condition_on(fewest[1]) : "";
+    if (!rival.empty())
+      explanation.sentence += "; or else " + rival + ": the cells that ran cannot tell which";
+  }
+
+ private:
+  std::vector<Axes> smallest_separations() const {
+    std::vector<Axes> found;
+    for (size_t size = 1; size <= names_.size() && found.empty(); ++size) {
+      for (unsigned bits = 1; bits < 1U << names_.size(); ++bits) {
+        if (Axes(bits).count() != size) continue;
+        const Points failing = projected(failing_, bits);
+        const Points passing = projected(passing_, bits);
+        if (std::none_of(failing.begin(), failing.end(),
+                         [&](const Point& point) { return passing.count(point) > 0; }))
+          found.emplace_back(bits);
+      }
+    }
+    return found;
+  }
+
+  // Whether no passing cell lies within the values that these points have on each axis.
+  bool spans_only_failures(const Points& points, Axes axes) const {
+    std::vector<Values> values;
+    for (size_t axis = 0; axis < names_.size(); ++axis) values.push_back(values_on(axis, points));
+    return std::none_of(passing_.begin(), passing_.end(), [&](const Point& point) {
+      bool within = true;
+      for (size_t axis = 0; axis < point.size(); ++axis)
+        within &= !axes[axis] || values[axis].count(point[axis]) > 0;
+      return within;
+    });
+  }
+
+  std::string phrase(const Points& points, Axes axes) const {
+    std::vector<std::string> parts;
+    for (size_t axis = 0; axis < names_.size(); ++axis) {
+      const Values values = values_on(axis, points);
+      const Values all = values_on(axis, all_);
+      if (!axes[axis] || values == all) continue;
+      const Phrasing phrasing = phrasing_of(names_[axis]);
+      const std::string threshold = names_[axis] == "threads" ? threshold_phrase(values, all) : "";
+      parts.push_back(!threshold.empty() ? threshold
+                                         : printed("%s %s", phrasing.preposition, phrasing.before) +
+                                               join({values.begin(), values.end()}, " or ") + phrasing.after);
+    }
+    return join(parts, " ");
+  }
+
+  // Each failing cell joins the first group that can take it in without taking in a passing one.
+  std::string condition_on(Axes axes) const {
+    std::vector<Points> groups;
+    for (const Point& point : projected(failing_, axes)) {
+      const auto takes_it = [&](Points group) {
+        return group.insert(point), spans_only_failures(group, axes);
+      };
+      const auto group = std::find_if(groups.begin(), groups.end(), takes_it);
+      (group == groups.end() ? groups.emplace_back() : *group).insert(point);
+      if (groups.size() > kMostAlternatives) return "";
+    }
+    // A list of single cells explains nothing.
+    if (groups.size() > 1 && failing_.size() < 2 * groups.size()) return "";
+    std::vector<std::string> phrases;
+    phrases.reserve(groups.size());
+    for (const Points& group : groups) phrases.push_back(phrase(group, axes));
+    return join(phrases, ", and ");
+  }
+
+  const std::vector<std::string> names_;
+  const Points failing_;
+  const Points passing_;
+  Points all_;
+};
+
+}  // namespace
+
+Explainer::Explainer(const Report& report) : report_(report) {
+  for (const Result& result : report.results) {
+    const int cell = report.targets[result.target].cell;
+    if (cell < 0 || result.status() == Status::skip || result.status() == Status::error) continue;
+    // A check that was cut short may not have come to the case.
+    if (result.reason.empty()) cells_by_check_[result.check].insert(cell);
+    for (const Finding& finding : result.findings) cells_by_cause_[finding.cause].insert(cell);
+  }
+}
+
+Explanation Explainer::explain(const Cause& cause) const {
+  Explanation explanation;
+  std::set<int> ran;
+  for (const auto& [result, finding] : cause.members) {
+    const int cell = report_.targets[result->target].cell;
+    if (cell < 0) return explanation;
+    explanation.cells.insert(cell);
+    const auto others = cells_by_check_.find(result->check);
+    if (others != cells_by_check_.end()) ran.insert(others->second.begin(), others->second.end());
+  }
+  std::vector<std::string> names;
+  for (const auto& axis : report_.cells[*explanation.cells.begin()].axes) names.push_back(axis.first);
+  names.resize(std::min(names.size(), kMostAxes));
+  const auto point_of = [&](int cell) {
+    const Environment values(report_.cells[cell].axes.begin(), report_.cells[cell].axes.end());
+    Point point;
+    for (const std::string& name : names) point.push_back(values.count(name) > 0 ? values.at(name) : "");
+    return point;
+  };
+  const auto alike = cells_by_cause_.find(cause.example->cause);
+  Points failing;
+  Points passing;
+  for (const int cell : explanation.cells) failing.insert(point_of(cell));
+  for (const int cell : ran) {
+    if (alike != cells_by_cause_.end() && alike->second.count(cell) == 0) passing.insert(point_of(cell));
+  }
+  Evidence(names, failing, passing)
+      .explain(cause.example->severity == Severity::fail ? "fails" : "occurs", explanation);
+  return explanation;
+}
+
+}  // namespace numport

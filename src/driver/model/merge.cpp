@@ -1,0 +1,90 @@
+#include "driver/model/merge.h"
+
+#include <algorithm>
+#include <map>
+
+#include "driver/support/error.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace {
+
+void add_new(std::vector<std::string>& lines, const std::vector<std::string>& more) {
+  for (const std::string& line : more) {
+    if (!contains(lines, line)) lines.push_back(line);
+  }
+}
+
+void add_heading(Report& whole, const Report& part) {
+  if (part.started.empty() && part.results.empty()) return;  // a cell that has not run
+  const bool first = whole.version.empty();
+  if (first || part.started < whole.started) whole.started = part.started;
+  if (first || part.level < whole.level) whole.level = part.level;
+  if (first) whole.version = part.version;
+  if (first) whole.seed = part.seed;
+  whole.strict |= part.strict;
+  whole.seconds += part.seconds;
+  add_new(whole.notes, part.notes);
+}
+
+void append(Report& whole, const Report& part) {
+  const size_t offset = whole.targets.size();
+  for (const Target& target : part.targets)
+    whole.targets.emplace_back(target).cell = part.cells.empty() ? -1 : static_cast<int>(whole.cells.size());
+  for (const Result& result : part.results) whole.results.emplace_back(result).target += offset;
+  whole.cells.insert(whole.cells.end(), part.cells.begin(), part.cells.end());
+}
+
+bool has_ended(const Report& part) { return part.cells[0].state == Cell::State::ended; }
+
+}  // namespace
+
+std::vector<Report> split_by_cell(const Report& report) {
+  std::vector<Report> parts(report.cells.size() + 1);
+  for (size_t index = 0; index < report.cells.size(); ++index) {
+    add_heading(parts[index], report);
+    parts[index].seconds = 0;
+    parts[index].cells = {report.cells[index]};
+  }
+  const auto part_of = [&](const Target& target) -> Report& {
+    return target.cell < 0 ? parts.back() : parts[target.cell];
+  };
+  std::vector<size_t> places;
+  for (const Target& target : report.targets) {
+    places.push_back(part_of(target).targets.size());
+    part_of(target).targets.push_back(target);
+  }
+  for (const Result& result : report.results)
+    part_of(report.targets[result.target]).results.emplace_back(result).target = places[result.target];
+  return parts;
+}
+
+Report merged(const std::vector<Report>& reports) {
+  Report whole;
+  std::vector<Report> parts;
+  std::map<std::string, size_t> places;
+  for (const Report& report : reports) {
+    add_heading(whole, report);
+    add_new(whole.errors, report.errors);
+    // In a matrix, the cells tell what an interruption has cost.
+    whole.interrupted |= report.interrupted && report.cells.empty();
+    for (Report& part : split_by_cell(report)) {
+      const size_t place = part.cells.empty()
+                               ? parts.size()
+                               : places.emplace(part.cells[0].name(), parts.size()).first->second;
+      if (place == parts.size()) {
+        parts.push_back(std::move(part));
+      } else if (parts[place].cells[0].settings != part.cells[0].settings) {
+        throw Error("the reports are of different matrices: they do not run the same in " +
+                    part.cells[0].name());
+      } else if (has_ended(part) ||
+                 (!has_ended(parts[place]) && part.cells[0].state == Cell::State::pending)) {
+        parts[place] = std::move(part);
+      }
+    }
+  }
+  for (const Report& part : parts) append(whole, part);
+  return whole;
+}
+
+}  // namespace numport

@@ -1,0 +1,85 @@
+#include "driver/report/changes.h"
+
+#include <nlohmann/json.hpp>
+
+#include "driver/report/wording.h"
+#include "driver/support/quoting.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace {
+
+constexpr size_t kMostShown = 10;
+
+std::string place_of(const Change& change) {
+  return place_text(*change.report, change.report->targets[change.result->target]);
+}
+
+std::vector<std::string> finding_lines(const std::vector<Change>& changes, bool with_replay) {
+  std::vector<std::string> lines;
+  for (const Change& change : changes) {
+    const Finding& finding = *change.finding;
+    lines.push_back(
+        printable(printed("%s %s in ", name_of(finding.severity), name_of(finding.kind)) +
+                  change.result->check + " on " + place_of(change) + ": " + finding.summary) +
+        (with_replay && !finding.replay.empty() ? "\n          " + printable(finding.replay) : ""));
+  }
+  return lines;
+}
+
+std::vector<std::string> loss_lines(const std::vector<Change>& changes) {
+  std::map<std::string, std::vector<std::string>> checks;
+  for (const Change& change : changes)
+    checks[place_of(change) + ": " + change.reason].push_back(change.result->check);
+  std::vector<std::string> lines;
+  lines.reserve(checks.size());
+  for (const auto& [loss, own] : checks) lines.push_back(printable(short_list(own, 1) + " on " + loss));
+  return lines;
+}
+
+}  // namespace
+
+std::string changes_text(const Comparison& comparison, Verdict verdict, bool verbose) {
+  std::string text;
+  const auto add = [&](const char* word, const std::vector<std::string>& lines) {
+    const size_t shown = verbose ? lines.size() : std::min(lines.size(), kMostShown);
+    for (size_t index = 0; index < shown; ++index) text += printed("%-10s", word) + lines[index] + "\n";
+    if (shown < lines.size())
+      text += printed("%-10s... and %zu more; --verbose has them all\n", word, lines.size() - shown);
+  };
+  add("new", finding_lines(comparison.added, true));
+  add("lost", loss_lines(comparison.lost));
+  add("fixed", finding_lines(comparison.fixed, false));
+  if (verbose) add("unchanged", finding_lines(comparison.unchanged, false));
+  return text + printed("%s: %zu new, %zu fixed, %zu unchanged; %s lost\n", verdict_word(verdict),
+                        comparison.added.size(), comparison.fixed.size(), comparison.unchanged.size(),
+                        counted(comparison.lost.size(), "check").c_str());
+}
+
+std::string changes_json(const Comparison& comparison, Verdict verdict) {
+  using Json = nlohmann::ordered_json;
+  const auto list = [](const std::vector<Change>& changes) {
+    Json entries = Json::array();
+    for (const Change& change : changes) {
+      Json& entry = entries.emplace_back(Json{{"target", place_of(change)}, {"check", change.result->check}});
+      if (const Finding* finding = change.finding) {
+        entry.update({{"kind", name_of(finding->kind)},
+                      {"severity", name_of(finding->severity)},
+                      {"summary", finding->summary},
+                      {"replay", finding->replay}});
+      } else {
+        entry["reason"] = change.reason;
+      }
+    }
+    return entries;
+  };
+  const Json whole = {{"schema", 1},
+                      {"verdict", name_of(verdict)},
+                      {"new", list(comparison.added)},
+                      {"fixed", list(comparison.fixed)},
+                      {"unchanged", list(comparison.unchanged)},
+                      {"lost", list(comparison.lost)}};
+  return whole.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace numport

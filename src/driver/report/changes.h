@@ -1,0 +1,11 @@
+// A comparison of two reports, for people and for programs.
+#pragma once
+
+#include "driver/model/comparison.h"
+
+namespace numport {
+
+std::string changes_text(const Comparison& comparison, Verdict verdict, bool verbose);
+std::string changes_json(const Comparison& comparison, Verdict verdict);
+
+}  // namespace numport

@@ -1,0 +1,31 @@
+// Lays a report's statuses out in rows and columns.
+#pragma once
+
+#include "driver/model/tally.h"
+
+namespace numport {
+
+struct Square {
+  std::string key;  // empty where the matrix has no cell
+  std::string name;
+  Tally tally;
+};
+
+struct Grid {
+  struct Row {
+    std::vector<std::string> headings;
+    std::vector<Square> squares;
+  };
+
+  std::vector<std::string> heading_names;
+  std::vector<std::string> columns;
+  std::vector<Row> rows;
+};
+
+// One of a matrix's cells, with its first varying axis across, and one of other targets by suite.
+std::vector<Grid> grids_of(const Report& report);
+
+// Of the square that counts this result.
+std::string square_key(const Report& report, const Result& result);
+
+}  // namespace numport

@@ -1,0 +1,154 @@
+#include "driver/report/html/page.h"
+
+#include <cstring>
+#include <sstream>
+
+#include "driver/model/explanation.h"
+#include "driver/report/grid.h"
+#include "driver/report/html/element.h"
+#include "driver/report/html/plots.h"
+#include "driver/report/wording.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace {
+
+constexpr const char* kBodyMark = "<!-- report -->";
+
+using Node = pugi::xml_node;
+
+void add_badge(Node parent, const std::string& status, const std::string& text) {
+  add_element(parent, "span", {{"class", "badge " + status}}, text);
+}
+
+void add_heading(Node body, const Report& report, const std::vector<Cause>& causes) {
+  const Node title = add_element(body, "h1");
+  add_element(title, "span", {}, "numport");
+  add_badge(title, name_of(report.verdict()), verdict_word(report.verdict()));
+  add_element(body, "p", {}, totals_text(report, causes));
+  add_element(body, "p", {{"class", "quiet"}},
+              printed("Level %s, seed ", name_of(report.level)) + std::to_string(report.seed) + ", numport " +
+                  report.version + ", " + report.started);
+}
+
+void add_grid(Node body, const Grid& grid) {
+  const Node table =
+      add_element(add_element(body, "div", {{"class", "scroll"}}), "table", {{"class", "grid"}});
+  const Node top = add_element(table, "tr");
+  for (const std::string& name : grid.heading_names) add_element(top, "th", {{"class", "quiet"}}, name);
+  for (const std::string& name : grid.columns) add_element(top, "th", {}, name);
+  for (const Grid::Row& row : grid.rows) {
+    const Node line = add_element(table, "tr");
+    for (const std::string& heading : row.headings) add_element(line, "th", {{"scope", "row"}}, heading);
+    for (const Square& square : row.squares) {
+      const Node place = add_element(line, "td");
+      if (square.key.empty()) continue;
+      const Node button = add_element(
+          place, "button",
+          {{"class", square.tally.status()}, {"data-square", square.key}, {"title", square.name}});
+      add_element(button, "b", {}, square.tally.status());
+      add_element(button, "small", {},
+                  square.tally.checks.empty() ? "nothing was checked" : square.tally.text());
+    }
+  }
+}
+
+void add_trouble(Node body, const Report& report) {
+  std::map<std::string, size_t> broken;
+  std::map<std::string, size_t> skipped;
+  for (const Result& result : report.results) {
+    if (result.broken) ++broken[result.reason];
+    if (result.status() == Status::skip) ++skipped[result.reason];
+  }
+  for (const std::string& error : report.shortfalls()) add_element(body, "p", {{"class", "problem"}}, error);
+  for (const auto& [reason, count] : broken)
+    add_element(body, "p", {{"class", "problem"}}, counted(count, "check") + " could not run: " + reason);
+  for (const std::string& note : report.notes) add_element(body, "p", {{"class", "quiet"}}, "Note: " + note);
+  if (skipped.empty()) return;
+  const Node folded = add_element(body, "details", {{"class", "quiet"}});
+  add_element(folded, "summary", {}, "Why checks were skipped");
+  for (const auto& [reason, count] : skipped)
+    add_element(folded, "div", {}, counted(count, "check") + ": " + reason);
+}
+
+void add_filters(Node body, const std::vector<Cause>& causes) {
+  const Node form = add_element(body, "form", {{"id", "filters"}});
+  const auto add_choice = [&](const char* name, const std::set<std::string>& values) {
+    const Node select = add_element(form, "select", {{"name", name}, {"aria-label", name}});
+    add_element(select, "option", {{"value", ""}}, std::string("any ") + name);
+    for (const std::string& value : values) add_element(select, "option", {}, value);
+  };
+  std::set<std::string> kinds;
+  std::set<std::string> suites;
+  for (const Cause& cause : causes) {
+    for (const auto& [result, finding] : cause.members) {
+      kinds.insert(name_of(finding->kind));
+      suites.insert(result->suite());
+    }
+  }
+  add_choice("status", {"fail", "warn", "known"});
+  add_choice("kind", kinds);
+  add_choice("suite", suites);
+}
+
+const char* status_of(const Finding& finding) { return finding.known ? "known" : name_of(finding.severity); }
+
+void add_finding(Node article, const Report& report, const Result& result, const Finding& finding) {
+  const Node folded = add_element(article, "details",
+                                  {{"class", "finding"},
+                                   {"data-status", status_of(finding)},
+                                   {"data-kind", name_of(finding.kind)},
+                                   {"data-suite", result.suite()},
+                                   {"data-square", square_key(report, result)}});
+  const Node summary = add_element(folded, "summary");
+  add_element(summary, "code", {}, result.check);
+  add_element(summary, "span", {}, finding.summary);
+  const Node list = add_element(folded, "dl");
+  const Target& target = report.targets[result.target];
+  std::vector<Detail> all = details(finding);
+  all.insert(all.begin(),
+             {"where", {place_text(report, target), "probe built by " + target.platform.compiler}});
+  if (target.platform.compiler.empty()) all[0].lines.pop_back();
+  for (const Detail& detail : all) {
+    add_element(list, "dt", {}, detail.name);
+    const Node lines = add_element(list, "dd", {{"data-name", detail.name}});
+    for (const std::string& line : detail.lines) add_element(lines, "div", {}, line);
+  }
+}
+
+void add_cause(Node body, const Report& report, const Cause& cause, const std::string& across) {
+  const Node article = add_element(body, "article");
+  const Node title = add_element(article, "h3");
+  add_badge(title, status_of(*cause.example), status_of(*cause.example));
+  add_element(title, "span", {}, cause.title(4));
+  if (!across.empty()) add_element(article, "p", {{"class", "across"}}, "It " + across + ".");
+  add_finding(article, report, *cause.result, *cause.example);
+  for (const auto& [result, finding] : cause.members) {
+    if (finding != cause.example) add_finding(article, report, *result, *finding);
+  }
+}
+
+}  // namespace
+
+std::string to_html(const Report& report) {
+  pugi::xml_document document;
+  const Node body = add_element(document, "main");
+  std::vector<Cause> causes = causes_of(report);
+  add_heading(body, report, causes);
+  for (const Grid& grid : grids_of(report)) add_grid(body, grid);
+  add_trouble(body, report);
+  add_plots(add_element(body, "section", {{"class", "plots"}}), report);
+
+  for (const Cause& known : causes_of(report, true)) causes.push_back(known);
+  add_element(body, "h2", {}, causes.empty() ? "No findings" : "Findings");
+  if (!causes.empty()) add_filters(body, causes);
+  const Explainer explainer(report);
+  for (const Cause& cause : causes) add_cause(body, report, cause, explainer.explain(cause).sentence);
+
+  std::ostringstream text;
+  body.print(text, "", pugi::format_raw | pugi::format_no_empty_element_tags);
+  std::string page = kPageFrame;
+  return page.replace(page.find(kBodyMark), strlen(kBodyMark), text.str());
+}
+
+}  // namespace numport

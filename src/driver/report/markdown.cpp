@@ -1,0 +1,84 @@
+#include "driver/report/markdown.h"
+
+#include <cstring>
+
+#include "driver/model/explanation.h"
+#include "driver/report/grid.h"
+#include "driver/report/wording.h"
+#include "driver/support/quoting.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace {
+
+// GitHub takes a summary of up to 1 MiB.
+constexpr size_t kMostCauses = 40;
+constexpr size_t kMostErrors = 40;
+
+std::string escaped(const std::string& text) {
+  std::string safe;
+  for (const char letter : printable(text)) {
+    if (strchr("\\`*_[]<>|&~#$!@:", letter) != nullptr) safe += '\\';
+    safe += letter;
+  }
+  return safe;
+}
+
+std::string table_row(const std::vector<std::string>& fields) { return "| " + join(fields, " | ") + " |\n"; }
+
+std::string table_of(const Grid& grid) {
+  std::vector<std::string> names;
+  for (const auto* part : {&grid.heading_names, &grid.columns}) {
+    for (const std::string& name : *part) names.push_back(escaped(name));
+  }
+  std::string text = "\n" + table_row(names) + table_row(std::vector<std::string>(names.size(), "---"));
+  for (const Grid::Row& row : grid.rows) {
+    std::vector<std::string> fields;
+    fields.reserve(names.size());
+    for (const std::string& heading : row.headings) fields.push_back(escaped(heading));
+    for (const Square& square : row.squares) {
+      const std::string status = square.key.empty() ? "" : square.tally.status();
+      fields.push_back(contains({"fail", "error", kNotRun}, status) ? "**" + status + "**" : status);
+    }
+    text += table_row(fields);
+  }
+  return text;
+}
+
+// Indented lines are shown as they are.
+std::string cause_text(const Report& report, const Cause& cause, const std::string& across) {
+  const Finding& finding = *cause.example;
+  std::string text =
+      "\n### " + upper_case(name_of(finding.severity)) + " " + escaped(cause.title(4)) + "\n\n";
+  if (!across.empty()) text += "It " + escaped(across) + ".\n\n";
+  std::vector<Detail> all = details(finding);
+  all.insert(all.begin(), {{"where", {place_text(report, report.targets[cause.result->target])}},
+                           {"found", {finding.summary}}});
+  for (const Detail& detail : all) {
+    for (const std::string& line : detail.lines)
+      text += printed("    %-9s", &line == detail.lines.data() ? detail.name.c_str() : "") + printable(line) +
+              "\n";
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string to_markdown(const Report& report) {
+  const std::vector<Cause> causes = causes_of(report);
+  std::string text = printed("## numport: %s\n\n", verdict_word(report.verdict())) +
+                     escaped(totals_text(report, causes)) + "\n";
+  for (const Grid& grid : grids_of(report)) text += table_of(grid);
+  const std::vector<std::string> errors = report.shortfalls();
+  for (size_t index = 0; index < std::min(errors.size(), kMostErrors); ++index)
+    text += "\n**Error:** " + escaped(errors[index]) + "\n";
+  const Explainer explainer(report);
+  for (size_t index = 0; index < std::min(causes.size(), kMostCauses); ++index)
+    text += cause_text(report, causes[index], explainer.explain(causes[index]).sentence);
+  if (causes.size() > kMostCauses || errors.size() > kMostErrors)
+    text += "\nThe HTML and JSON reports have more.\n";
+  for (const std::string& note : report.notes) text += "\nNote: " + escaped(note) + "\n";
+  return text;
+}
+
+}  // namespace numport

@@ -1,0 +1,54 @@
+#include "driver/report/wording.h"
+
+#include <algorithm>
+
+#include "driver/support/quoting.h"
+#include "protocol/text.h"
+
+namespace numport {
+
+std::vector<Detail> details(const Finding& finding) {
+  const Diagnosis& diagnosis = finding.diagnosis;
+  std::vector<Detail> all = {{"call", {finding.call}},
+                             {"when", {finding.pattern}},
+                             {"stack", finding.stack},
+                             {"stuck", {join(finding.stuck, "; ")}},
+                             {"it", {diagnosis.conclusion}},
+                             {"machine", diagnosis.evidence},
+                             {"avoid by", {diagnosis.workaround}},
+                             {"remedy", {diagnosis.remedy}},
+                             {"rebuild", {diagnosis.build_option}},
+                             {"replay", {finding.replay}}};
+  const auto is_empty = [](const Detail& detail) { return detail.lines.empty() || detail.lines[0].empty(); };
+  all.erase(std::remove_if(all.begin(), all.end(), is_empty), all.end());
+  return all;
+}
+
+const char* verdict_word(Verdict verdict) {
+  static const char* const words[] = {"PASS", "FAIL", "INCOMPLETE"};
+  return words[static_cast<int>(verdict)];
+}
+
+std::string totals_text(const Report& report, const std::vector<Cause>& causes) {
+  uint64_t calls = 0;
+  size_t known = 0;
+  for (const Result& result : report.results) {
+    calls += result.calls;
+    known += result.status() == Status::known ? 1 : 0;
+  }
+  const auto failures =
+      static_cast<size_t>(std::count_if(causes.begin(), causes.end(), [](const Cause& cause) {
+        return cause.example->severity == Severity::fail;
+      }));
+  return (report.interrupted ? "interrupted; " : "") + counted(failures, "defect") + ", " +
+         counted(causes.size() - failures, "warning") +
+         (known > 0 ? ", " + counted(known, "check") + " with known findings" : "") +
+         printed("; %s %s in %.1f s", with_commas(calls).c_str(), calls == 1 ? "call" : "calls",
+                 report.seconds);
+}
+
+std::string place_text(const Report& report, const Target& target) {
+  return target.label() + (target.cell < 0 ? "" : " [" + report.cells[target.cell].name() + "]");
+}
+
+}  // namespace numport

@@ -1,0 +1,23 @@
+// What the reports for people say alike.
+#pragma once
+
+#include "driver/model/causes.h"
+
+namespace numport {
+
+struct Detail {
+  std::string name;
+  std::vector<std::string> lines;
+};
+
+// All that is known of a finding beyond its summary. The replay command is last.
+std::vector<Detail> details(const Finding& finding);
+
+// "PASS", "FAIL" or "INCOMPLETE".
+const char* verdict_word(Verdict verdict);
+// "2 defects, 1 warning; 1,234 calls in 5.0 s".
+std::string totals_text(const Report& report, const std::vector<Cause>& causes);
+// Its label, and its cell's name if it has one.
+std::string place_text(const Report& report, const Target& target);
+
+}  // namespace numport

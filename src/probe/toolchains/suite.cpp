@@ -1,0 +1,122 @@
+#include "probe/toolchains/suite.h"
+
+#include <dlfcn.h>
+
+#include <stdexcept>
+
+#include "probe/core/channel.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace toolchains {
+namespace {
+
+struct Convention {
+  const char* name;
+  const char* function;  // of the caller module
+  const char* description;
+  Kind kind;
+};
+
+const Convention kConventions[] = {
+    {"complex", "check_complex", "complex numbers as arguments and results", Kind::wrong_result},
+    {"structs", "check_structs", "small structs as arguments and results", Kind::wrong_result},
+    {"long-double", "check_long_double", "the format of long double, and how it is passed",
+     Kind::wrong_result},
+    {"fortran-strings", "check_fortran_strings", "the hidden lengths of Fortran's strings",
+     Kind::wrong_result},
+    {"exceptions", "check_exceptions", "exceptions in both directions", Kind::runtime_conflict},
+    {"thread-local", "check_thread_local", "thread-local variables and objects", Kind::wrong_result},
+    {"old-strings", "check_strings_old", "std::string as it was before gcc 5", Kind::runtime_conflict},
+    {"new-strings", "check_strings_new", "std::string as it is from gcc 5 on", Kind::runtime_conflict},
+    {"visibility", "check_visibility", "hidden symbols stay hidden, and exported ones are one",
+     Kind::symbol_clash},
+};
+
+class ConventionCase : public Cases {
+ public:
+  ConventionCase(const Request& request, const Convention& convention)
+      : request_(request), convention_(convention) {
+    check = std::string(kToolchainsPrefix) + convention.name;
+  }
+
+  std::string obstacle() override {
+    begin_step(kLoadStep);
+    if (dlopen(request_.callee.c_str(), RTLD_NOW | RTLD_GLOBAL) != nullptr)
+      caller_ = dlopen(request_.caller.c_str(), RTLD_NOW);
+    begin_step("");
+    if (caller_ == nullptr) {
+      const std::string error = dlerror();
+      if (!contains(error, "libstdc++") && !contains(error, "GLIBC")) throw std::runtime_error(error);
+      return "the system's C or C++ library is too old for this compiler: " + error;
+    }
+    const bool lacks_strings =
+        contains(convention_.name, "new-") && !function<bool>("both_have_new_strings")();
+    return lacks_strings ? "a compiler before gcc 5 has only the old std::string" : "";
+  }
+
+  bool advance() override { return ++advances_ == 1; }
+  std::string objection(const Settings&) override { return ""; }
+
+  std::vector<Failure> run(bool) override {
+    const char* wrong = function<const char*>(convention_.function)();
+    ++record().calls;
+    if (wrong == nullptr) return {};
+    return {failure_of(convention_.kind, Severity::fail, "convention", wrong)};
+  }
+
+  std::string variant() const override { return ""; }
+  Severity crash_severity() override { return Severity::fail; }
+  std::string call() override { return convention_.description; }
+  std::string c_program() override {
+    throw std::invalid_argument(
+        "a check of two compilers cannot be one program; its source is src/probe/toolchains/modules");
+  }
+
+ private:
+  template <typename T>
+  T (*function(const char* name) const)
+  () {
+    return reinterpret_cast<T (*)()>(dlsym(caller_, name));
+  }
+
+  const Request& request_;
+  const Convention& convention_;
+  void* caller_ = nullptr;
+  int advances_ = 0;
+};
+
+class ToolchainsSuite : public Suite {
+ public:
+  explicit ToolchainsSuite(const Request& request) : request_(request) {}
+
+  std::vector<CheckInfo> checks() const override {
+    std::vector<CheckInfo> list;
+    for (const Convention& convention : kConventions) {
+      list.emplace_back();
+      list.back().id = list.back().area = std::string(kToolchainsPrefix) + convention.name;
+      list.back().description = std::string("between two compilers: ") + convention.description;
+    }
+    return list;
+  }
+
+  std::unique_ptr<Cases> open(const std::string& check) override {
+    for (const Convention& convention : kConventions) {
+      if (check == std::string(kToolchainsPrefix) + convention.name)
+        return std::unique_ptr<Cases>(new ConventionCase(request_, convention));
+    }
+    return nullptr;
+  }
+
+ private:
+  const Request& request_;
+};
+
+}  // namespace
+
+std::unique_ptr<Suite> make_toolchains_suite(const Request& request) {
+  return std::unique_ptr<Suite>(new ToolchainsSuite(request));
+}
+
+}  // namespace toolchains
+}  // namespace numport

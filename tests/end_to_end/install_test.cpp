@@ -1,0 +1,82 @@
+#include <catch2/catch.hpp>
+#include <nlohmann/json.hpp>
+
+#include "driver/support/quoting.h"
+#include "protocol/text.h"
+#include "support/cli.h"
+
+namespace numport::test {
+namespace {
+
+// Installed in one place, and then moved to another.
+class Installation {
+ public:
+  explicit Installation(const Words& presets) {
+    for (const std::string& preset : presets)
+      REQUIRE(shell(shell_command({"cmake", "--install", fs::path(BUILD_FOLDER).parent_path() / preset,
+                                   "--prefix", folder_.path() + "/first"}))
+                  .code == 0);
+    fs::rename(folder_.path() + "/first", prefix);
+  }
+
+ private:
+  ScratchFolder folder_;
+
+ public:
+  const fs::path prefix = folder_.path() + "/moved here";
+};
+
+Words help_words(const Words& command, const std::string& pattern) {
+  return split(shell(shell_command(Words{numport_path()} + command + Words{"--help"}) + " | grep -oP " +
+                     shell_word(pattern))
+                   .out,
+               '\n');
+}
+
+}  // namespace
+
+TEST_CASE("an installation runs where it is moved to, with the probes of other presets") {
+  const Installation installed({"native", "aarch64", "x86_64-gcc9"});
+  for (const Words& flags : {Words{"--blas", debian_library("blas/libblas.so.3"), "--toolchain", "gcc9"},
+                             Words{"--blas", debian_library("blas/libblas.so.3", "aarch64")}}) {
+    const Ran ran = shell(
+        shell_command(Words{installed.prefix / "bin/numport", "run", "--filter", "blas/exact/ddot"} + flags));
+    INFO(ran.out << ran.err);
+    CHECK(ran.code == 0);
+  }
+  const std::string info =
+      shell(shell_command({installed.prefix / "bin/numport", "info", "--blas", "libblas.so.3"})).out;
+  CHECK_THAT(info, Catch::Contains("moved here/libexec/numport/numport-probe-aarch64") &&
+                       !Catch::Contains(BUILD_FOLDER));
+  CHECK(is_present(installed.prefix / "share/doc/numport/LICENSE"));
+  const Ran loaded = shell("source /usr/share/modules/init/bash; module use " +
+                           shell_word(installed.prefix / "share/modulefiles") +
+                           " && module load numport && command -v numport");
+  CHECK(loaded.out == (installed.prefix / "bin/numport").string() + "\n");
+}
+
+TEST_CASE("the manual page and the completion know every command and flag") {
+  const std::string page = shell("sed 's/\\\\-/-/g' " + shell_word(source_path("packaging/numport.1"))).out;
+  const auto completions = [](const Words& typed) {
+    return split(shell("source " + shell_word(source_path("packaging/completion.bash")) + "; COMP_WORDS=(" +
+                       shell_command(Words{numport_path()} + typed) + "); COMP_CWORD=" +
+                       std::to_string(typed.size()) + "; _numport; printf '%s\\n' \"${COMPREPLY[@]}\"")
+                     .out,
+                 '\n');
+  };
+  const Words commands = help_words({}, "^  \\K[a-z]+(?=   )");
+  REQUIRE(contains(commands, "matrix"));
+  for (const std::string& command : commands) {
+    CHECK(contains(completions({""}), command));
+    CHECK_THAT(page, Catch::Contains(".B " + command + "\n") || Catch::Contains(".BI " + command + " "));
+    const Words offered = completions({command, "--"});
+    for (const std::string& flag : help_words({command}, "^  (-.,)?\\K--[a-z-]+")) {
+      CAPTURE(command, flag);
+      CHECK(contains(page, flag));
+      CHECK(contains(offered, flag));
+    }
+  }
+  CHECK(completions({"run", "--level", "q"}) == Words{"quick"});
+}
+
+}  // namespace numport::test
