@@ -102,7 +102,7 @@ TEST_CASE("the kernel, CPU and MPI axes reach their targets") {
 architecture = ["x86_64", "aarch64"]
 library = "libblis.so.4"
 cpu = [{ value = "default", architecture = "x86_64" }, { value = "cortex-a53", architecture = "aarch64" }]
-kernel = "generic"
+kernel = [{ value = "generic", architecture = "x86_64" }, { value = "default", architecture = "aarch64" }]
 )");
   const Reported run(blis.command());
   CHECK(statuses(run) == Words{"pass", "pass"});
