@@ -24,7 +24,7 @@ const char* name_of(Level level) {
 }
 
 const char* name_of(Subject subject) {
-  static const char* const names[] = {"blas", "mpi", "gloo", "cuda", "toolchain"};
+  static const char* const names[] = {"blas", "mpi", "gloo", "cuda", "toolchain", "files", "command"};
   return names[static_cast<int>(subject)];
 }
 
@@ -44,7 +44,7 @@ Severity severity_named(const std::string& name) { return named(name, Severity::
 
 Level level_named(const std::string& name) { return named(name, Level::deep, "level"); }
 
-Subject subject_named(const std::string& name) { return named(name, Subject::toolchain, "subject"); }
+Subject subject_named(const std::string& name) { return named(name, Subject::command, "subject"); }
 
 Subject subject_of(const std::string& suite) {
   if (starts_with(suite, kCudaAwarePrefix)) return Subject::mpi;

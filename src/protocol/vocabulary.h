@@ -7,8 +7,8 @@ namespace numport {
 
 enum class Level { quick, standard, deep };
 
-// What a target is. Each suite tests one.
-enum class Subject { blas, mpi, gloo, cuda, toolchain };
+// What a target is. Each suite tests one; the last two are those of audit and triage.
+enum class Subject { blas, mpi, gloo, cuda, toolchain, files, command };
 
 enum class Severity { warn, fail };
 

@@ -132,6 +132,8 @@ library = ["./x86_64.so", "./absent.so", "./aarch64.so"]
   CHECK_THAT(run.out, Catch::Contains("No such file") && Catch::Contains("is for aarch64, not x86_64") &&
                           Catch::Contains("gcc3 probe"));
   CHECK_THAT(read_if_present(project.at("out.xml")), Catch::Contains("<error"));
+  write_file(project.at("out.json"), run.report->dump());
+  CHECK(numport({"compare", project.at("out.json"), project.at("out.json"), "--allow-lost"}).code == 2);
   const Ran plan = numport(project.command() + Words{"--dry-run", "--json", project.at("unwritten.json")});
   CHECK(plan.code == 2);
   CHECK_THAT(plan.out, Catch::EndsWith("1 cell would run, and 5 cannot\n"));
@@ -204,6 +206,7 @@ TEST_CASE("an error in a matrix file names its line") {
       {"\nfilter = ['nothing/*']\n[axes]", ":2: --filter 'nothing/*' matches nothing"},
       {"[axes]\nthreads = 1\n[[exclude]]\nthreads = 4", ":4: '4' matches no threads"},
       {"[axes]\nthreads = 1\n[[exclude]]\nthreads = 1", " excludes every cell"},
+      {"filter = 'blas/*'\n[axes]\nmpi = '/usr'", ":3: none of the selected checks depends on the mpi axis"},
       {"", " has no [axes] table"},
       {std::string(5000, '.'), " has more than 4,096 dots"},
       {"a = " + std::string(5000, '['), ":1: Error while parsing value: exceeded maximum nested"},

@@ -90,6 +90,10 @@ TEST_CASE("a saved report gives the same reports again") {
   CHECK(numport({"report", at("a.json"), "--baseline", at("b.json")}).code == 0);
   CHECK_THAT(numport({"report", at("a.json"), "--html", at("a.json")}).err,
              Catch::Contains("would be overwritten"));
+  nlohmann::json damaged = nlohmann::json::parse(read_if_present(at("a.json")));
+  for (nlohmann::json& result : damaged["results"]) result["findings"].clear();
+  write_file(at("b.json"), damaged.dump());
+  CHECK_THAT(numport({"report", at("b.json")}).err, Catch::Contains("and no finding"));
   CHECK(numport({"report", source_path("tests/baselines/x86_64.json"), "--html", at("c.html")}).code == 1);
 }
 
@@ -111,6 +115,10 @@ TEST_CASE("compare tells new, fixed, unchanged and lost apart") {
   compare({wrong, fewer}, 2, "INCOMPLETE: 0 new, 1 fixed, 0 unchanged; 1 check lost");
   compare({wrong, fewer, "--allow-lost"}, 0, "lost      blas/beta-zero/dgemm");
   compare({saved(folder, "tail", both, "standard"), sound}, 2, "it ran at quick, not standard");
+
+  const std::string twice = folder.path() + "/twice.json";
+  numport({"report", sound, sound, "--json", twice});
+  compare({twice, sound}, 2, "it ran on fewer such libraries");
 
   const std::string warning = saved(folder, "beta-zero", both);
   compare({sound, warning}, 0, "PASS: 1 new");

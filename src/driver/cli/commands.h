@@ -36,6 +36,8 @@ int replay_command(const RunOptions& options, const OutputOptions& output, const
 int matrix_command(const MatrixOptions& matrix, const RunOptions& options, const OutputOptions& output);
 int report_command(const std::vector<std::string>& files, bool strict, const OutputOptions& output);
 int compare_command(const CompareOptions& compare, bool strict, const OutputOptions& output);
+int audit_command(AuditOptions options, bool strict, const OutputOptions& output);
+int triage_command(const TriageOptions& options, const OutputOptions& output);
 int list_command(const Selection& selection, bool verbose);
 int info_command(const RunOptions& options);
 

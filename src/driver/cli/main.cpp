@@ -22,6 +22,8 @@ constexpr const char* kFooter = R"(Examples:
   numport run --mpi /opt/openmpi --ranks 2,8          test an MPI and each of its algorithms
   numport run --junit out.xml --baseline known.json   in CI, fail only on what is new
   numport matrix ci/matrix.toml --html out.html       compare architectures, compilers and libraries
+  numport audit $CONDA_PREFIX                         find clashes in an environment, running nothing
+  numport triage -- python train.py                   explain a crash or a hang of your own
   numport replay blas/exact/dgemm:m=2,beta=0.5 --blas ./libopenblas.so --emit-c bug.c
 
 Exit status: 0 nothing failed; 1 a defect was found; 2 bad usage, or the run could not be done.)";
@@ -72,6 +74,8 @@ class CommandLine {
     report.add_option("REPORT", files_, "JSON reports")->required();
     add_report_flags(report);
     add_compare_command();
+    add_audit_command();
+    add_triage_command();
 
     CLI::App& list = add_command("list", "Print the ids of checks", [this] {
       if (!level_given_) options_.selection.level = Level::deep;
@@ -85,6 +89,12 @@ class CommandLine {
   }
 
   int run(int argc, char** argv) {
+    // The user's own command must reach triage as it is.
+    char** const mark = std::find(argv, argv + argc, std::string("--"));
+    if (argc > 1 && argv[1] == std::string("triage") && mark != argv + argc) {
+      triage_.command.assign(mark + 1, argv + argc);
+      argc = static_cast<int>(mark - argv);
+    }
     try {
       app_.parse(argc, argv);
     } catch (const CLI::Success& request) {
@@ -135,6 +145,55 @@ class CommandLine {
   }
   static Take into(std::vector<std::string>& values) {
     return [&values](const std::string& text) { values.push_back(text); };
+  }
+
+  static Take into(Environment& variables) {
+    return [&variables](const std::string& pair) {
+      const size_t equals = pair.find('=');
+      if (equals == 0 || equals == std::string::npos)
+        throw Error("--env takes NAME=VALUE, not '" + pair + "'");
+      variables[pair.substr(0, equals)] = pair.substr(equals + 1);
+    };
+  }
+  static Take into_seconds(double& seconds) {
+    return [&seconds](const std::string& text) {
+      char* end = nullptr;
+      seconds = strtod(text.c_str(), &end);
+      if (*end != '\0' || !(seconds > 0))
+        throw Error("--timeout takes a positive number of seconds, not '" + text + "'");
+    };
+  }
+
+  void add_audit_command() {
+    CLI::App& command =
+        add_command("audit", "Find what would clash or be missing in programs and libraries, running none",
+                    [this] { return audit_command(audit_, options_.strict, output_); });
+    command.add_option("PATH", audit_.paths, "Programs, libraries, or folders of them");
+    add_flag(command, "--pid", "N", "Read what a running process has loaded",
+             [this](const std::string& text) { audit_.pid = number_in("--pid", text, 1, INT32_MAX); });
+    add_flag(command, "--sysroot", "DIR", "The system whose libraries they would get", into(audit_.sysroot));
+    add_flag(command, "--env", "K=V", "LD_LIBRARY_PATH or LD_PRELOAD, in place of this shell's",
+             into(audit_.environment));
+    add_flag(command, "--cuda-driver", "LIB", "The CUDA driver that they would meet",
+             into(audit_.cuda_driver));
+    add_flag(command, "--page-size", "BYTES", "That of the system that they would run on",
+             [this](const std::string& text) {
+               audit_.page_bytes = number_in<uint64_t>("--page-size", text, 4096, 1 << 30);
+             });
+    add_report_flags(command);
+  }
+
+  void add_triage_command() {
+    CLI::App& command =
+        add_command("triage", "Rerun a command that crashes or hangs, and say what is at fault",
+                    [this] { return triage_command(triage_, output_); });
+    command.footer("Usage: numport triage [OPTIONS] -- COMMAND...");
+    add_flag(command, "--json", "FILE", "Write the JSON report", into(output_.json));
+    add_flag(
+        command, "--max-runs", "N", "Run the command at most so often; the default is 60",
+        [this](const std::string& text) { triage_.most_runs = number_in("--max-runs", text, 1, 100000); });
+    add_flag(command, "--timeout", "S", "Stop each run after so many seconds; the default is 60",
+             into_seconds(triage_.timeout));
   }
 
   void add_matrix_command() {
@@ -188,24 +247,13 @@ class CommandLine {
                   [&targets](const std::string& word) {
                     targets.threads.push_back(number_in("--threads", word, 1, 1024));
                   });
-    add_flag(command, "--env", "K=V", "A variable for the library; repeatable",
-             [&targets](const std::string& pair) {
-               const size_t equals = pair.find('=');
-               if (equals == 0 || equals == std::string::npos)
-                 throw Error("--env takes NAME=VALUE, not '" + pair + "'");
-               targets.environment[pair.substr(0, equals)] = pair.substr(equals + 1);
-             });
+    add_flag(command, "--env", "K=V", "A variable for the library; repeatable", into(targets.environment));
     add_flag(command, "--sysroot", "DIR", "The C library and dependencies of an emulated target",
              into(targets.sysroot));
     add_flag(command, "--cpu", "MODEL", "QEMU's CPU model, with its properties", into(targets.cpu));
     add_flag(command, "--qemu", "PATH", "The user-mode emulator", into(targets.qemu));
     add_flag(command, "--timeout", "S", "Seconds without progress that make a hang",
-             [this](const std::string& text) {
-               char* end = nullptr;
-               options_.timeout = strtod(text.c_str(), &end);
-               if (*end != '\0' || !(options_.timeout > 0))
-                 throw Error("--timeout takes a positive number of seconds, not '" + text + "'");
-             });
+             into_seconds(options_.timeout));
   }
 
   void add_selection_flags(CLI::App& command) {
@@ -266,6 +314,8 @@ class CommandLine {
   void reject_extras() const {
     const std::vector<std::string> extras = app_.remaining(true);
     if (extras.empty()) return;
+    if (app_.got_subcommand("triage") && !starts_with(extras[0], "-"))
+      throw Error("put -- before the command: numport triage -- " + shell_command(extras));
     std::vector<std::string> known;
     for (const auto& entry : actions_) {
       known.push_back(entry.first->get_name());
@@ -285,6 +335,8 @@ class CommandLine {
   std::vector<std::pair<CLI::App*, std::function<int()>>> actions_;
   RunOptions options_;
   OutputOptions output_;
+  AuditOptions audit_;
+  TriageOptions triage_;
   MatrixOptions matrix_;
   CompareOptions compare_;
   std::vector<std::string> files_;

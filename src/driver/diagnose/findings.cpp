@@ -14,16 +14,6 @@ namespace {
 
 constexpr size_t kOutputBytes = 600;
 
-std::string signal_name(int number) {
-  static const std::map<int, const char*> names = {
-      {SIGSEGV, "SIGSEGV"}, {SIGBUS, "SIGBUS"},   {SIGILL, "SIGILL"}, {SIGFPE, "SIGFPE"},
-      {SIGABRT, "SIGABRT"}, {SIGTRAP, "SIGTRAP"}, {SIGSYS, "SIGSYS"}, {SIGKILL, "SIGKILL"},
-      {SIGTERM, "SIGTERM"}, {SIGPIPE, "SIGPIPE"}, {SIGINT, "SIGINT"}, {SIGQUIT, "SIGQUIT"},
-      {SIGALRM, "SIGALRM"}};
-  const auto name = names.find(number);
-  return name != names.end() ? name->second : "signal " + std::to_string(number);
-}
-
 // Returns " in FUNCTION", or nothing.
 std::string add_stack(Finding& finding, const std::vector<CodeAddress>& stack, const Target& target) {
   for (const CodeAddress& address : stack)
@@ -104,6 +94,16 @@ Finding finding_of_death(const Outcome& outcome, const Target& target) {
 }
 
 }  // namespace
+
+std::string signal_name(int number) {
+  static const std::map<int, const char*> names = {
+      {SIGSEGV, "SIGSEGV"}, {SIGBUS, "SIGBUS"},   {SIGILL, "SIGILL"}, {SIGFPE, "SIGFPE"},
+      {SIGABRT, "SIGABRT"}, {SIGTRAP, "SIGTRAP"}, {SIGSYS, "SIGSYS"}, {SIGKILL, "SIGKILL"},
+      {SIGTERM, "SIGTERM"}, {SIGPIPE, "SIGPIPE"}, {SIGINT, "SIGINT"}, {SIGQUIT, "SIGQUIT"},
+      {SIGALRM, "SIGALRM"}};
+  const auto name = names.find(number);
+  return name != names.end() ? name->second : "signal " + std::to_string(number);
+}
 
 Finding finding_from(const Failure& failure, const Target& target) {
   Finding finding;

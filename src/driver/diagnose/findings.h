@@ -6,6 +6,9 @@
 
 namespace numport {
 
+// "SIGSEGV".
+std::string signal_name(int number);
+
 Finding finding_from(const Failure& failure, const Target& target);
 
 // For an outcome that is fatal. Its case is the one that the record describes.

@@ -36,13 +36,6 @@ const Functions& functions_in(const std::string& path) {
   return functions;
 }
 
-// The C library, OpenMP runtimes and the probe are where a library waits or ends, not why.
-bool is_bystander(const CodeAddress& address) {
-  const auto named = [&](const char* part) { return contains(address.module, part); };
-  return address.module.empty() || named("/libc.so") || named("/libpthread") || named("numport-probe") ||
-         named("vdso") || named("/libgomp") || named("omp.so") || named("/libiomp");
-}
-
 // Without its arguments, which are long.
 std::string demangled(const std::string& symbol) {
   char* text =
@@ -73,6 +66,13 @@ Frame name_frame(const CodeAddress& address, const std::string& sysroot) {
             demangled(symbol.name) + "+" + hex(address.offset - symbol.address) + " (" + module + ")"};
   }
   return {"", place + (next == functions.end() ? "" : " (before " + next->name + ")")};
+}
+
+bool is_bystander(const CodeAddress& address) {
+  const auto named = [&](const char* part) { return contains(address.module, part); };
+  return address.module.empty() || named("/libc.so") || named("/libpthread") || named("numport-probe") ||
+         named("vdso") || named("/libc-2.") || named("/libstdc++") || named("/libgcc_s") ||
+         named("/libgomp") || named("omp.so") || named("/libiomp");
 }
 
 Frame culprit_in(const std::vector<CodeAddress>& stack, const std::string& sysroot) {

@@ -40,7 +40,10 @@ std::vector<std::string> built_toolchains(const std::string& architecture) {
   return built;
 }
 
-std::string compiler_of(const std::string& file) { return ElfFile(file).section_text(".numport.compiler"); }
+std::string compiler_of(const std::string& file) {
+  const std::string note = ElfFile(file).section(".numport.compiler");
+  return note.substr(0, note.find('\0'));
+}
 
 std::string toolchain_named(const std::string& name) {
   const std::string lower = lower_case(name);

@@ -11,19 +11,6 @@ bool has_loader(const fs::path& root, const Architecture& architecture) {
   return is_present(root / architecture.loader);
 }
 
-std::string find_sysroot(const std::string& library, const Architecture& architecture) {
-  for (fs::path folder = fs::path(library).parent_path(); folder.has_relative_path();
-       folder = folder.parent_path()) {
-    if (has_loader(folder, architecture) && folder.filename() != "usr") return folder;
-  }
-  for (const std::string& root : {built_sysroot(architecture), std::string("/usr/") + architecture.triplet}) {
-    if (!root.empty() && has_loader(root, architecture)) return root;
-  }
-  if (has_loader("/", architecture)) return "";
-  throw Error(library + " needs a C library for " + architecture.name +
-              ": give --sysroot DIR, or run ci/setup cross");
-}
-
 std::string advice_on_probe(const Architecture& architecture, const std::string& toolchain) {
   const std::string preset = architecture.name + ("-" + toolchain);
   if (!toolchain.empty()) return "run cmake --preset " + preset + " && cmake --build --preset " + preset;
@@ -74,6 +61,19 @@ const Architecture& architecture_of_sysroot(const std::string& sysroot) {
 std::string built_sysroot(const Architecture& architecture) {
   const fs::path root = own_prefix().parent_path() / "sysroots" / architecture.name;
   return has_loader(root, architecture) ? root : "";
+}
+
+std::string find_sysroot(const std::string& library, const Architecture& architecture) {
+  for (fs::path folder = fs::path(library).parent_path(); folder.has_relative_path();
+       folder = folder.parent_path()) {
+    if (has_loader(folder, architecture) && folder.filename() != "usr") return folder;
+  }
+  for (const std::string& root : {built_sysroot(architecture), std::string("/usr/") + architecture.triplet}) {
+    if (!root.empty() && has_loader(root, architecture)) return root;
+  }
+  if (has_loader("/", architecture)) return "";
+  throw Error(library + " needs a C library for " + architecture.name +
+              ": give --sysroot DIR, or run ci/setup cross");
 }
 
 Platform native_platform(const std::string& toolchain) {

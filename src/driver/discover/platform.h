@@ -23,6 +23,7 @@ const Architecture& architecture_of_sysroot(const std::string& sysroot);
 std::string built_sysroot(const Architecture& architecture);
 
 // These throw Error, saying what to install.
+std::string find_sysroot(const std::string& library, const Architecture& architecture);
 Platform native_platform(const std::string& toolchain = "");
 // --cpu, --sysroot and --qemu are meant for the foreign libraries of a run, if it has any.
 Platform platform_for(const std::string& library, const Architecture& architecture,

@@ -22,25 +22,6 @@ using Clock = std::chrono::steady_clock;
 constexpr size_t kTailBytes = 4096;
 constexpr std::chrono::seconds kTimeToDie(5);
 
-std::vector<std::string> environment_of(const Command& command) {
-  std::vector<std::string> entries;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string name(*entry, strcspn(*entry, "="));
-    if (command.set.count(name) == 0 && !contains(command.unset, name)) entries.emplace_back(*entry);
-  }
-  for (const auto& [name, value] : command.set)
-    entries.push_back(std::string(name).append("=").append(value));
-  return entries;
-}
-
-std::vector<char*> pointers_to(const std::vector<std::string>& words) {
-  std::vector<char*> pointers;
-  pointers.reserve(words.size() + 1);
-  for (const std::string& word : words) pointers.push_back(const_cast<char*>(word.c_str()));
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
 // Other threads may hold any lock, so this makes only system calls.
 [[noreturn]] void become(char** arguments, char** environment, int output, pid_t parent) {
   setpgid(0, 0);
@@ -59,6 +40,25 @@ std::vector<char*> pointers_to(const std::vector<std::string>& words) {
 }
 
 }  // namespace
+
+std::vector<std::string> environment_of(const Command& command) {
+  std::vector<std::string> entries;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string name(*entry, strcspn(*entry, "="));
+    if (command.set.count(name) == 0 && !contains(command.unset, name)) entries.emplace_back(*entry);
+  }
+  for (const auto& [name, value] : command.set)
+    entries.push_back(std::string(name).append("=").append(value));
+  return entries;
+}
+
+std::vector<char*> pointers_to(const std::vector<std::string>& words) {
+  std::vector<char*> pointers;
+  pointers.reserve(words.size() + 1);
+  for (const std::string& word : words) pointers.push_back(const_cast<char*>(word.c_str()));
+  pointers.push_back(nullptr);
+  return pointers;
+}
 
 Process::Process(const Command& command) {
   const std::vector<std::string> entries = environment_of(command);

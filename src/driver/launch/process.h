@@ -17,6 +17,11 @@ struct Command {
   std::vector<std::string> unset;
 };
 
+// This process's own, with the command's changes, as NAME=VALUE.
+std::vector<std::string> environment_of(const Command& command);
+// For exec. They last as long as the words.
+std::vector<char*> pointers_to(const std::vector<std::string>& words);
+
 class Process {
  public:
   // The child is killed if the calling thread ends. Throws Error.

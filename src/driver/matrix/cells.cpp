@@ -105,13 +105,16 @@ RunOptions options_for(const MatrixDefinition& matrix, const Choice& choice) {
 }
 
 // FNV-1a, of what the file says: shards on different machines fill in different paths.
-std::string digest_of(const RunOptions& options, const Choice& choice) {
+std::string digest_of(const MatrixDefinition& matrix, const Choice& choice) {
+  const RunOptions& options = matrix.options;
   const Selection& selection = options.selection;
   std::vector<std::string> parts = {name_of(selection.level),      std::to_string(options.seed),
                                     join(selection.suites, ","),   join(selection.filters, ","),
                                     join(selection.routines, ","), printed("%g", options.timeout)};
   for (const int ranks : options.targets.ranks) parts.push_back(std::to_string(ranks));
   for (const auto& entry : choice) parts.push_back(entry.second->text);
+  if (matrix.sysroots.count(architecture_of(choice)) > 0)
+    parts.push_back(matrix.sysroots.at(architecture_of(choice)));
   uint64_t digest = 0xCBF29CE484222325;
   for (const char letter : join(parts, "\n"))
     digest = (digest ^ static_cast<unsigned char>(letter)) * 0x100000001B3;
@@ -135,7 +138,7 @@ std::vector<PlannedCell> plan_cells(const MatrixDefinition& matrix, Shard shard)
       planned.cell.axes.emplace_back(axis.name, choice.at(axis.name)->name);
     planned.architecture = text_on(choice, "architecture");
     planned.options = options_for(matrix, choice);
-    planned.cell.settings = digest_of(planned.options, choice);
+    planned.cell.settings = digest_of(matrix, choice);
     planned.cell.state = is_ours ? Cell::State::pending : Cell::State::other_shard;
   }
   if (cells.empty()) throw Error(matrix.path + " excludes every cell");

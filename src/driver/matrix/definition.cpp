@@ -137,7 +137,7 @@ class Reader {
         last = item;
       }
     }
-    if (last != nullptr) at(*last, [&] { return select_checks(checks, selection); });
+    selected_ = last == nullptr ? checks : at(*last, [&] { return select_checks(checks, selection); });
   }
 
   void read_numbers(const toml::table& file) {
@@ -186,9 +186,21 @@ class Reader {
     return value;
   }
 
+  // Its cells would pass whatever its values.
+  bool is_unused(const std::string& axis) const {
+    return std::none_of(selected_.begin(), selected_.end(), [&](const CheckInfo& check) {
+      const bool takes_blas =
+          subject_of(check.id) == Subject::blas || (axis != "kernel" && contains(check.id, "/training/"));
+      return axis == "mpi" ? subject_of(check.id) == Subject::mpi
+                           : takes_blas || !contains({"library", "kernel", "threads"}, axis);
+    });
+  }
+
   void read_axis(const std::string& name, const Node& values) {
+    if (is_unused(name)) refuse(values, "none of the selected checks depends on the " + name + " axis");
     Axis& axis = matrix_.axes.emplace_back(Axis{name, {}});
-    if (name == "toolchain" && lower_case(values.value_or("")) == "available")
+    if (name == "toolchain" && items_in(&values).size() == 1 &&
+        lower_case(items_in(&values)[0]->value_or("")) == "available")
       return add_built_toolchains(axis);
     for (const Node* item : items_in(&values)) {
       const AxisValue value = value_in(name, *item);
@@ -232,6 +244,7 @@ class Reader {
   }
 
   MatrixDefinition matrix_;
+  std::vector<CheckInfo> selected_;
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <map>
 #include <tuple>
 
+#include "driver/support/files.h"
 #include "driver/support/quoting.h"
 #include "protocol/case_id.h"
 #include "protocol/text.h"
@@ -44,7 +45,9 @@ std::vector<Cause> causes_of(const Report& report, bool known) {
       const bool scenario =
           result.routine.empty() || (result.suite() != "blas" && !contains(result.check, result.routine));
       const std::string routine =
-          scenario ? result.check : result.routine + result.check.substr(without_suffix(result.check).size());
+          !finding.files.empty() ? fs::path(finding.files[0]).filename().string()
+          : scenario             ? result.check
+                                 : result.routine + result.check.substr(without_suffix(result.check).size());
       if (!contains(cause.routines, routine)) cause.routines.push_back(routine);
       if (std::count(cause.targets.begin(), cause.targets.end(), result.target) == 0)
         cause.targets.push_back(result.target);

@@ -11,11 +11,14 @@ namespace {
 std::string place_of(const Report& report, const Result& result) {
   const Target& target = report.targets[result.target];
   const LibraryFacts& facts = target.facts;
+  std::vector<std::string> ranks(target.ranks.size());
+  std::transform(target.ranks.begin(), target.ranks.end(), ranks.begin(),
+                 [](int count) { return std::to_string(count); });
   return join({target.cell < 0 ? "" : report.cells[target.cell].name(), target.platform.architecture,
                target.platform.toolchain, target.platform.cpu, facts.vendor,
                target.subject == Subject::toolchain ? split(facts.version + ".0", '.')[0] : "",
                facts.threading, std::to_string(facts.abi.integer_bits), lower_case(target.wanted_kernel),
-               std::to_string(target.threads), result.check},
+               std::to_string(target.threads), join(ranks, ","), result.check},
               "\n");
 }
 
@@ -27,6 +30,7 @@ struct Index {
   explicit Index(const Report& report) {
     for (const Result& result : report.results) {
       const std::string place = place_of(report, result);
+      runs[place] += has_run(result) ? 1 : 0;
       const Result*& best = results[place];
       if (best == nullptr || !has_run(*best)) best = &result;
       for (const Finding& finding : result.findings) {
@@ -38,6 +42,7 @@ struct Index {
   }
 
   std::map<std::string, const Result*> results;
+  std::map<std::string, int> runs;  // several builds of one library share a place
   std::map<std::string, Change> findings;
 };
 
@@ -57,11 +62,19 @@ Comparison compare_reports(const Report& before, const Report& after) {
   const Index old_index(before);
   const Index new_index(after);
   Comparison comparison;
+  comparison.shortfalls = after.shortfalls();
+  const auto broken = std::find_if(after.results.begin(), after.results.end(),
+                                   [](const Result& result) { return result.broken; });
+  if (broken != after.results.end()) comparison.shortfalls.push_back(broken->check + ": " + broken->reason);
+  if (after.interrupted || !after.has_checked())
+    comparison.shortfalls.emplace_back(after.interrupted ? "it was interrupted" : "it checked nothing");
   std::map<std::string, bool> is_lost;
   for (const auto& [place, result] : old_index.results) {
     const auto now = new_index.results.find(place);
-    const std::string loss =
+    std::string loss =
         loss_of(*result, before.level, now == new_index.results.end() ? nullptr : now->second, after.level);
+    if (loss.empty() && new_index.runs.at(place) < old_index.runs.at(place))
+      loss = "it ran on fewer such libraries";
     is_lost[place] = !loss.empty();
     if (has_run(*result) && !loss.empty()) comparison.lost.push_back({&before, result, nullptr, loss});
   }
@@ -82,7 +95,7 @@ Comparison compare_reports(const Report& before, const Report& after) {
 
 Verdict Comparison::verdict(bool strict, bool allows_lost) const {
   if (!added.empty() && (strict || added[0].finding->severity == Severity::fail)) return Verdict::fail;
-  return lost.empty() || allows_lost ? Verdict::pass : Verdict::error;
+  return shortfalls.empty() && (lost.empty() || allows_lost) ? Verdict::pass : Verdict::error;
 }
 
 }  // namespace numport

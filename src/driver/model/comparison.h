@@ -16,7 +16,8 @@ struct Comparison {
   std::vector<Change> added;  // a warning that has become a failure too
   std::vector<Change> fixed;
   std::vector<Change> unchanged;
-  std::vector<Change> lost;  // checks that ran, and now did not or not as far
+  std::vector<Change> lost;             // checks that ran, and now did not or not as far
+  std::vector<std::string> shortfalls;  // what the later run was asked for and did not do
 
   Verdict verdict(bool strict, bool allows_lost) const;
 };

@@ -72,7 +72,7 @@ class Evidence {
     all_.insert(passing_.begin(), passing_.end());
   }
 
-  void explain(const std::string& verb, Explanation& explanation) const {
+  void explain(const std::string& verb, const Points& planned, Explanation& explanation) const {
     if (passing_.empty()) {
       explanation.sentence =
           verb + (failing_.size() == 1 ? " in the one cell that ran it" : " in every cell that ran it");
@@ -91,7 +91,8 @@ class Evidence {
       const Phrasing phrasing = phrasing_of(names_[axis]);
       if (fewest[0][axis]) explanation.axes.push_back(names_[axis]);
       if (!fewest[0][axis] && values.size() > 1 && values == values_on(axis, all_))
-        indifferent.push_back(printed("%s every %s", phrasing.preposition, phrasing.noun));
+        indifferent.push_back(printed("%s every %s%s", phrasing.preposition, phrasing.noun,
+                                      values == values_on(axis, planned) ? "" : " that ran it"));
     }
     explanation.sentence =
         verb + " " + condition + (indifferent.empty() ? "" : ", " + join(indifferent, " and "));
@@ -202,12 +203,16 @@ Explanation Explainer::explain(const Cause& cause) const {
   const auto alike = cells_by_cause_.find(cause.example->cause);
   Points failing;
   Points passing;
-  for (const int cell : explanation.cells) failing.insert(point_of(cell));
+  // It is there too where a baseline knows it.
+  for (const int cell : alike == cells_by_cause_.end() ? explanation.cells : alike->second)
+    failing.insert(point_of(cell));
+  Points planned;
+  for (size_t cell = 0; cell < report_.cells.size(); ++cell) planned.insert(point_of(static_cast<int>(cell)));
   for (const int cell : ran) {
     if (alike != cells_by_cause_.end() && alike->second.count(cell) == 0) passing.insert(point_of(cell));
   }
   Evidence(names, failing, passing)
-      .explain(cause.example->severity == Severity::fail ? "fails" : "occurs", explanation);
+      .explain(cause.example->severity == Severity::fail ? "fails" : "occurs", planned, explanation);
   return explanation;
 }
 

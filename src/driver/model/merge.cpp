@@ -35,7 +35,9 @@ void append(Report& whole, const Report& part) {
   whole.cells.insert(whole.cells.end(), part.cells.begin(), part.cells.end());
 }
 
-bool has_ended(const Report& part) { return part.cells[0].state == Cell::State::ended; }
+bool has_begun(const Report& part) {
+  return part.cells[0].state == Cell::State::ended || !part.results.empty();
+}
 
 }  // namespace
 
@@ -66,6 +68,10 @@ Report merged(const std::vector<Report>& reports) {
   for (const Report& report : reports) {
     add_heading(whole, report);
     add_new(whole.errors, report.errors);
+    const auto offset = static_cast<int>(whole.files.size());
+    for (const AuditedFile& file : report.files) {
+      for (auto& need : whole.files.emplace_back(file).needs) need.second += need.second < 0 ? 0 : offset;
+    }
     // In a matrix, the cells tell what an interruption has cost.
     whole.interrupted |= report.interrupted && report.cells.empty();
     for (Report& part : split_by_cell(report)) {
@@ -77,8 +83,8 @@ Report merged(const std::vector<Report>& reports) {
       } else if (parts[place].cells[0].settings != part.cells[0].settings) {
         throw Error("the reports are of different matrices: they do not run the same in " +
                     part.cells[0].name());
-      } else if (has_ended(part) ||
-                 (!has_ended(parts[place]) && part.cells[0].state == Cell::State::pending)) {
+      } else if (has_begun(part) ||
+                 (!has_begun(parts[place]) && part.cells[0].state == Cell::State::pending)) {
         parts[place] = std::move(part);
       }
     }

@@ -26,6 +26,21 @@ struct TargetOptions {
   std::vector<std::string> callees;
 };
 
+struct AuditOptions {
+  std::vector<std::string> paths;
+  int pid = 0;
+  std::string sysroot;
+  std::string cuda_driver;
+  Environment environment;
+  uint64_t page_bytes = 0;  // 0: unknown
+};
+
+struct TriageOptions {
+  std::vector<std::string> command;
+  int most_runs = 60;
+  double timeout = 60;  // of each run
+};
+
 using Subjects = std::set<Subject>;
 
 struct Selection {

@@ -36,6 +36,7 @@ struct Finding {
   std::vector<std::string> stuck;  // of a hang: where the threads are
   std::vector<int> ranks;          // at fault, or that saw it
   std::string host;                // of the first of them
+  std::vector<std::string> files;  // of an audit: those at fault
   Diagnosis diagnosis;
   bool known = false;
 
@@ -83,6 +84,15 @@ struct Cell {
   std::string name() const;
 };
 
+struct AuditedFile {
+  std::string path;
+  std::string architecture;
+  std::string role;  // in a numerics stack, or empty
+  std::vector<std::string> compilers;
+  std::vector<std::pair<std::string, int>> needs;  // a name, and the file that it leads to or -1
+  bool is_root = false;                            // no other file of the audit loads it
+};
+
 struct Report {
   std::string version;
   std::string started;
@@ -94,6 +104,7 @@ struct Report {
   std::vector<std::string> notes;
   std::vector<std::string> errors;  // what was asked for and not done
   std::vector<Cell> cells;
+  std::vector<AuditedFile> files;
   std::vector<Target> targets;
   std::vector<Result> results;
 

@@ -48,6 +48,9 @@ std::string changes_text(const Comparison& comparison, Verdict verdict, bool ver
       text += printed("%-10s... and %zu more; --verbose has them all\n", word, lines.size() - shown);
   };
   add("new", finding_lines(comparison.added, true));
+  std::vector<std::string> errors(comparison.shortfalls.size());
+  std::transform(comparison.shortfalls.begin(), comparison.shortfalls.end(), errors.begin(), printable);
+  add("error", errors);
   add("lost", loss_lines(comparison.lost));
   add("fixed", finding_lines(comparison.fixed, false));
   if (verbose) add("unchanged", finding_lines(comparison.unchanged, false));
@@ -78,7 +81,8 @@ std::string changes_json(const Comparison& comparison, Verdict verdict) {
                       {"new", list(comparison.added)},
                       {"fixed", list(comparison.fixed)},
                       {"unchanged", list(comparison.unchanged)},
-                      {"lost", list(comparison.lost)}};
+                      {"lost", list(comparison.lost)},
+                      {"errors", comparison.shortfalls}};
   return whole.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 

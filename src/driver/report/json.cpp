@@ -64,6 +64,7 @@ void visit_finding(Visitor& field, T& finding) {
   field.optional("stuck", finding.stuck);
   field.optional("ranks", finding.ranks);
   field.optional("host", finding.host);
+  field.optional("files", finding.files);
   field.optional("conclusion", finding.diagnosis.conclusion);
   field.optional("workaround", finding.diagnosis.workaround);
   field.optional("build_option", finding.diagnosis.build_option);
@@ -85,6 +86,16 @@ void visit_result(Visitor& field, T& result) {
   field("seconds", result.seconds);
   field("library_seconds", result.library_seconds);
   field.optional("curve", result.curve);
+}
+
+template <typename Visitor, typename T>
+void visit_file(Visitor& field, T& file) {
+  field("path", file.path);
+  field("architecture", file.architecture);
+  field.optional("role", file.role);
+  field("compilers", file.compilers);
+  field("needs", file.needs);
+  field("root", file.is_root);
 }
 
 template <typename Visitor, typename T>
@@ -148,6 +159,7 @@ struct Reader {
 
 Json result_json(const Result& result) {
   Writer writer{{{"check", result.check}, {"status", name_of(result.status())}}};
+  if (result.broken && result.status() != Status::error) writer("broken", true);
   visit_result(writer, result);
   Json& findings = writer.object["findings"] = Json::array();
   for (const Finding& finding : result.findings) {
@@ -167,6 +179,7 @@ Result result_from(const Json& object) {
   reader("status", status);
   result.skipped = status == "skip";
   result.broken = status == "error";
+  reader("broken", result.broken);
   visit_result(reader, result);
   for (const Json& entry : reader.list("findings")) {
     Reader own{entry};
@@ -175,6 +188,8 @@ Result result_from(const Json& object) {
     finding.severity = severity_named(own.required("severity"));
     visit_finding(own, finding);
   }
+  if (!status.empty() && !contains({"pass", "skip", "error"}, status) && result.findings.empty())
+    throw std::invalid_argument(result.check + " has the status \"" + status + "\" and no finding");
   return result;
 }
 
@@ -240,6 +255,14 @@ Report report_from(const Json& object) {
   Report report;
   visit_report(reader, report);
   if (object.contains("level")) report.level = level_named(reader.required("level"));
+  for (const Json& entry : reader.list("files")) {
+    Reader own{entry};
+    visit_file(own, report.files.emplace_back());
+    for (const auto& need : report.files.back().needs) {
+      if (need.second >= static_cast<int>(object["files"].size()))
+        throw std::invalid_argument("a file needs one that is not in \"files\"");
+    }
+  }
   for (const Json& entry : reader.list("cells")) report.cells.push_back(cell_from(entry));
   for (const Json& entry : reader.list("targets")) {
     Reader own{entry};
@@ -255,6 +278,12 @@ Report report_from(const Json& object) {
     report.results.push_back(result_from(entry));
     if (report.results.back().target >= report.targets.size())
       throw std::invalid_argument("a result names a target that is not in \"targets\"");
+  }
+  const std::vector<Tally> tallies = tallies_of_cells(report);
+  for (size_t index = 0; index < tallies.size(); ++index) {
+    Cell& cell = report.cells[index];
+    if (cell.state == Cell::State::ended && cell.errors.empty() && tallies[index].checks.empty())
+      cell.errors = {"the report has no result of it"};
   }
   return report;
 }
@@ -273,6 +302,12 @@ std::string to_json(const Report& report) {
     visit_target(own, target);
     return std::move(own.object);
   };
+  const auto file_json = [](const AuditedFile& file) {
+    Writer own{Json::object()};
+    visit_file(own, file);
+    return std::move(own.object);
+  };
+  if (!report.files.empty()) text += list_text("files", report.files, file_json);
   return text + matrix_text(report) + list_text("targets", report.targets, target_json) +
          list_text("results", report.results, result_json) + "}\n";
 }

@@ -5,6 +5,7 @@
 
 #include "driver/model/explanation.h"
 #include "driver/model/tally.h"
+#include "driver/report/tree.h"
 #include "driver/report/wording.h"
 #include "driver/support/quoting.h"
 #include "protocol/text.h"
@@ -57,10 +58,11 @@ std::string cause_text(const Report& report, const Cause& cause, const std::stri
     if (brief.size() > kLongestBriefLine) brief = brief.substr(0, kLongestBriefLine - 3) + "...";
     return heading + line(brief) + detail("matrix", across);
   }
-  const std::string extent = style.replayed ? ""
-                                            : " (" + with_commas(cause.cases) +
-                                                  (cause.cases == 1 ? " case in " : " cases in ") +
-                                                  counted(cause.checks, "check") + ")";
+  const std::string extent = style.replayed || !report.files.empty()
+                                 ? ""
+                                 : " (" + with_commas(cause.cases) +
+                                       (cause.cases == 1 ? " case in " : " cases in ") +
+                                       counted(cause.checks, "check") + ")";
   return heading + line(subject + extent) + detail("matrix", across) + detail("found", finding.summary) +
          details_of(finding, style.verbose);
 }
@@ -139,7 +141,7 @@ std::string trouble_text(const Report& report, const SummaryStyle& style) {
 
 std::string verdict_text(const Report& report, const std::vector<Cause>& causes, const SummaryStyle& style) {
   std::string text = tag(verdict_word(report.verdict()), style) + ": " + line(totals_text(report, causes));
-  if (style.replayed) return text;
+  if (style.replayed || !report.files.empty()) return text;
   if (report.verdict() == Verdict::fail) {
     return text +
            "Next: add --emit-c bug.c to a replay command for a program to send upstream.\n"
@@ -164,7 +166,8 @@ std::string finding_text(const Finding& finding) {
 std::string summary_text(const Report& report, const SummaryStyle& style) {
   const std::vector<Cause> causes = causes_of(report);
   const Explainer explainer(report);
-  std::string text = report.cells.empty() ? targets_text(report, style) : cells_text(report);
+  std::string text = stack_tree(report.files, style.verbose);
+  text += report.cells.empty() ? targets_text(report, style) : cells_text(report);
   for (size_t index = 0; index < causes.size() && (style.verbose || index < kCausesShown); ++index) {
     // Warnings make way for failures.
     const bool detailed = style.verbose || (index < kCausesInFull &&

@@ -9,15 +9,11 @@ namespace numport {
 
 std::vector<Detail> details(const Finding& finding) {
   const Diagnosis& diagnosis = finding.diagnosis;
-  std::vector<Detail> all = {{"call", {finding.call}},
-                             {"when", {finding.pattern}},
-                             {"stack", finding.stack},
-                             {"stuck", {join(finding.stuck, "; ")}},
-                             {"it", {diagnosis.conclusion}},
-                             {"machine", diagnosis.evidence},
-                             {"avoid by", {diagnosis.workaround}},
-                             {"remedy", {diagnosis.remedy}},
-                             {"rebuild", {diagnosis.build_option}},
+  std::vector<Detail> all = {{"call", {finding.call}},       {"when", {finding.pattern}},
+                             {"stack", finding.stack},       {"stuck", {join(finding.stuck, "; ")}},
+                             {"it", {diagnosis.conclusion}}, {"machine", diagnosis.evidence},
+                             {"files", finding.files},       {"avoid by", {diagnosis.workaround}},
+                             {"remedy", {diagnosis.remedy}}, {"rebuild", {diagnosis.build_option}},
                              {"replay", {finding.replay}}};
   const auto is_empty = [](const Detail& detail) { return detail.lines.empty() || detail.lines[0].empty(); };
   all.erase(std::remove_if(all.begin(), all.end(), is_empty), all.end());
@@ -36,6 +32,7 @@ std::string totals_text(const Report& report, const std::vector<Cause>& causes) 
     calls += result.calls;
     known += result.status() == Status::known ? 1 : 0;
   }
+  const uint64_t count = report.files.empty() ? calls : report.files.size();
   const auto failures =
       static_cast<size_t>(std::count_if(causes.begin(), causes.end(), [](const Cause& cause) {
         return cause.example->severity == Severity::fail;
@@ -43,8 +40,8 @@ std::string totals_text(const Report& report, const std::vector<Cause>& causes) 
   return (report.interrupted ? "interrupted; " : "") + counted(failures, "defect") + ", " +
          counted(causes.size() - failures, "warning") +
          (known > 0 ? ", " + counted(known, "check") + " with known findings" : "") +
-         printed("; %s %s in %.1f s", with_commas(calls).c_str(), calls == 1 ? "call" : "calls",
-                 report.seconds);
+         printed("; %s %s%s in %.1f s", with_commas(count).c_str(), report.files.empty() ? "call" : "file",
+                 count == 1 ? "" : "s", report.seconds);
 }
 
 std::string place_text(const Report& report, const Target& target) {

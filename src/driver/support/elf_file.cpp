@@ -38,7 +38,7 @@ void check_start(const std::string& path, const std::string& start) {
                                                                 : " is a text file, not an ELF library"));
   }
   if (start.size() > EI_CLASS && start[EI_CLASS] == ELFCLASS32)
-    throw Error(path + " is 32-bit; numport tests 64-bit libraries");
+    throw ForeignFile(path + " is 32-bit; numport tests 64-bit libraries");
   if (start.size() < sizeof(Elf64_Ehdr)) throw Error(path + " is truncated: it ends inside its ELF header");
 }
 
@@ -75,8 +75,8 @@ void ElfFile::examine(const std::string& path) {
     throw Error(path + " is truncated or damaged: " + elf_errmsg(-1));
   architecture_ = architecture_of(header);
   if (architecture_.empty()) {
-    throw Error(path + " is for another architecture (ELF machine " + std::to_string(header.e_machine) +
-                "); numport tests x86_64, aarch64 and ppc64le");
+    throw ForeignFile(path + " is for another architecture (ELF machine " + std::to_string(header.e_machine) +
+                      "); numport tests x86_64, aarch64 and ppc64le");
   }
   shared_object_ = header.e_type == ET_DYN;
 
@@ -112,17 +112,16 @@ std::vector<ElfFile::Symbol> ElfFile::defined_symbols() const {
   return symbols;
 }
 
-std::string ElfFile::section_text(const std::string& name) const {
+std::string ElfFile::section(const std::string& name) const {
   size_t names = 0;
   elf_getshdrstrndx(elf_, &names);
-  for (Elf_Scn* section = elf_nextscn(elf_, nullptr); section != nullptr;
-       section = elf_nextscn(elf_, section)) {
+  for (Elf_Scn* each = elf_nextscn(elf_, nullptr); each != nullptr; each = elf_nextscn(elf_, each)) {
     GElf_Shdr header;
     const char* own =
-        gelf_getshdr(section, &header) == nullptr ? nullptr : elf_strptr(elf_, names, header.sh_name);
-    const Elf_Data* data = own != nullptr && own == name ? elf_getdata(section, nullptr) : nullptr;
+        gelf_getshdr(each, &header) == nullptr ? nullptr : elf_strptr(elf_, names, header.sh_name);
+    const Elf_Data* data = own != nullptr && own == name ? elf_getdata(each, nullptr) : nullptr;
     const auto* text = static_cast<const char*>(data != nullptr ? data->d_buf : nullptr);
-    if (text != nullptr) return {text, strnlen(text, data->d_size)};
+    if (text != nullptr) return {text, data->d_size};
   }
   return "";
 }

@@ -30,8 +30,9 @@ class ElfFile {
   std::vector<Symbol> defined_symbols() const;
   // Those that it defines and yet reaches through the loader, which may bind them elsewhere.
   std::vector<std::string> interposable_variables() const;
-  // Up to its first null. Empty if there is no such section.
-  std::string section_text(const std::string& name) const;
+  // Its bytes. Empty if there is no such section.
+  std::string section(const std::string& name) const;
+  Elf* handle() const { return elf_; }
 
  private:
   void examine(const std::string& path);

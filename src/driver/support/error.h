@@ -9,4 +9,9 @@ struct Error : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// An ELF file of a word size or an architecture that numport does not know.
+struct ForeignFile : Error {
+  using Error::Error;
+};
+
 }  // namespace numport

@@ -133,10 +133,11 @@ pugi::xml_node add_figure(pugi::xml_node parent, const char* title, const char* 
 void add_plots(pugi::xml_node parent, const Report& report) {
   const Series errors =
       series_of(report, [](const Result& result, const Target&) { return result.group() == "rounding"; });
-  const pugi::xml_node first = add_figure(
-      parent, "Rounding error",
-      errors.empty() ? "No blas/rounding check has run."
-                     : "The worst of all routines, as a share of its bound. Above 1 is a finding.");
+  const pugi::xml_node first =
+      add_figure(parent, "Rounding error",
+                 errors.empty() ? "No blas/rounding check has run."
+                                : "The worst of all routines, as a share of its bound. Above 1 is a finding; "
+                                  "what is off the scale is drawn at its edge.");
   if (!errors.empty()) {
     const auto [longest, worst] = extent_of(errors);
     add_plot(first, errors, powers(1, 4, longest), powers(0.001, 10, std::clamp(worst, 1.0, 1000.0)),

@@ -1,0 +1,60 @@
+#include "driver/audit/audit.h"
+
+#include <chrono>
+
+#include "driver/audit/rules.h"
+#include "driver/execute/run.h"
+
+namespace numport {
+namespace {
+
+// An object that several images load is shown with the links that it has in the first.
+std::vector<AuditedFile> files_of(const Survey& survey) {
+  std::map<const Object*, int> numbers;
+  std::vector<AuditedFile> files;
+  for (const Object* object : survey.objects()) {
+    numbers[object] = static_cast<int>(files.size());
+    files.push_back(
+        {object->path, object->architecture, survey.role(object).text(), object->compilers, {}, false});
+  }
+  for (const Survey::Root& root : survey.roots) {
+    files[numbers.at(&root.image.root())].is_root = true;
+    for (const Image::Member& member : root.image.members) {
+      AuditedFile& file = files[numbers.at(member.object)];
+      for (size_t index = file.needs.size(); index < member.links.size(); ++index) {
+        const Image::Link& link = member.links[index];
+        file.needs.emplace_back(link.name, link.object == nullptr ? -1 : numbers.at(link.object));
+      }
+    }
+  }
+  return files;
+}
+
+}  // namespace
+
+Report audit(const Survey& survey, const std::string& subject, const std::string& replay) {
+  Report report = new_report(RunOptions());
+  report.errors = survey.errors;
+  report.notes = survey.notes;
+  report.files = files_of(survey);
+  Target& target = report.targets.emplace_back();
+  target.subject = Subject::files;
+  target.library = target.saved_label = subject;
+  target.platform.architecture = survey.roots[0].system->architecture.name;
+  target.platform.sysroot = survey.roots[0].system->root;
+  for (const auto rules : {link_rules, file_rules, clash_rules, runtime_rules}) {
+    for (const Rule& rule : rules()) {
+      const auto start = std::chrono::steady_clock::now();
+      Result& result = report.results.emplace_back();
+      result.check = rule.id;
+      result.finished = true;
+      Verdicts verdicts(result);
+      rule.apply(survey, verdicts);
+      for (Finding& finding : result.findings) finding.replay = replay;
+      result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    }
+  }
+  return report;
+}
+
+}  // namespace numport

@@ -1,0 +1,135 @@
+// One name with two meanings.
+#include <algorithm>
+
+#include "driver/audit/rules.h"
+#include "driver/support/quoting.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace {
+
+constexpr const char* kHideIt =
+    "make the variable static or hidden (-fvisibility=hidden), rename it, or link its library with "
+    "-Wl,-Bsymbolic";
+
+using Suspects = std::map<const Object*, std::vector<std::string_view>>;
+
+// The variables that have the name of some function.
+Suspects suspect_variables(const Survey& survey) {
+  std::unordered_map<std::string_view, bool> is_function;
+  std::set<const Object*> others(survey.objects().begin(), survey.objects().end());
+  for (const Object* object : survey.objects()) {
+    for (const std::string& name : object->interposable_variables) is_function[name] = false;
+  }
+  for (const Survey::Root& root : survey.roots) {
+    if (root.cuda_driver != nullptr) others.insert(root.cuda_driver);
+  }
+  for (const Object* object : others) {
+    for (const auto& [name, definition] : object->definitions) {
+      const auto variable = definition.is_function ? is_function.find(name) : is_function.end();
+      if (variable != is_function.end()) variable->second = true;
+    }
+  }
+  Suspects suspects;
+  for (const Object* object : survey.objects()) {
+    for (const std::string& name : object->interposable_variables) {
+      if (is_function[name]) suspects[object].emplace_back(name);
+    }
+  }
+  return suspects;
+}
+
+void report_clash(const Object* owner, const Object* other, const std::vector<std::string_view>& names,
+                  const std::string& when, Verdicts& verdicts) {
+  std::vector<std::string> clashing;
+  for (const std::string_view name : names) {
+    const Object::Definition* function =
+        other->definition(name, owner->definition(name) != nullptr ? owner->definition(name)->version : "");
+    if (function != nullptr && function->is_function) clashing.emplace_back(name);
+  }
+  if (clashing.empty()) return;
+  std::stable_partition(clashing.begin(), clashing.end(),
+                        [](const std::string& name) { return name == "cuInit"; });
+  verdicts.add(Kind::symbol_clash, Severity::fail, {owner, other}, "",
+               "the variable " + short_list(clashing, 1) + " of " + owner->name() +
+                   " binds to the function in " + other->name() + when +
+                   ", so a store to it hits read-only code",
+               kHideIt);
+}
+
+// The CUDA driver is seldom linked to: MPI and frameworks open it with RTLD_GLOBAL.
+void check_variables(const Survey& survey, Verdicts& verdicts) {
+  const Suspects suspects = suspect_variables(survey);
+  std::set<const Object*> drivers;
+  for (const Survey::Root& root : survey.roots) {
+    if (root.cuda_driver != nullptr && !survey.is_one_process) drivers.insert(root.cuda_driver);
+    const std::vector<const Object*>& scope = root.image.scope;
+    for (auto owner = scope.begin(); owner != scope.end(); ++owner) {
+      if (survey.role(*owner).part == Part::cuda_driver) drivers.insert(*owner);
+      if (suspects.count(*owner) == 0) continue;
+      for (const std::string_view name : suspects.at(*owner)) {
+        const auto first = std::find_if(
+            scope.begin(), owner, [&](const Object* object) { return object->definition(name) != nullptr; });
+        if (first != owner && (*first)->defines_function(name))
+          report_clash(*owner, *first, suspects.at(*owner), "", verdicts);
+      }
+    }
+  }
+  for (const auto& [owner, names] : suspects) {
+    for (const Object* driver : drivers) {
+      if (driver->architecture == owner->architecture)
+        report_clash(owner, driver, names, " once that is open with RTLD_GLOBAL, as after MPI_Init",
+                     verdicts);
+    }
+  }
+}
+
+// A thin libblas or a dispatcher is meant to stand in front of another library.
+bool is_front_of(const Survey& survey, const Object* front, const Object* back) {
+  const std::string& vendor = survey.role(front).vendor;
+  const bool leads_to_it = contains(front->needed, back->soname) || starts_with(front->name(), "libmkl_rt");
+  return vendor == "FlexiBLAS" || (leads_to_it && vendor == survey.role(back).vendor);
+}
+
+// Within one image the first BLAS takes the calls that are meant for the second.
+void check_blas(const Survey& survey, Verdicts& verdicts) {
+  const auto share_scope = [&](const Object* first, const Object* second) {
+    return std::any_of(survey.roots.begin(), survey.roots.end(), [&](const Survey::Root& root) {
+      const std::vector<const Object*>& scope = root.image.scope;
+      return std::count(scope.begin(), scope.end(), first) > 0 &&
+             std::count(scope.begin(), scope.end(), second) > 0;
+    });
+  };
+  for_each_pair(survey, Part::blas, [&](const Object* first, const Object* second, bool together) {
+    const Role& one = survey.role(first);
+    const Role& other = survey.role(second);
+    if (one.gemm != other.gemm || is_front_of(survey, first, second) || is_front_of(survey, second, first))
+      return;
+    const bool interposes = together && share_scope(first, second);
+    if (one.integer_bits != other.integer_bits) {
+      verdicts.add(Kind::symbol_clash, interposes ? Severity::fail : Severity::warn, {first, second},
+                   interposes ? "" : "integer widths",
+                   both_names(first, second) + " export the same names with " +
+                       std::to_string(one.integer_bits) + "- and " + std::to_string(other.integer_bits) +
+                       "-bit integers" +
+                       (interposes ? ", so calls meant for the second reach the first"
+                                   : "; if one is linked to the program or opened with RTLD_GLOBAL, it takes "
+                                     "the other's calls") +
+                       " with the wrong sizes",
+                   "use one integer width, or a 64-bit build whose names have a suffix such as 64_");
+    } else if (interposes) {
+      verdicts.add(Kind::symbol_clash, Severity::warn, {first, second}, "",
+                   both_names(first, second) + " both export " + one.gemm +
+                       ", so the first takes the second's calls and both may start threads",
+                   "link everything to one BLAS");
+    }
+  });
+}
+
+}  // namespace
+
+std::vector<Rule> clash_rules() {
+  return {{"audit/symbols/variables", check_variables}, {"audit/symbols/blas", check_blas}};
+}
+
+}  // namespace numport

@@ -1,0 +1,63 @@
+// What is wrong with a file by itself.
+#include "driver/audit/rules.h"
+#include "driver/support/quoting.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace {
+
+constexpr uint64_t kLargePage = 65536;
+// What glibc keeps for all the libraries that are opened after a program has started.
+constexpr uint64_t kSpareTlsBytes = 1664;
+
+void check_damage(const Survey& survey, Verdicts& verdicts) {
+  for (const std::string& damage : survey.damaged)
+    verdicts.add(Kind::crash, Severity::warn, {}, damage, damage + "; whatever loads it will fail or crash",
+                 "install it again");
+}
+
+// ppc64le systems have 64 KiB pages. aarch64 ones have those or 4 KiB.
+void check_page_size(const Survey& survey, Verdicts& verdicts) {
+  for (const Object* object : survey.objects()) {
+    const uint64_t page = survey.page_bytes > 0 ? survey.page_bytes : kLargePage;
+    if (object->architecture == "x86_64" || object->alignment == 0 || object->alignment >= page) continue;
+    const bool is_certain = survey.page_bytes > 0 || object->architecture == "ppc64le";
+    verdicts.add(Kind::runtime_conflict, is_certain ? Severity::fail : Severity::warn, {object}, "",
+                 object->name() + " is aligned for pages of " + std::to_string(object->alignment / 1024) +
+                     " KiB, and cannot be loaded where they have " + std::to_string(page / 1024) + " KiB",
+                 "link it with -Wl,-z,max-page-size=65536");
+  }
+}
+
+// A library that a program is linked to gets all that it needs, so only a module's are sure to be opened
+// late.
+void check_static_tls(const Survey& survey, Verdicts& verdicts) {
+  for (const Survey::Root& root : survey.roots) {
+    if (root.image.root().is_program || survey.is_one_process) continue;
+    uint64_t bytes = 0;
+    const Object* largest = nullptr;
+    for (const Object* object : root.image.scope) {
+      if (object->soname == "libc.so.6") continue;
+      bytes += object->static_tls_bytes;
+      if (largest == nullptr || object->static_tls_bytes > largest->static_tls_bytes) largest = object;
+    }
+    if (largest == nullptr || bytes <= kSpareTlsBytes) continue;
+    verdicts.add(Kind::runtime_conflict,
+                 is_python_module(root.image.root()) ? Severity::fail : Severity::warn, {largest}, "",
+                 "dlopen of " + root.image.root().name() +
+                     " fails with \"cannot allocate memory in static TLS block\": it needs " +
+                     with_commas(bytes) + " bytes, most of them for " + largest->name() +
+                     ", and glibc keeps about 1,600",
+                 "set LD_PRELOAD=" + largest->path + ", or rebuild that without -ftls-model=initial-exec");
+  }
+}
+
+}  // namespace
+
+std::vector<Rule> file_rules() {
+  return {{"audit/files/damage", check_damage},
+          {"audit/files/page-size", check_page_size},
+          {"audit/files/static-tls", check_static_tls}};
+}
+
+}  // namespace numport

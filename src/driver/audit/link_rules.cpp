@@ -1,0 +1,249 @@
+// What keeps a file from loading: libraries, versions and symbols that are not there.
+#include <cxxabi.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "driver/audit/rules.h"
+#include "driver/discover/folders.h"
+#include "driver/support/quoting.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace {
+
+constexpr size_t kMostStringSuspects = 8;
+
+using References = std::vector<const Object::Reference*>;
+
+// Folders hold plug-ins for hardware and software that a machine need not have.
+Severity severity_of_missing(const Survey::Root& root, const std::string& library) {
+  const bool is_numerical = matches(library, {"*blas*", "*lapack*", "libblis*", "libmkl*", "libgfortran*",
+                                              "libgomp*", "libomp*"}) &&
+                            !starts_with(library, "libcu");
+  const Object& top = root.image.root();
+  return root.is_named || (is_python_module(top) && is_numerical) ? Severity::fail : Severity::warn;
+}
+
+std::string on_behalf(const Survey::Root& root, const Object& object) {
+  return &object == &root.image.root() ? object.name()
+                                       : object.name() + ", which " + root.image.root().name() + " loads,";
+}
+
+void check_links(const Survey& survey, Verdicts& verdicts, bool wrong_architecture) {
+  for (const Survey::Root& root : survey.roots) {
+    for (const Image::Member& member : root.image.members) {
+      for (const Image::Link& link : member.links) {
+        if (link.object != nullptr || contains(link.rejected, " is for ") != wrong_architecture) continue;
+        const std::string start = on_behalf(root, *member.object) + " cannot be loaded: ";
+        const Severity severity = severity_of_missing(root, link.name);
+        if (wrong_architecture) {
+          verdicts.add(Kind::runtime_conflict, severity, {member.object}, link.name,
+                       start + link.rejected + ", not " + member.object->architecture,
+                       "install " + link.name + " for " + member.object->architecture);
+        } else if (!link.rejected.empty()) {
+          verdicts.add(Kind::crash, Severity::fail, {member.object}, link.name, start + link.rejected,
+                       "install " + link.name + " again");
+        } else {
+          verdicts.add(
+              Kind::api_error, severity, {member.object}, link.name, start + link.name + " is not found",
+              "install it, or add its folder to LD_LIBRARY_PATH" +
+                  std::string(severity == Severity::warn ? "; if nothing uses this file, it does no harm"
+                                                         : ""));
+        }
+      }
+    }
+  }
+}
+
+void check_libraries(const Survey& survey, Verdicts& verdicts) { check_links(survey, verdicts, false); }
+
+void check_architectures(const Survey& survey, Verdicts& verdicts) {
+  check_links(survey, verdicts, true);
+  std::map<std::string, std::vector<const Object*>> modules;
+  for (const Survey::Root& root : survey.roots) {
+    if (is_python_module(root.image.root()))
+      modules[root.image.root().architecture].push_back(&root.image.root());
+  }
+  const auto usual = std::max_element(modules.begin(), modules.end(), [](const auto& a, const auto& b) {
+    return a.second.size() < b.second.size();
+  });
+  for (const auto& [architecture, objects] : modules) {
+    for (const Object* object : objects) {
+      if (architecture == usual->first) continue;
+      verdicts.add(Kind::runtime_conflict, Severity::warn, {object}, architecture,
+                   object->name() + " is for " + architecture + " among Python modules for " + usual->first +
+                       ", so it cannot be imported",
+                   "install the package again, on the machine that will run it");
+    }
+  }
+}
+
+// The newest that the member needs and the library lacks, or nothing.
+std::string lacking_version(const Image::Member& member, const Image::Link& link) {
+  std::string newest;
+  const auto wanted = member.object->needed_versions.find(link.name);
+  if (link.object == nullptr || link.object->versions.empty() ||
+      wanted == member.object->needed_versions.end())
+    return newest;
+  for (const std::string_view version : wanted->second) {
+    if (link.object->versions.count(version) == 0 && strverscmp(version.data(), newest.c_str()) > 0)
+      newest = version;
+  }
+  return newest;
+}
+
+void check_versions(const Survey& survey, Verdicts& verdicts) {
+  for (const Survey::Root& root : survey.roots) {
+    for (const Image::Member& member : root.image.members) {
+      for (const Image::Link& link : member.links) {
+        const std::string version = lacking_version(member, link);
+        if (version.empty()) continue;
+        const bool is_in_use =
+            root.is_named || root.image.root().is_program || is_python_module(root.image.root());
+        verdicts.add(Kind::runtime_conflict, is_in_use ? Severity::fail : Severity::warn,
+                     {member.object, link.object}, version,
+                     on_behalf(root, *member.object) + " cannot be loaded: it needs " + version + ", which " +
+                         link.object->path + " lacks",
+                     starts_with(version, "GLIBC_")
+                         ? "rebuild it on this system, or on one with an older C library"
+                         : "put the " + link.name +
+                               " that it was built with first on LD_LIBRARY_PATH, or rebuild it here");
+      }
+    }
+  }
+}
+
+bool is_defined_in(const std::vector<const Object*>& objects, const Object::Reference& reference) {
+  return std::any_of(objects.begin(), objects.end(), [&](const Object* object) {
+    return object->definition(reference.name, reference.version) != nullptr;
+  });
+}
+
+// Most symbols come from a file's own libraries, which are the same in most images.
+void for_each_unresolved(
+    const Survey& survey,
+    const std::function<void(const Survey::Root&, const Object&, const References&)>& visit) {
+  std::map<std::vector<const Object*>, References> beyond_own;
+  for (const Survey::Root& root : survey.roots) {
+    for (const Image::Member& member : root.image.members) {
+      const auto lacks_version = [&](const Image::Link& link) {
+        return !lacking_version(member, link).empty();
+      };
+      if (std::any_of(member.links.begin(), member.links.end(), lacks_version) || !root.image.is_complete())
+        continue;
+      std::vector<const Object*> own = {member.object};
+      for (const Image::Link& link : member.links) own.push_back(link.object);
+      const auto [entry, is_new] = beyond_own.try_emplace(own);
+      for (size_t index = 0; is_new && index < member.object->references.size(); ++index) {
+        const Object::Reference& reference = member.object->references[index];
+        if (!reference.is_weak && !is_defined_in(own, reference)) entry->second.push_back(&reference);
+      }
+      References missing;
+      std::copy_if(
+          entry->second.begin(), entry->second.end(), std::back_inserter(missing),
+          [&](const Object::Reference* reference) { return !is_defined_in(root.image.scope, *reference); });
+      if (!missing.empty()) visit(root, *member.object, missing);
+    }
+  }
+}
+
+std::string demangled(std::string_view symbol) {
+  char* text =
+      symbol.substr(0, 2) == "_Z" ? abi::__cxa_demangle(symbol.data(), nullptr, nullptr, nullptr) : nullptr;
+  std::string name = text != nullptr ? text : std::string(symbol);
+  free(text);
+  return name;
+}
+
+// The same for both kinds of std::string.
+std::string without_string_abi(std::string_view symbol) {
+  std::string name = demangled(symbol);
+  const std::pair<std::string, const char*> changes[] = {
+      {"__cxx11::", ""},
+      {"[abi:cxx11]", ""},
+      {" >", ">"},
+      {"std::basic_string<char, std::char_traits<char>, std::allocator<char>>", "std::string"}};
+  for (const auto& [from, to] : changes) {
+    for (size_t at = 0; (at = name.find(from)) != std::string::npos;) name.replace(at, from.size(), to);
+  }
+  return name;
+}
+
+// The object that has the symbol for the other std::string, or null.
+const Object* with_other_strings(const Image& image, std::string_view symbol) {
+  const std::string wanted = without_string_abi(symbol);
+  const std::string function = wanted.substr(0, wanted.find_first_of("(<"));
+  const std::string last_name = function.substr(function.find_last_of(":~") + 1);
+  const bool is_new = symbol.find("cxx11") != std::string::npos;
+  for (const Object* object : image.scope) {
+    for (const auto& [name, definition] : object->definitions) {
+      if ((name.find("cxx11") != std::string::npos) != is_new && name.find(last_name) != std::string::npos &&
+          without_string_abi(name) == wanted)
+        return object;
+    }
+  }
+  return nullptr;
+}
+
+// The first of the symbols that some object has for the other std::string, and that object.
+std::pair<std::string_view, const Object*> string_mismatch(const Image& image, const References& missing) {
+  size_t tried = 0;
+  for (const Object::Reference* reference : missing) {
+    if (reference->name.substr(0, 2) != "_Z" || ++tried > kMostStringSuspects) continue;
+    if (const Object* other = with_other_strings(image, reference->name)) return {reference->name, other};
+  }
+  return {};
+}
+
+void check_strings(const Survey& survey, Verdicts& verdicts) {
+  for_each_unresolved(survey, [&](const Survey::Root& root, const Object& object, const References& missing) {
+    const auto [symbol, other] = string_mismatch(root.image, missing);
+    if (other == nullptr) return;
+    const bool is_new = symbol.find("cxx11") != std::string::npos;
+    verdicts.add(Kind::runtime_conflict, Severity::fail, {&object, other}, "",
+                 on_behalf(root, object) + " needs " + without_string_abi(symbol) + " with the " +
+                     (is_new ? "new" : "old") + " std::string, and " + other->name() +
+                     " has it only with the other, so the symbol lookup fails",
+                 "rebuild " + object.name() + " with -D_GLIBCXX_USE_CXX11_ABI=" + (is_new ? "0" : "1"));
+  });
+}
+
+// A library may get symbols from the program that opens it, and a plug-in is meant to.
+void check_symbols(const Survey& survey, Verdicts& verdicts) {
+  std::unordered_map<std::string_view, bool> is_elsewhere;
+  for_each_unresolved(survey, [&](const Survey::Root& root, const Object& object, const References& missing) {
+    const Object& top = root.image.root();
+    const bool is_plug_in = !top.is_program && !is_python_module(top) && !root.is_named &&
+                            (top.soname.empty() || !starts_with(top.soname, "lib"));
+    std::vector<std::string> names;
+    bool is_certain = top.is_program;
+    for (const Object::Reference* reference : missing) {
+      const auto [entry, is_new] = is_elsewhere.try_emplace(reference->name);
+      if (is_new) entry->second = is_defined_in(survey.objects(), *reference);
+      const bool is_pythons = reference->name.substr(0, 2) == "Py" || reference->name.substr(0, 3) == "_Py";
+      if (!top.is_program && (entry->second || is_pythons || is_plug_in)) continue;
+      names.push_back(demangled(reference->name));
+      is_certain |= !reference->version.empty() && root.is_named;
+    }
+    if (names.empty() || string_mismatch(root.image, missing).second != nullptr) return;
+    verdicts.add(
+        Kind::api_error, is_certain ? Severity::fail : Severity::warn, {&object}, "",
+        on_behalf(root, object) + " needs " + short_list(names, 2) +
+            ", which none of its libraries has; it stops with \"undefined symbol\"" +
+            (is_certain ? "" : " unless the program that opens it does"),
+        "use the versions of its libraries that it was built with, or link it with the one that is missing");
+  });
+}
+
+}  // namespace
+
+std::vector<Rule> link_rules() {
+  return {{"audit/links/libraries", check_libraries},
+          {"audit/links/architecture", check_architectures},
+          {"audit/links/versions", check_versions},
+          {"audit/links/string-abi", check_strings},
+          {"audit/links/symbols", check_symbols}};
+}
+
+}  // namespace numport

@@ -1,0 +1,58 @@
+// What the loader would see in an ELF file.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+namespace numport {
+
+struct Object {
+  struct Definition {
+    std::string_view version;  // empty if it has none
+    bool is_function;
+    bool is_default;  // the one that an unversioned reference gets
+  };
+  struct Reference {
+    std::string_view name;
+    std::string_view version;
+    bool is_function;
+    bool is_weak;
+  };
+
+  // Throws Error, naming the file.
+  explicit Object(const std::string& file);
+  Object(const Object&) = delete;
+  Object& operator=(const Object&) = delete;
+
+  std::string name() const;
+  // An empty version takes the default definition, or failing that any.
+  const Definition* definition(std::string_view symbol, std::string_view version = {}) const;
+  bool defines_function(std::string_view symbol) const;
+  bool refers_to(std::string_view symbol) const;
+
+  std::string path;  // with no links in it
+  std::string architecture;
+  bool is_program = false;
+  bool is_dynamic = false;
+  bool skips_default_folders = false;
+  std::string interpreter;
+  std::string soname;
+  std::vector<std::string> needed;
+  std::string rpath;
+  std::string runpath;
+  std::unordered_multimap<std::string_view, Definition> definitions;
+  std::vector<Reference> references;
+  std::vector<std::string> interposable_variables;
+  std::set<std::string_view> versions;
+  std::map<std::string, std::vector<std::string_view>> needed_versions;  // by library
+  uint64_t alignment = 0;                                                // the least of its segments'
+  uint64_t static_tls_bytes = 0;
+  std::vector<std::string> compilers;
+  std::string strings;  // what the views point into
+};
+
+}  // namespace numport

@@ -1,0 +1,42 @@
+// The checks of an audit.
+#pragma once
+
+#include <functional>
+
+#include "driver/audit/survey.h"
+#include "driver/model/report.h"
+
+namespace numport {
+
+class Verdicts {
+ public:
+  explicit Verdicts(Result& result) : result_(result) {}
+
+  // `objects` are those at fault. One finding is kept for each set of them and each `subject`, the worst.
+  void add(Kind kind, Severity severity, const std::vector<const Object*>& objects,
+           const std::string& subject, const std::string& summary, const std::string& remedy);
+
+ private:
+  Result& result_;
+  std::map<std::string, size_t> places_;
+};
+
+struct Rule {
+  const char* id;
+  void (*apply)(const Survey& survey, Verdicts& verdicts);
+};
+
+std::vector<Rule> link_rules();
+std::vector<Rule> file_rules();
+std::vector<Rule> clash_rules();
+std::vector<Rule> runtime_rules();
+
+// Calls visit(first, second, together) once for each two objects of a part. `together` is whether
+// one process is known to hold both; if so, they come in the order of its scope.
+void for_each_pair(const Survey& survey, Part part,
+                   const std::function<void(const Object*, const Object*, bool)>& visit);
+
+// Their names, or their paths if the names are the same.
+std::string both_names(const Object* first, const Object* second);
+
+}  // namespace numport

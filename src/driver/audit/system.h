@@ -1,0 +1,32 @@
+// A machine's files as its loader sees them: this one's, or those under a sysroot.
+#pragma once
+
+#include "driver/discover/platform.h"
+#include "driver/support/files.h"
+
+namespace numport {
+
+class System {
+ public:
+  System(const Architecture& its_architecture, std::string sysroot);
+
+  // The file on this machine that a path on this machine leads to, with absolute links kept inside the
+  // sysroot. Empty if there is none.
+  std::string real_path(const std::string& path) const;
+  // For an absolute path as the system has it.
+  std::string under_root(const std::string& path) const { return root + path; }
+  // What ld.so.cache has under a name, the best first.
+  std::vector<std::string> cached(const std::string& name) const;
+  std::vector<std::string> default_folders() const;
+
+  const Architecture& architecture;
+  const std::string root;
+  std::vector<std::string> capability_folders;  // searched within each folder, the last being empty
+
+ private:
+  void read_cache();
+
+  std::multimap<std::string, std::string> cache_;
+};
+
+}  // namespace numport

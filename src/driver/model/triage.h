@@ -1,0 +1,36 @@
+// What became of a user's command, and what is to blame.
+#pragma once
+
+#include "driver/model/report.h"
+
+namespace numport {
+
+struct Experiment {
+  std::string change;  // "OPENBLAS_NUM_THREADS=1"
+  int runs = 0;
+  int failures = 0;
+  bool cures = false;  // it passed too often for that to be chance
+};
+
+enum class Blame { never_failed, platform, program, undecided };
+
+struct Triage {
+  std::string command;
+  Report run;  // one result, with the failure as its finding if there was one
+  int runs = 0;
+  int failures = 0;
+  std::string library;  // that holds the faulting code
+  Environment variables;
+  std::vector<Experiment> experiments;
+  Report audit;   // of what the process had loaded
+  Report checks;  // of those libraries
+  Blame blame = Blame::undecided;
+  std::string conclusion;
+  std::string replay;  // that shows the platform's fault without the program
+
+  const Finding* failure() const {
+    return run.results[0].findings.empty() ? nullptr : run.results[0].findings.data();
+  }
+};
+
+}  // namespace numport

@@ -1,0 +1,101 @@
+#include "driver/report/tree.h"
+
+#include <algorithm>
+
+#include "driver/support/files.h"
+#include "driver/support/quoting.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace {
+
+constexpr size_t kRootsShown = 8;
+constexpr size_t kDeepest = 240;  // in columns
+
+// "gcc 12.2.0" for "GCC: (Debian 12.2.0-14) 12.2.0".
+std::string compilers_text(const AuditedFile& file) {
+  std::vector<std::string> names;
+  for (const std::string& comment : file.compilers) {
+    const std::vector<std::string> words = split(comment.substr(comment.find(')') + 1), ' ');
+    const std::string name = starts_with(comment, "GCC:") && !words.empty()
+                                 ? "gcc " + words[0]
+                                 : comment.substr(0, comment.find(" ("));
+    if (!contains(names, name)) names.push_back(name);
+  }
+  return names.empty() ? "" : "  (" + short_list(names, 3) + ")";
+}
+
+class Tree {
+ public:
+  Tree(const std::vector<AuditedFile>& files, bool in_full)
+      : files_(files), matters_(files.size(), in_full), drawn_(files.size()) {
+    for (bool spreading = true; spreading;) {
+      spreading = false;
+      for (size_t index = 0; index < files.size(); ++index) {
+        if (matters_[index] || (files[index].role.empty() && branches_of(files[index]).empty())) continue;
+        matters_[index] = spreading = true;
+      }
+    }
+  }
+
+  bool matters(size_t index) const { return matters_[index]; }
+  // Whether it leads to something that no earlier tree has.
+  bool adds_to_picture(size_t index) const {
+    const auto branches = branches_of(files_[index]);
+    return !files_[index].role.empty() ||
+           std::any_of(branches.begin(), branches.end(),
+                       [&](const auto& need) { return need.second >= 0 && !drawn_[need.second]; });
+  }
+
+  std::string draw(size_t index, const std::string& name, const std::string& indent) {
+    const AuditedFile& file = files_[index];
+    const bool is_new = !drawn_[index] && indent.size() < kDeepest;
+    drawn_[index] = true;
+    std::string text =
+        printable(name + (is_new && name != file.path ? " => " + file.path : "") +
+                  (file.role.empty() ? "" : "  [" + file.role + "]") + (is_new ? compilers_text(file) : "")) +
+        "\n";
+    const auto branches = is_new ? branches_of(file) : decltype(file.needs)();
+    for (const auto& need : branches) {
+      const bool is_last = &need == &branches.back();
+      text += indent + (is_last ? "`- " : "|- ");
+      text += need.second < 0 ? printable(need.first) + " => NOT FOUND\n"
+                              : draw(need.second, need.first, indent + (is_last ? "   " : "|  "));
+    }
+    return text;
+  }
+
+ private:
+  std::vector<std::pair<std::string, int>> branches_of(const AuditedFile& file) const {
+    std::vector<std::pair<std::string, int>> branches;
+    std::copy_if(file.needs.begin(), file.needs.end(), std::back_inserter(branches),
+                 [&](const auto& need) { return need.second < 0 || matters_[need.second]; });
+    return branches;
+  }
+
+  const std::vector<AuditedFile>& files_;
+  std::vector<bool> matters_;
+  std::vector<bool> drawn_;
+};
+
+}  // namespace
+
+std::string stack_tree(const std::vector<AuditedFile>& files, bool in_full) {
+  const auto roots = static_cast<size_t>(
+      std::count_if(files.begin(), files.end(), [](const AuditedFile& file) { return file.is_root; }));
+  Tree tree(files, in_full);
+  std::string text;
+  size_t shown = 0;
+  size_t hidden = 0;
+  for (size_t index = 0; index < files.size(); ++index) {
+    if (!files[index].is_root || (roots > 1 && !tree.matters(index))) continue;
+    const bool is_shown =
+        in_full || roots <= kRootsShown || (shown < kRootsShown && tree.adds_to_picture(index));
+    if (is_shown) text += tree.draw(index, files[index].path, "");
+    ++(is_shown ? shown : hidden);
+  }
+  return text +
+         (hidden == 0 ? "" : "... and " + counted(hidden, "more tree") + "; --verbose draws them all\n");
+}
+
+}  // namespace numport

@@ -1,0 +1,123 @@
+#include "driver/report/triage_summary.h"
+
+#include <nlohmann/json.hpp>
+
+#include "driver/model/causes.h"
+#include "driver/model/tally.h"
+#include "driver/report/json.h"
+#include "driver/report/tree.h"
+#include "driver/support/quoting.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace {
+
+using Lines = std::vector<std::string>;
+
+constexpr size_t kFramesShown = 12;
+constexpr size_t kCausesShown = 5;
+
+std::string section(const char* name, const Lines& lines) {
+  std::string text;
+  for (const std::string& line : lines) {
+    if (!line.empty()) text += printed("%-12s", text.empty() ? name : "") + printable(line) + "\n";
+  }
+  return text;
+}
+
+std::string outcome_of(const Experiment& experiment) {
+  if (experiment.runs == 0) return "not tried; it takes a larger --max-runs";
+  if (experiment.failures > 0) return "still fails";
+  return "passed " + counted(experiment.runs, "run") +
+         (experiment.cures ? "" : ", too few to call it a cure");
+}
+
+std::string failure_text(const Triage& triage, const Finding& failure) {
+  Lines stack = failure.stack;
+  stack.resize(std::min(stack.size(), kFramesShown));
+  Lines tried;
+  for (const Experiment& experiment : triage.experiments)
+    tried.push_back(experiment.change + ": " + outcome_of(experiment));
+  return section("failure", {failure.summary, "in " + std::to_string(triage.failures) + " of " +
+                                                  counted(triage.runs, "run")}) +
+         section("library", {triage.library}) + section("stack", stack) + section("threads", failure.stuck) +
+         section("last words", {failure.output}) + section("tried", tried) +
+         section("cured by",
+                 {failure.diagnosis.workaround.empty() ? "none of these" : failure.diagnosis.workaround});
+}
+
+void add_findings(const Report& report, Lines& lines) {
+  const std::vector<Cause> causes = causes_of(report);
+  for (size_t index = 0; index < std::min(causes.size(), kCausesShown); ++index) {
+    const Finding& finding = *causes[index].example;
+    lines.push_back(upper_case(name_of(finding.severity)) + " " + causes[index].title(2) + ": " +
+                    finding.summary);
+    if (!finding.diagnosis.remedy.empty()) lines.push_back("     remedy: " + finding.diagnosis.remedy);
+  }
+  if (causes.size() > kCausesShown)
+    lines.push_back("... and " + std::to_string(causes.size() - kCausesShown) + " more in --json");
+  for (const std::string& error : report.errors) lines.push_back("ERROR " + error);
+}
+
+Lines checks_lines(const Report& checks) {
+  std::vector<Tally> tallies(checks.targets.size());
+  std::vector<Lines> groups(checks.targets.size());
+  for (const Result& result : checks.results) {
+    ++tallies[result.target].checks[result.status()];
+    const std::string what = result.routine.empty() ? result.suite() : result.routine;
+    if (result.status() != Status::skip && !contains(groups[result.target], what))
+      groups[result.target].push_back(what);
+  }
+  Lines lines;
+  for (size_t index = 0; index < tallies.size(); ++index)
+    lines.push_back(checks.targets[index].label() + ": " + tallies[index].text() + " (" +
+                    short_list(groups[index], 4) + ")");
+  add_findings(checks, lines);
+  return lines.empty() ? Lines{"none: it loads no BLAS, MPI, gloo or CUDA driver as a shared library"}
+                       : lines;
+}
+
+}  // namespace
+
+std::string triage_text(const Triage& triage) {
+  Lines variables;
+  for (const auto& [name, value] : triage.variables) variables.push_back(name + "=" + shell_word(value));
+  Lines audit;
+  add_findings(triage.audit, audit);
+  if (audit.empty() && !triage.audit.files.empty())
+    audit = {"nothing wrong in " + counted(triage.audit.files.size(), "file")};
+  return "numport " + triage.run.version + " triage, on " + triage.run.targets[0].platform.architecture +
+         "\n" + section("command", {triage.command}) +
+         (triage.failure() != nullptr ? failure_text(triage, *triage.failure()) : "") +
+         section("settings", variables) +
+         section("loaded", split(stack_tree(triage.audit.files, false), '\n')) + section("audit", audit) +
+         (triage.audit.files.empty() ? "" : section("checks", checks_lines(triage.checks))) +
+         section("note", triage.run.notes) +
+         section("note", {triage.run.interrupted ? "it was interrupted" : ""}) +
+         section("conclusion", {triage.conclusion}) + section("replay", {triage.replay});
+}
+
+std::string triage_json(const Triage& triage) {
+  using Json = nlohmann::ordered_json;
+  static const char* const blames[] = {"never-failed", "platform", "program", "undecided"};
+  Json whole = Json::parse(to_json(triage.run));
+  Json& own = whole["triage"] = {{"command", triage.command},
+                                 {"runs", triage.runs},
+                                 {"failures", triage.failures},
+                                 {"library", triage.library},
+                                 {"blame", blames[static_cast<int>(triage.blame)]},
+                                 {"conclusion", triage.conclusion},
+                                 {"replay", triage.replay},
+                                 {"environment", triage.variables},
+                                 {"experiments", Json::array()}};
+  for (const Experiment& experiment : triage.experiments)
+    own["experiments"].push_back({{"change", experiment.change},
+                                  {"runs", experiment.runs},
+                                  {"failures", experiment.failures},
+                                  {"cures", experiment.cures}});
+  if (!triage.audit.results.empty()) own["audit"] = Json::parse(to_json(triage.audit));
+  if (!triage.checks.version.empty()) own["checks"] = Json::parse(to_json(triage.checks));
+  return whole.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace numport

@@ -1,0 +1,171 @@
+#include "driver/triage/conclusion.h"
+
+#include <algorithm>
+#include <csignal>
+
+#include "driver/diagnose/symbols.h"
+#include "driver/support/quoting.h"
+#include "driver/triage/platform_checks.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace {
+
+struct Lead {
+  const Result* result = nullptr;
+  const Finding* finding = nullptr;
+};
+
+// A failure if there is one, and otherwise a warning.
+Lead worst_in(const Report& report, const std::function<bool(const Result&, const Finding&)>& fits) {
+  Lead lead;
+  for (const Result& result : report.results) {
+    for (const Finding& finding : result.findings) {
+      if ((lead.finding == nullptr || lead.finding->severity < finding.severity) && fits(result, finding))
+        lead = {&result, &finding};
+    }
+  }
+  return lead;
+}
+
+bool can_end_a_process(const Finding& finding) {
+  return finding.kind == Kind::crash || finding.kind == Kind::out_of_bounds ||
+         finding.kind == Kind::illegal_instruction || finding.kind == Kind::register_clobber ||
+         finding.kind == Kind::device_fault;
+}
+
+class Judge {
+ public:
+  Judge(const Trace& trace, const Stack& stack, const Survey* survey, Triage& triage)
+      : trace_(trace), stack_(stack), survey_(survey), triage_(triage), failure_(*triage.failure()) {}
+
+  void conclude() {
+    if (const Lead lead =
+            worst_in(triage_.audit, [&](const Result& r, const Finding& f) { return audit_explains(r, f); });
+        lead.finding != nullptr)
+      return blame_platform(lead.finding->summary, replay_of_audit(*lead.finding));
+    if (const Lead lead =
+            worst_in(triage_.checks, [&](const Result& r, const Finding& f) { return check_explains(r, f); });
+        lead.finding != nullptr)
+      return blame_platform("without your program, " + lead.result->check +
+                                " fails in the same place: " + lead.finding->summary,
+                            lead.finding->replay);
+    const std::string doubt = reason_for_doubt();
+    triage_.blame = doubt.empty() ? Blame::program : Blame::undecided;
+    triage_.conclusion = !doubt.empty() ? "Undecided: " + doubt + "."
+                                        : std::string(triage_.checks.results.empty()
+                                                          ? "It loads no numerics library that numport tests"
+                                                          : "The platform passed these checks") +
+                                              ", and the fault is in " + place() +
+                                              ". The mistake itself may lie in code that ran earlier.";
+  }
+
+ private:
+  std::string place() const {
+    return (failure_.function.empty() ? "an unnamed function" : failure_.function) + " of " +
+           fs::path(triage_.library).filename().string();
+  }
+  bool is_hang() const { return failure_.kind == Kind::hang; }
+
+  void blame_platform(const std::string& reason, const std::string& replay) {
+    triage_.blame = Blame::platform;
+    triage_.conclusion = "The platform is at fault: " + reason + ".";
+    triage_.replay = replay;
+  }
+
+  std::string replay_of_audit(const Finding& finding) const {
+    if (finding.kind == Kind::symbol_clash && contains(finding.summary, "variable cu") &&
+        finding.files.size() == 2)
+      return shell_command({"numport", "run", "--filter", "cuda/load-order/preload", "--preload",
+                            finding.files[0], "--cuda-driver", finding.files[1]});
+    return finding.replay;
+  }
+
+  // It must be in the faulting file, or in the words with which the process ended.
+  bool audit_explains(const Result& result, const Finding& finding) const {
+    if (trace_.end == Trace::End::exited)
+      return finding.severity == Severity::fail && result.group() == "links" && trace_.code == 127;
+    if (result.check == "audit/runtimes/openmp")
+      return finding.severity == Severity::fail && contains(trace_.output, "OMP: Error #15");
+    const bool is_conflict = finding.severity == Severity::fail || result.check == "audit/runtimes/cuda";
+    return is_conflict && result.group() != "links" && !is_hang() && contains(finding.files, triage_.library);
+  }
+
+  bool check_explains(const Result& result, const Finding& finding) const {
+    const Target& target = triage_.checks.targets[result.target];
+    if (!is_platforms(triage_.library, survey_) ||
+        !(is_hang() ? finding.kind == Kind::hang : can_end_a_process(finding)))
+      return false;
+    if (!failure_.function.empty() && failure_.function == finding.function) return true;
+    // A warning takes unusual conditions, and only the very same place shows that the program met them.
+    return finding.severity == Severity::fail &&
+           std::any_of(stack_.begin(), stack_.end(), [&](const CodeAddress& address) {
+             return address.module == target.library &&
+                    belongs_to_routine(name_frame(address, "").function, result.routine);
+           });
+  }
+
+  // Empty if nothing speaks against blaming the program.
+  std::string reason_for_doubt() const {
+    const Lead conflict = worst_in(triage_.audit, [](const Result& r, const Finding& f) {
+      return f.severity == Severity::fail || r.check == "audit/runtimes/cuda";
+    });
+    const Lead defect = worst_in(
+        triage_.checks, [](const Result&, const Finding& f) { return f.severity == Severity::fail; });
+    const std::string suspect = conflict.finding != nullptr ? conflict.finding->summary
+                                : defect.finding != nullptr
+                                    ? defect.result->check + " fails: " + defect.finding->summary
+                                    : "";
+    if (!suspect.empty()) return "nothing ties it to this failure, but the platform has a defect: " + suspect;
+    if (trace_.end == Trace::End::busy)
+      return "it was still working when its time was up, so it may only need a longer --timeout";
+    if (trace_.end == Trace::End::exited) return "it chose to exit, which leaves no stack to show why";
+    if (trace_.code == SIGKILL) return "it was killed from outside, as when memory runs out";
+    if (triage_.library.empty())
+      return trace_.refusal.empty() ? "its stack does not show whose code failed"
+                                    : "without ptrace there is no stack";
+    if (survey_ == nullptr || triage_.checks.interrupted || !triage_.checks.errors.empty() ||
+        std::any_of(triage_.checks.results.begin(), triage_.checks.results.end(),
+                    [](const Result& r) { return r.broken; }))
+      return "the fault is in " + place() + ", but not all of the platform could be checked";
+    if (is_platforms(triage_.library, survey_))
+      return "the fault is in " + place() +
+             ", where the checks found no such failure; it may have been given bad arguments, or have a "
+             "defect that they miss";
+    return "";
+  }
+
+  const Trace& trace_;
+  const Stack& stack_;
+  const Survey* survey_;
+  Triage& triage_;
+  const Finding& failure_;
+};
+
+}  // namespace
+
+bool is_platforms(const std::string& file, const Survey* survey) {
+  if (survey == nullptr) return false;
+  const std::string name = fs::path(file).filename();
+  // These are parts of an MPI or of MKL that export none of its names.
+  for (const char* start : {"mca_", "libopen-", "libpmix", "libuc", "libfabric", "libmkl_"}) {
+    if (starts_with(name, start)) return true;
+  }
+  return std::any_of(survey->objects().begin(), survey->objects().end(), [&](const Object* object) {
+    return object->path == file && survey->role(object).part != Part::none &&
+           survey->role(object).part != Part::openmp;
+  });
+}
+
+void conclude(const Trace& trace, const Stack& stack, const Survey* survey, Triage& triage) {
+  if (triage.failure() != nullptr) return Judge(trace, stack, survey, triage).conclude();
+  triage.blame = Blame::never_failed;
+  triage.conclusion = "It did not fail in " + counted(triage.runs, "run") +
+                      ". A failure in fewer than one run of " + std::to_string(std::max(1, triage.runs / 3)) +
+                      " may have been missed.";
+  if (triage.runs < 6)
+    triage.conclusion = "It did not fail in " + counted(triage.runs, "run") +
+                        ", which is too few to rule out an intermittent failure.";
+}
+
+}  // namespace numport

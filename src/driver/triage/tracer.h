@@ -1,0 +1,41 @@
+// Runs a command and its child processes under ptrace, to see how and where they end.
+#pragma once
+
+#include "driver/audit/survey.h"
+#include "driver/launch/process.h"
+
+namespace numport {
+
+struct Launch {
+  Command command;
+  uint64_t stack_bytes = 0;  // 0: the limit as it is
+};
+
+using Stack = std::vector<CodeAddress>;
+
+struct Trace {
+  enum class End {
+    passed,
+    exited,
+    crashed,
+    asleep,
+    busy,
+    interrupted
+  };  // asleep and busy: at the time limit
+
+  End end = End::passed;
+  int code = 0;  // of the exit, or the signal
+  uint64_t address = 0;
+  std::vector<Stack> stacks;  // of the thread that crashed, or of all those of a process that did not end
+  ProcessFiles files;         // of that process, or else of the one that loaded most
+  std::string output;         // its end
+  std::string refusal;        // why it could not be traced
+  double seconds = 0;
+
+  bool has_failed() const { return end != End::passed && end != End::interrupted; }
+};
+
+// Whatever the command leaves running is ended. Throws Error if it cannot be started.
+Trace trace(const Launch& launch, double timeout);
+
+}  // namespace numport

@@ -1,0 +1,201 @@
+// The programs are stripped, as users' often are.
+#include <catch2/catch.hpp>
+#include <nlohmann/json.hpp>
+
+#include "driver/support/quoting.h"
+#include "protocol/text.h"
+#include "support/workshop.h"
+
+namespace numport::test {
+namespace {
+
+const std::string kProduct = R"(#include <stdlib.h>
+#include <pthread.h>
+#include <unistd.h>
+void multiply(double* c) {
+  static double a[200 * 200], one = 1;
+  int n = 200;
+  dgemm_("N", "N", &n, &n, &n, &one, a, &n, a, &n, &one, c, &n);
+}
+double c[200 * 200];
+)";
+
+struct Triaged : Ran {
+  explicit Triaged(const Words& command, const Environment& variables = {}, const Words& flags = {}) {
+    const ScratchFolder folder;
+    const std::string path = folder.path() + "/out.json";
+    Ran::operator=(numport(Words{"triage", "--json", path} + flags + Words{"--"} + command, variables));
+    INFO(err);
+    REQUIRE(is_present(path));
+    report = nlohmann::json::parse(read_if_present(path));
+    UNSCOPED_INFO(out);
+  }
+
+  std::string operator[](const char* key) const { return report["triage"][key]; }
+  std::string found(const char* key) const { return report["results"][0]["findings"].at(0).value(key, ""); }
+
+  nlohmann::json report;
+};
+
+Words with_blas(const std::string& library = fixture("libfaulty.so")) {
+  return {library, "-Wl,-rpath," + fs::path(library).parent_path().string()};
+}
+
+int replayed(const std::string& command, const std::string& fault = "none") {
+  return shell("export FAULT=" + fault + " PATH=" + shell_word(fs::path(numport_path()).parent_path()) +
+               ":$PATH\n" + command)
+      .code;
+}
+
+}  // namespace
+
+TEST_CASE("triage blames a BLAS that crashes only when threaded, in a child process") {
+  const Workshop shop;
+  const std::string program = shop.build("train", kProduct + "int main() { multiply(c); }", with_blas());
+  const Triaged run({"sh", "-c", shell_word(program) + "; echo done"},
+                    {{"FAULT", "worker-crash"}, {"OMP_NUM_THREADS", "2"}, {"API_TOKEN", "hunter2"}});
+  CHECK(run["blame"] == "platform");
+  CHECK(run.code == 1);
+  CHECK(run.found("function") == "faulty_store_to_null");
+  CHECK(run["library"] == fixture("libfaulty.so"));
+  CHECK_THAT(run.found("workaround"), Catch::EndsWith("_NUM_THREADS=1"));
+  CHECK(replayed(run["replay"], "worker-crash") == 1);
+  CHECK_THAT(run.err, Catch::StartsWith("numport: this will run the command up to 60 times"));
+  CHECK_THAT(run.out + run.report.dump(),
+             Catch::Contains("OMP_NUM_THREADS=2") && !Catch::Contains("hunter2"));
+}
+
+TEST_CASE("triage blames the cuInit clash") {
+  const Triaged run({fixture("import-gpu-array"), fixture("cuda/libcuda.so"), fixture("libclashing.so")});
+  CHECK(run["blame"] == "platform");
+  CHECK(run.found("function") == "load_libcuda");
+  CHECK_THAT(run["conclusion"], Catch::Contains("the variable cuInit of libclashing.so"));
+  CHECK(replayed(run["replay"]) == 1);
+}
+
+TEST_CASE("triage blames two CUDA runtimes") {
+  const Workshop shop;
+  shop.build("libcudart.so.11.0",
+             "void cudaRuntimeGetVersion() {} int cudaLaunchKernel(int** kernel) { return **kernel; }");
+  shop.build("libcudart.so.12",
+             "void cudaRuntimeGetVersion() {} int cudaLaunchKernel(long* kernel) { return *kernel != 1; }");
+  shop.build("libops.so", "int launch() { long kernel = 1; return cudaLaunchKernel(&kernel); }",
+             shop.linked_to({"libcudart.so.12"}));
+  const Triaged run({shop.build("p", "int main() { return launch(); }",
+                                shop.linked_to({"libcudart.so.11.0", "libops.so"}))});
+  CHECK(run["blame"] == "platform");
+  CHECK_THAT(run["conclusion"], Catch::Contains("libcudart.so.11.0 and libcudart.so.12 are two versions"));
+  CHECK(replayed(run["replay"]) == 1);
+}
+
+TEST_CASE("triage puts a program's own race on its function, and judges it over enough runs") {
+  const Workshop shop;
+  // One thread resizes the buffer that another fills. The file makes them meet in every second run.
+  const std::string program = shop.build("p", kProduct + R"(#include <sys/mman.h>
+char* volatile shared;
+void* resize(void* unused) { munmap(shared, 4096); return 0; }
+void fill_buffer(int meets) {
+  char* own = shared;
+  pthread_t other;
+  if (meets) pthread_create(&other, 0, resize, 0), pthread_join(other, 0);
+  own[0] = 1;
+}
+int main(int n, char** v) {
+  const int meets = unlink(v[1]) == 0 || creat(v[1], 0600) < 0;
+  multiply(c);
+  shared = mmap(0, 4096, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  fill_buffer(meets && atoi(getenv("OMP_NUM_THREADS")) > 1);
+})",
+                                         with_blas(debian_library("blis-serial/libblis.so.4")));
+  const Triaged run({program, shop.at("turn")}, {{"OMP_NUM_THREADS", "2"}});
+  CHECK(run["blame"] == "program");
+  CHECK_THAT(run["conclusion"],
+             Catch::StartsWith("The platform passed these checks, and the fault is in fill_buffer of p"));
+  CHECK(run.report["triage"]["runs"] == 2 * run.report["triage"]["failures"].get<int>());
+  CHECK(run.found("workaround") == "OMP_NUM_THREADS=1");
+  CHECK(run.report["triage"]["experiments"].back()["runs"] > 8);
+}
+
+TEST_CASE("triage finds a null dereference in a program's task queue, behind its own handler") {
+  const Workshop shop;
+  const Triaged run({shop.build("p", kProduct + R"(#include <signal.h>
+struct task { struct task* next; }* head;
+void* pop_task(void* unused) { return head = head->next; }
+void on_fault(int number) { abort(); }
+int main() { pthread_t worker; signal(SIGSEGV, on_fault); multiply(c); pthread_create(&worker, 0, pop_task, 0); pthread_join(worker, 0); })",
+                                with_blas())});
+  CHECK(run["blame"] == "program");
+  CHECK(run.found("summary") == "SIGSEGV in pop_task, at address 0x0");
+  CHECK(run.found("workaround").empty());
+  CHECK(run.report["triage"]["checks"]["verdict"] == "pass");
+}
+
+TEST_CASE("triage is undecided when a sound library is given a bad pointer") {
+  const Workshop shop;
+  const Triaged run({shop.build("p", kProduct + "int main() { multiply(0); }", with_blas())},
+                    {{"OMP_NUM_THREADS", "1"}});
+  CHECK(run["blame"] == "undecided");
+  CHECK_THAT(run["conclusion"], Catch::Contains("bad arguments"));
+}
+
+TEST_CASE("triage finds where a program hangs, keeps to its bounds, and leaves nothing running") {
+  const Workshop shop;
+  const std::string program = shop.build("p", R"(#include <pthread.h>
+#include <stdio.h>
+pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+void take_twice() { pthread_mutex_lock(&lock); pthread_mutex_lock(&lock); }
+int main(int n, char** v) {
+  FILE* log = fopen(v[1], "a");
+  fprintf(log, "%d\n", getpid()), fclose(log);
+  for (volatile int spins = n > 2; spins;) {}
+  take_twice();
+})");
+  const Triaged run({"sh", "-c", shell_command({program, shop.at("log")}) + " & wait"}, {},
+                    {"--timeout", "1", "--max-runs", "3"});
+  CHECK(run["blame"] == "program");
+  CHECK(run.found("kind") == "hang");
+  CHECK_THAT(run.found("summary"), Catch::EndsWith("was asleep in take_twice"));
+  const Words processes = split(read_if_present(shop.at("log")), '\n');
+  CHECK(processes.size() == 3);
+  for (const std::string& process : processes) CHECK_FALSE(is_present("/proc/" + process + "/exe"));
+  CHECK(Triaged({program, shop.at("log"), "spin"}, {}, {"--timeout", "1", "--max-runs", "1"})["blame"] ==
+        "undecided");
+}
+
+TEST_CASE("triage finds that a larger stack cures an overflow") {
+  const Workshop shop;
+  const Triaged run(
+      {"sh", "-c",
+       shell_word(shop.build("p",
+                             "int descend(int n) { volatile char frame[1000]; return n ? descend(n - 1) : 0; "
+                             "}\nint main() { return descend(100000); }"))});
+  CHECK(run.found("function") == "descend");
+  CHECK(run.found("workaround") == "ulimit -s 262144;");
+}
+
+TEST_CASE("triage passes a healthy program, and tells an exit from a failure to start") {
+  const Workshop shop;
+  const std::string program =
+      shop.build("p", kProduct + "int main(int n, char** v) { multiply(c); return n - 1; }", with_blas());
+  const Triaged healthy({program});
+  CHECK(healthy["blame"] == "never-failed");
+  CHECK(healthy.code == 0);
+  write_file(shop.at("out.json"), healthy.report.dump());
+  CHECK(schema_errors(shop.at("out.json")).empty());
+  const Triaged exits({program, "--json", "[a,b]"});
+  CHECK(exits["blame"] == "undecided");
+  CHECK(exits.found("summary") == "it exits with status 2");
+
+  const Ran absent = numport({"triage", "--", shop.at("absent")});
+  CHECK(absent.code == 2);
+  CHECK_THAT(absent.err, Catch::Contains("cannot start") && Catch::Contains("No such file"));
+  CHECK_THAT(numport({"triage", "python", "x.py"}).err, Catch::Contains("put -- before the command"));
+
+  shop.build("libgone.so", "int gone;");
+  const std::string needy = shop.build("needy", "int main() {}", shop.linked_to({"libgone.so"}));
+  fs::remove(shop.at("libgone.so"));
+  CHECK_THAT(Triaged({needy})["conclusion"],
+             Catch::Contains("at fault: needy cannot be loaded: libgone.so is not found"));
+}
+
+}  // namespace numport::test
