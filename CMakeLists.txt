@@ -27,6 +27,10 @@ include_directories(src)
 # Most of a build would go to parsing these. ci/lint compiles without them, so no file comes to rely on it.
 set(NUMPORT_COMMON_HEADERS algorithm atomic complex functional map memory mutex set stdexcept string vector)
 list(TRANSFORM NUMPORT_COMMON_HEADERS REPLACE ".+" "$<$<COMPILE_LANGUAGE:CXX>:<\\0$<ANGLE-R>>")
+# An old gcc that was built on a new system may be unable to read its own.
+if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS 9)
+  set(CMAKE_DISABLE_PRECOMPILE_HEADERS ON)
+endif()
 
 find_package(Threads REQUIRED)
 include(toolchains/header_libraries.cmake)

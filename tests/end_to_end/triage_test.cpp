@@ -65,6 +65,15 @@ TEST_CASE("triage blames a BLAS that crashes only when threaded, in a child proc
              Catch::Contains("OMP_NUM_THREADS=2") && !Catch::Contains("hunter2"));
 }
 
+TEST_CASE("triage changes a variable that a leading env sets, and says when a script overrides one") {
+  const Workshop shop;
+  const std::string program =
+      shop.build("p", "#include <stdlib.h>\nint main() { return atoi(getenv(\"OMP_NUM_THREADS\")) - 1; }");
+  CHECK(Triaged({"env", "OMP_NUM_THREADS=2", program}).found("workaround") == "OMP_NUM_THREADS=1");
+  CHECK_THAT(Triaged({"sh", "-c", "OMP_NUM_THREADS=2 exec " + shell_word(program)}).out,
+             Catch::Contains("OMP_NUM_THREADS=1: the command overrides this"));
+}
+
 TEST_CASE("triage blames the cuInit clash") {
   const Triaged run({fixture("import-gpu-array"), fixture("cuda/libcuda.so"), fixture("libclashing.so")});
   CHECK(run["blame"] == "platform");

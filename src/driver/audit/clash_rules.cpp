@@ -106,6 +106,8 @@ void check_blas(const Survey& survey, Verdicts& verdicts) {
     if (one.gemm != other.gemm || is_front_of(survey, first, second) || is_front_of(survey, second, first))
       return;
     const bool interposes = together && share_scope(first, second);
+    // MKL always installs both.
+    if (!together && one.vendor == "MKL" && other.vendor == "MKL") return;
     if (one.integer_bits != other.integer_bits) {
       verdicts.add(Kind::symbol_clash, interposes ? Severity::fail : Severity::warn, {first, second},
                    interposes ? "" : "integer widths",

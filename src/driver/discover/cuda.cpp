@@ -6,6 +6,7 @@
 #include "driver/discover/folders.h"
 #include "driver/support/elf_file.h"
 #include "driver/support/error.h"
+#include "protocol/text.h"
 
 namespace numport {
 namespace {
@@ -59,14 +60,17 @@ CudaSetup find_cuda(const TargetOptions& options) {
   if (setup.driver.empty()) return setup;
 
   const ElfFile driver(setup.driver);
+  const auto given = options.environment.find("LD_LIBRARY_PATH");
+  const std::vector<std::string> path = split(given == options.environment.end() ? "" : given->second, ':');
   if (!options.cuda_driver.empty()) folders.insert(folders.begin(), fs::path(setup.driver).parent_path());
+  folders.insert(folders.begin(), path.begin(), path.end());
   for (const std::string& toolkit :
        {environment_value("CUDA_HOME"), environment_value("CUDA_PATH"), std::string("/usr/local/cuda")}) {
     if (!toolkit.empty()) folders.insert(folders.end(), {toolkit + "/lib64", toolkit + "/lib"});
   }
   for (const std::string name : {"cudart", "cublas", "curand", "nccl"}) {
-    const std::string path = first_of(folders, "lib" + name + ".so*", driver.architecture());
-    if (!path.empty()) setup.libraries[name] = path;
+    const std::string file = first_of(folders, "lib" + name + ".so*", driver.architecture());
+    if (!file.empty()) setup.libraries[name] = file;
   }
   for (const std::string& name : options.preloads) {
     setup.preloads.push_back(fs::absolute(name));

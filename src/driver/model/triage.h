@@ -9,7 +9,8 @@ struct Experiment {
   std::string change;  // "OPENBLAS_NUM_THREADS=1"
   int runs = 0;
   int failures = 0;
-  bool cures = false;  // it passed too often for that to be chance
+  bool is_overridden = false;  // by the command itself
+  bool cures = false;          // it passed too often for that to be chance
 };
 
 enum class Blame { never_failed, platform, program, undecided };

@@ -28,7 +28,11 @@ std::string compilers_text(const AuditedFile& file) {
 class Tree {
  public:
   Tree(const std::vector<AuditedFile>& files, bool in_full)
-      : files_(files), matters_(files.size(), in_full), drawn_(files.size()) {
+      : files_(files),
+        in_full_(in_full),
+        matters_(files.size(), in_full),
+        claimed_(files.size()),
+        drawn_(files.size()) {
     for (bool spreading = true; spreading;) {
       spreading = false;
       for (size_t index = 0; index < files.size(); ++index) {
@@ -39,12 +43,18 @@ class Tree {
   }
 
   bool matters(size_t index) const { return matters_[index]; }
-  // Whether it leads to something that no earlier tree has.
+  // Whether it leads to a part of the stack that no earlier tree has.
   bool adds_to_picture(size_t index) const {
-    const auto branches = branches_of(files_[index]);
-    return !files_[index].role.empty() ||
-           std::any_of(branches.begin(), branches.end(),
-                       [&](const auto& need) { return need.second >= 0 && !drawn_[need.second]; });
+    std::vector<size_t> reached = {index};
+    for (size_t next = 0; next < reached.size(); ++next) {
+      if (drawn_[reached[next]]) continue;
+      if (!files_[reached[next]].role.empty()) return true;
+      for (const auto& need : branches_of(files_[reached[next]])) {
+        if (need.second >= 0 && std::count(reached.begin(), reached.end(), need.second) == 0)
+          reached.push_back(need.second);
+      }
+    }
+    return false;
   }
 
   std::string draw(size_t index, const std::string& name, const std::string& indent) {
@@ -55,7 +65,15 @@ class Tree {
         printable(name + (is_new && name != file.path ? " => " + file.path : "") +
                   (file.role.empty() ? "" : "  [" + file.role + "]") + (is_new ? compilers_text(file) : "")) +
         "\n";
-    const auto branches = is_new ? branches_of(file) : decltype(file.needs)();
+    auto branches = is_new ? branches_of(file) : decltype(file.needs)();
+    // Below the first level, a file is drawn only once.
+    const auto is_repeat = [&](const auto& need) {
+      return !in_full_ && !indent.empty() && need.second >= 0 && claimed_[need.second];
+    };
+    branches.erase(std::remove_if(branches.begin(), branches.end(), is_repeat), branches.end());
+    for (const auto& need : branches) {
+      if (need.second >= 0) claimed_[need.second] = true;
+    }
     for (const auto& need : branches) {
       const bool is_last = &need == &branches.back();
       text += indent + (is_last ? "`- " : "|- ");
@@ -74,7 +92,9 @@ class Tree {
   }
 
   const std::vector<AuditedFile>& files_;
+  const bool in_full_;
   std::vector<bool> matters_;
+  std::vector<bool> claimed_;  // some branch has it
   std::vector<bool> drawn_;
 };
 
@@ -95,7 +115,7 @@ std::string stack_tree(const std::vector<AuditedFile>& files, bool in_full) {
     ++(is_shown ? shown : hidden);
   }
   return text +
-         (hidden == 0 ? "" : "... and " + counted(hidden, "more tree") + "; --verbose draws them all\n");
+         (hidden == 0 ? "" : "... and " + counted(hidden, "more tree") + ", which audit --verbose draws\n");
 }
 
 }  // namespace numport

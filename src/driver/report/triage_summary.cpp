@@ -26,7 +26,7 @@ std::string section(const char* name, const Lines& lines) {
 }
 
 std::string outcome_of(const Experiment& experiment) {
-  if (experiment.runs == 0) return "not tried; it takes a larger --max-runs";
+  if (experiment.is_overridden) return "the command overrides this, so try it there";
   if (experiment.failures > 0) return "still fails";
   return "passed " + counted(experiment.runs, "run") +
          (experiment.cures ? "" : ", too few to call it a cure");
@@ -36,22 +36,27 @@ std::string failure_text(const Triage& triage, const Finding& failure) {
   Lines stack = failure.stack;
   stack.resize(std::min(stack.size(), kFramesShown));
   Lines tried;
-  for (const Experiment& experiment : triage.experiments)
-    tried.push_back(experiment.change + ": " + outcome_of(experiment));
+  for (const Experiment& experiment : triage.experiments) {
+    if (experiment.runs > 0) tried.push_back(experiment.change + ": " + outcome_of(experiment));
+  }
+  if (tried.size() < triage.experiments.size())
+    tried.push_back(counted(triage.experiments.size() - tried.size(), "more change") +
+                    " would take a larger --max-runs");
   return section("failure", {failure.summary, "in " + std::to_string(triage.failures) + " of " +
                                                   counted(triage.runs, "run")}) +
          section("library", {triage.library}) + section("stack", stack) + section("threads", failure.stuck) +
          section("last words", {failure.output}) + section("tried", tried) +
-         section("cured by",
-                 {failure.diagnosis.workaround.empty() ? "none of these" : failure.diagnosis.workaround});
+         section("cured by", {failure.diagnosis.workaround.empty() ? "nothing that was tried"
+                                                                   : failure.diagnosis.workaround});
 }
 
 void add_findings(const Report& report, Lines& lines) {
   const std::vector<Cause> causes = causes_of(report);
   for (size_t index = 0; index < std::min(causes.size(), kCausesShown); ++index) {
     const Finding& finding = *causes[index].example;
-    lines.push_back(upper_case(name_of(finding.severity)) + " " + causes[index].title(2) + ": " +
-                    finding.summary);
+    const std::string line =
+        upper_case(name_of(finding.severity)) + " " + causes[index].title(2) + ": " + finding.summary;
+    if (!contains(lines, line)) lines.push_back(line);
     if (!finding.diagnosis.remedy.empty()) lines.push_back("     remedy: " + finding.diagnosis.remedy);
   }
   if (causes.size() > kCausesShown)
@@ -114,7 +119,8 @@ std::string triage_json(const Triage& triage) {
     own["experiments"].push_back({{"change", experiment.change},
                                   {"runs", experiment.runs},
                                   {"failures", experiment.failures},
-                                  {"cures", experiment.cures}});
+                                  {"cures", experiment.cures},
+                                  {"overridden", experiment.is_overridden}});
   if (!triage.audit.results.empty()) own["audit"] = Json::parse(to_json(triage.audit));
   if (!triage.checks.version.empty()) own["checks"] = Json::parse(to_json(triage.checks));
   return whole.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";

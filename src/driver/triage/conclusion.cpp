@@ -4,6 +4,7 @@
 #include <csignal>
 
 #include "driver/diagnose/symbols.h"
+#include "driver/discover/folders.h"
 #include "driver/support/quoting.h"
 #include "driver/triage/platform_checks.h"
 #include "protocol/text.h"
@@ -16,12 +17,15 @@ struct Lead {
   const Finding* finding = nullptr;
 };
 
-// A failure if there is one, and otherwise a warning.
+// A failure if there is one, and then the one with the shortest replay.
 Lead worst_in(const Report& report, const std::function<bool(const Result&, const Finding&)>& fits) {
   Lead lead;
   for (const Result& result : report.results) {
     for (const Finding& finding : result.findings) {
-      if ((lead.finding == nullptr || lead.finding->severity < finding.severity) && fits(result, finding))
+      const auto rank = [](const Finding& f) {
+        return std::pair(f.severity != Severity::fail, f.replay.size());
+      };
+      if ((lead.finding == nullptr || rank(finding) < rank(*lead.finding)) && fits(result, finding))
         lead = {&result, &finding};
     }
   }
@@ -93,7 +97,7 @@ class Judge {
 
   bool check_explains(const Result& result, const Finding& finding) const {
     const Target& target = triage_.checks.targets[result.target];
-    if (!is_platforms(triage_.library, survey_) ||
+    if (!is_platforms(faulting_frame(stack_), survey_) ||
         !(is_hang() ? finding.kind == Kind::hang : can_end_a_process(finding)))
       return false;
     if (!failure_.function.empty() && failure_.function == finding.function) return true;
@@ -128,7 +132,7 @@ class Judge {
         std::any_of(triage_.checks.results.begin(), triage_.checks.results.end(),
                     [](const Result& r) { return r.broken; }))
       return "the fault is in " + place() + ", but not all of the platform could be checked";
-    if (is_platforms(triage_.library, survey_))
+    if (is_platforms(faulting_frame(stack_), survey_))
       return "the fault is in " + place() +
              ", where the checks found no such failure; it may have been given bad arguments, or have a "
              "defect that they miss";
@@ -144,17 +148,22 @@ class Judge {
 
 }  // namespace
 
-bool is_platforms(const std::string& file, const Survey* survey) {
+CodeAddress faulting_frame(const Stack& stack) {
+  const auto frame = std::find_if_not(stack.begin(), stack.end(), is_bystander);
+  return frame == stack.end() ? CodeAddress() : *frame;
+}
+
+bool is_platforms(const CodeAddress& address, const Survey* survey) {
   if (survey == nullptr) return false;
-  const std::string name = fs::path(file).filename();
   // These are parts of an MPI or of MKL that export none of its names.
-  for (const char* start : {"mca_", "libopen-", "libpmix", "libuc", "libfabric", "libmkl_"}) {
-    if (starts_with(name, start)) return true;
-  }
-  return std::any_of(survey->objects().begin(), survey->objects().end(), [&](const Object* object) {
-    return object->path == file && survey->role(object).part != Part::none &&
-           survey->role(object).part != Part::openmp;
-  });
+  if (matches(address.module, {"mca_*", "libopen-*", "libpmix*", "libuc[cmpst]*", "libfabric*", "libmkl_*"}))
+    return true;
+  const auto object = std::find_if(survey->objects().begin(), survey->objects().end(),
+                                   [&](const Object* o) { return o->path == address.module; });
+  const Part part = object == survey->objects().end() ? Part::none : survey->role(*object).part;
+  // A framework may hold a BLAS, as PyTorch does. Its own functions are C++.
+  return part != Part::none && part != Part::openmp &&
+         !(part == Part::blas && contains(name_frame(address, "").function, "::"));
 }
 
 void conclude(const Trace& trace, const Stack& stack, const Survey* survey, Triage& triage) {

@@ -9,7 +9,10 @@ namespace numport {
 // Sets the blame, the conclusion and the replay. `survey` is null if what was loaded is unknown.
 void conclude(const Trace& trace, const Stack& stack, const Survey* survey, Triage& triage);
 
-// Whether a file is a BLAS, an MPI, gloo or one of CUDA's.
-bool is_platforms(const std::string& file, const Survey* survey);
+// Whether the code is that of a BLAS, an MPI, gloo or CUDA.
+bool is_platforms(const CodeAddress& address, const Survey* survey);
+
+// The innermost frame that is no bystander's. It has no module if there is none.
+CodeAddress faulting_frame(const Stack& stack);
 
 }  // namespace numport

@@ -77,6 +77,18 @@ Environment settings_of(const ProcessFiles& files) {
   return variables;
 }
 
+// So that the cuda suite gets the libraries that the process had, which may be a wheel's.
+std::string cuda_folders(const Survey& survey) {
+  Words folders;
+  for (const Object* object : survey.objects()) {
+    const Part part = survey.role(object).part;
+    const std::string folder = fs::path(object->path).parent_path();
+    if ((part == Part::cuda_runtime || part == Part::cuda_library) && !contains(folders, folder))
+      folders.push_back(folder);
+  }
+  return join(folders, ":");
+}
+
 }  // namespace
 
 bool belongs_to_routine(const std::string& function, const std::string& routine) {
@@ -89,17 +101,21 @@ Report check_platform(const Survey& survey, const ProcessFiles& files, const Sta
   std::vector<Report> parts;
   for (const Object* library : survey.objects()) {
     const Role& role = survey.role(library);
-    // A thin libblas is tested through the library behind it.
-    const bool is_facade =
+    // A thin libblas is tested through the library behind it, and MKL's layers through its dispatcher.
+    const bool is_tested_otherwise =
         role.part == Part::blas &&
         std::any_of(survey.objects().begin(), survey.objects().end(), [&](const Object* other) {
-          return survey.role(other).part == Part::blas && contains(library->needed, other->soname);
+          return survey.role(other).part == Part::blas &&
+                 (contains(library->needed, other->soname) ||
+                  (role.vendor == "MKL" && other != library && starts_with(other->name(), "libmkl_rt")));
         });
     RunOptions options;
     options.jobs = available_cores();
     options.targets.environment = settings_of(files);
+    if (role.part == Part::cuda_driver && !cuda_folders(survey).empty())
+      options.targets.environment["LD_LIBRARY_PATH"] = cuda_folders(survey);
     try {
-      if (!is_facade && !is_interrupted() && role.part != Part::none &&
+      if (!is_tested_otherwise && !is_interrupted() && role.part != Part::none &&
           select_for(library, role.part, stack, options))
         parts.push_back(run_checks(options, {[](const Report&) {}, [](Result&) {}}));
     } catch (const Error& error) {

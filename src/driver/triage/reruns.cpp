@@ -86,6 +86,17 @@ double chance_of_luck(const Triage& triage, int passes) {
   return chance;
 }
 
+// The settings of a leading env would override every change.
+Command command_with(const std::vector<std::string>& words, Environment changes) {
+  auto word = words.begin() + 1;
+  for (; fs::path(words[0]).filename() == "env" && word != words.end() && (*word)[0] != '-' &&
+         contains(*word, "=");
+       ++word)
+    changes.emplace(word->substr(0, word->find('=')), word->substr(word->find('=') + 1));
+  const bool is_plain = word != words.begin() + 1 && word != words.end() && changes.count("PATH") == 0;
+  return {is_plain ? std::vector(word, words.end()) : words, changes, {}};
+}
+
 }  // namespace
 
 bool Reruns::may_run() const { return runs_ < options_.most_runs && !is_interrupted(); }
@@ -105,7 +116,7 @@ Trace Reruns::measure(Triage& triage) {
            (triage.failures >= 2 && seconds > kSecondsForTheRate);
   };
   while (may_run() && !knows_enough()) {
-    Trace own = run({{options_.command, {}, {}}, 0});
+    Trace own = run({command_with(options_.command, {}), 0});
     if (own.end == Trace::End::interrupted) break;
     seconds += own.seconds;
     ++triage.runs;
@@ -121,10 +132,15 @@ void Reruns::look_for_cure(const Survey* survey, const ProcessFiles& files, Tria
     Experiment& experiment = triage.experiments.emplace_back();
     experiment.change = change.text();
     while (may_run() && experiment.failures == 0 && !experiment.cures) {
-      const Trace own = run({{options_.command, change.variables, {}}, change.stack_bytes});
+      const Trace own = run({command_with(options_.command, change.variables), change.stack_bytes});
       if (own.end == Trace::End::interrupted) break;
       ++experiment.runs;
       experiment.failures += own.has_failed() ? 1 : 0;
+      for (const auto& [name, value] : change.variables) {
+        const Environment& seen = own.files.variables;
+        experiment.is_overridden |=
+            own.has_failed() && !seen.empty() && (seen.count(name) == 0 || seen.at(name) != value);
+      }
       experiment.cures =
           experiment.failures == 0 && chance_of_luck(triage, experiment.runs) <= kChanceOfAFalseCure;
     }

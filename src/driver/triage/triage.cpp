@@ -41,24 +41,19 @@ Environment numerics_variables(const Environment& all) {
   return kept;
 }
 
-std::string first_file_of_interest(const Stack& stack) {
-  const auto frame = std::find_if_not(stack.begin(), stack.end(), is_bystander);
-  return frame == stack.end() ? "" : frame->module;
-}
-
 // In a hang, a library's idle workers say nothing, and the main thread may only be joining the others.
 Stack telling_stack(const Trace& trace, const Survey* survey) {
   const auto interest = [&](const Stack& stack) {
     const auto is_programs = [&](const CodeAddress& address) {
-      return !is_bystander(address) && !is_platforms(address.module, survey);
+      return !is_bystander(address) && !is_platforms(address, survey);
     };
     const auto joins = [](const CodeAddress& address) {
       return contains(name_frame(address, "").function, "join");
     };
     if (std::none_of(stack.begin(), stack.end(), is_programs)) return 0;
-    return is_platforms(first_file_of_interest(stack), survey) ? 3
-           : std::any_of(stack.begin(), stack.end(), joins)    ? 1
-                                                               : 2;
+    return is_platforms(faulting_frame(stack), survey)      ? 3
+           : std::any_of(stack.begin(), stack.end(), joins) ? 1
+                                                            : 2;
   };
   const auto best =
       std::max_element(trace.stacks.begin(), trace.stacks.end(),
@@ -68,7 +63,7 @@ Stack telling_stack(const Trace& trace, const Survey* survey) {
 
 // A stripped file's frames have no names, and a caller's name must not stand in for them.
 Stack inner_part(const Stack& stack) {
-  const std::string file = first_file_of_interest(stack);
+  const std::string file = faulting_frame(stack).module;
   return {stack.begin(), std::find_if(stack.begin(), stack.end(), [&](const CodeAddress& a) {
             return !is_bystander(a) && a.module != file;
           })};
@@ -150,7 +145,7 @@ Triage run_triage(const TriageOptions& options, const std::function<void(const s
   triage.variables = numerics_variables(trace.files.variables);
   const std::unique_ptr<Survey> survey = survey_of(trace.files, triage);
   const Stack stack = telling_stack(trace, survey.get());
-  triage.library = first_file_of_interest(stack);
+  triage.library = faulting_frame(stack).module;
   if (trace.has_failed()) {
     Finding& finding = result.findings.emplace_back(finding_of(trace, stack, options.timeout));
     finding.replay = "numport triage -- " + triage.command;
