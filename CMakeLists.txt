@@ -24,7 +24,7 @@ endif()
 add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-psabi>")
 include_directories(src)
 
-# Most of a build would go to parsing these. ci/lint compiles without them, so no file comes to rely on it.
+# Most of a build would go to parsing these.
 set(NUMPORT_COMMON_HEADERS algorithm atomic complex functional map memory mutex set stdexcept string vector)
 list(TRANSFORM NUMPORT_COMMON_HEADERS REPLACE ".+" "$<$<COMPILE_LANGUAGE:CXX>:<\\0$<ANGLE-R>>")
 # An old gcc that was built on a new system may be unable to read its own.

@@ -19,6 +19,8 @@ if(NOT architecture STREQUAL ppc64le)
   target_sources(numport-checks PRIVATE arch/unwind.cpp)
 endif()
 target_precompile_headers(numport-checks PRIVATE ${NUMPORT_COMMON_HEADERS})
+# ci/lint reads these with the flags of their own architectures.
+set_source_files_properties(arch/${architecture}.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 # These loops take most of a run's time.
 set_source_files_properties(blas/operand_memory.cpp blas/problem.cpp blas/projection.cpp
   PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3> SKIP_PRECOMPILE_HEADERS ON)

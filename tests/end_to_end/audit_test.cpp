@@ -210,9 +210,10 @@ TEST_CASE("a wheel's libraries are judged through the module that loads them") {
   const Workshop shop;
   for (const std::string package : {"numpy", "scipy"}) {
     const std::string fortran =
-        shop.build(package + ".libs/libgfortran-" + package + ".so.5", "int fortran;");
+        shop.build(printed("%s.libs/libgfortran-%s.so.5", package.c_str(), package.c_str()), "int fortran;");
     const std::string blas =
-        shop.build(package + ".libs/libopenblas-" + package + ".so", "void dgemm_() {}", {fortran});
+        shop.build(printed("%s.libs/libopenblas-%s.so", package.c_str(), package.c_str()), "void dgemm_() {}",
+                   {fortran});
     shop.build(package + "/core.cpython-312.so", "void PyInit_core() { PyLong_FromLong(); }",
                {blas, "-Wl,--disable-new-dtags,-rpath,$ORIGIN/../" + package + ".libs"});
   }

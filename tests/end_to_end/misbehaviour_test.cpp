@@ -45,8 +45,9 @@ TEST_CASE("an interrupt during loading replaces an earlier report") {
   write_file(folder.path() + "/report.json", R"({"verdict": "pass"})");
   const std::string command =
       shell_command(Words{numport_path(), "run", "--json", "report.json"} + faulty("endless-load"));
-  const Ran ran = shell("cd " + shell_word(folder.path()) + "; mkdir scratch; set -m\nTMPDIR=$PWD/scratch " + command +
-                        " &\nuntil grep -rqs endless-load scratch; do sleep 0.05; done\nkill -INT $!; wait $!");
+  const Ran ran =
+      shell("cd " + shell_word(folder.path()) + "; mkdir scratch; set -m\nTMPDIR=$PWD/scratch " + command +
+            " &\nuntil grep -rqs endless-load scratch; do sleep 0.05; done\nkill -INT $!; wait $!");
   CHECK(ran.code == 2);
   CHECK(nlohmann::json::parse(read_if_present(folder.path() + "/report.json"))["interrupted"] == true);
 }

@@ -47,8 +47,19 @@ void FORTRAN(dgemm)(const char* transa, const char* transb, const blas_int* m, c
 void FORTRAN(sgemm)(const char* transa, const char* transb, const blas_int* m, const blas_int* n,
                     const blas_int* k, const float* alpha, const float* a, const blas_int* lda,
                     const float* b, const blas_int* ldb, const float* beta, float* c, const blas_int* ldc) {
-  const struct gemm g = {
-      is_transposed(transa), is_transposed(transb), *m, *n, *k, *lda, *ldb, *ldc, *alpha, *beta, NULL, NULL, NULL};
+  const struct gemm g = {is_transposed(transa),
+                         is_transposed(transb),
+                         *m,
+                         *n,
+                         *k,
+                         *lda,
+                         *ldb,
+                         *ldc,
+                         *alpha,
+                         *beta,
+                         NULL,
+                         NULL,
+                         NULL};
   if (rejected("SGEMM", gemm_error(transa, transb, &g))) return;
   if (planted("gradient-on-worker") && g.transa && syscall(SYS_gettid) != getpid()) faulty_store_to_null();
   const ptrdiff_t a_step = g.transa ? 1 : g.lda;
@@ -57,7 +68,8 @@ void FORTRAN(sgemm)(const char* transa, const char* transb, const blas_int* m, c
     for (ptrdiff_t i = 0; i < g.m; ++i) {
       double sum = 0;
       for (ptrdiff_t l = 0; g.alpha != 0 && l < g.k; ++l)
-        sum += (double)a[(g.transa ? i * g.lda : i) + l * a_step] * b[(g.transb ? j : j * g.ldb) + l * b_step];
+        sum +=
+            (double)a[(g.transa ? i * g.lda : i) + l * a_step] * b[(g.transb ? j : j * g.ldb) + l * b_step];
       c[i + j * g.ldc] = (float)(g.alpha * sum + (g.beta != 0 ? g.beta * c[i + j * g.ldc] : 0));
     }
   }

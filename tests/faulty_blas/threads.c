@@ -106,7 +106,8 @@ static void work_as_member(void* parts) { work((struct part*)parts + call_openmp
 /* Takes it for granted that the runtime starts a thread for each part. */
 static void run_in_openmp_team(struct part* parts, int count) {
   void* runtime = dlopen("libgomp.so.1", RTLD_LAZY | RTLD_GLOBAL);
-  ((void (*)(void (*)(void*), void*, unsigned, unsigned))dlsym(runtime, "GOMP_parallel"))(work_as_member, parts, count, 0);
+  ((void (*)(void (*)(void*), void*, unsigned, unsigned))dlsym(runtime, "GOMP_parallel"))(work_as_member,
+                                                                                          parts, count, 0);
 }
 
 void gemm_run(const struct gemm* g) {

@@ -1,7 +1,7 @@
 #include "probe/core/arena.h"
 
-#include <catch2/catch.hpp>
 #include <atomic>
+#include <catch2/catch.hpp>
 #include <thread>
 
 #include "probe/core/crash_handler.h"

@@ -87,7 +87,8 @@ std::string lacking_version(const Image::Member& member, const Image::Link& link
       wanted == member.object->needed_versions.end())
     return newest;
   for (const std::string_view version : wanted->second) {
-    if (link.object->versions.count(version) == 0 && strverscmp(version.data(), newest.c_str()) > 0)
+    if (link.object->versions.count(version) == 0 &&
+        strverscmp(std::string(version).c_str(), newest.c_str()) > 0)
       newest = version;
   }
   return newest;
@@ -149,8 +150,9 @@ void for_each_unresolved(
 }
 
 std::string demangled(std::string_view symbol) {
-  char* text =
-      symbol.substr(0, 2) == "_Z" ? abi::__cxa_demangle(symbol.data(), nullptr, nullptr, nullptr) : nullptr;
+  char* text = symbol.substr(0, 2) == "_Z"
+                   ? abi::__cxa_demangle(std::string(symbol).c_str(), nullptr, nullptr, nullptr)
+                   : nullptr;
   std::string name = text != nullptr ? text : std::string(symbol);
   free(text);
   return name;

@@ -55,7 +55,7 @@ std::vector<int> ranks_to_blame(const Outcome& outcome, const Target& target) {
   const std::vector<int> dead = those([](const RankState& rank) { return rank.died_first; });
   const std::vector<int> refused = those([](const RankState& rank) { return !rank.refusal.empty(); });
   if (!dead.empty() || !refused.empty()) return dead.empty() ? refused : dead;
-  const std::vector<int> inside = those([](const RankState& rank) { return !rank.operation.empty(); });
+  std::vector<int> inside = those([](const RankState& rank) { return !rank.operation.empty(); });
   for (const bool alone : {true, false}) {
     std::vector<int> odd = those([&](const RankState& rank) {
       return !rank.operation.empty() && !waits_for_others(rank, target) &&

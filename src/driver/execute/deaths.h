@@ -21,7 +21,8 @@ class DeathToll {
 
   // Calls `shrink` with the seconds that it may take, unless the routine has a small example of
   // this death already or the time for shrinking is spent.
-  void shrink_once(const std::string& routine, const Finding& finding, const std::function<void(double)>& shrink);
+  void shrink_once(const std::string& routine, const Finding& finding,
+                   const std::function<void(double)>& shrink);
 
  private:
   std::atomic<int64_t> restart_milliseconds_{0};

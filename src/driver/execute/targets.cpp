@@ -105,6 +105,7 @@ void add_cuda_target(const RunOptions& options, Report& report) {
 // Without --callee, each toolchain that was built is called, on each architecture of the run.
 void add_toolchain_targets(const RunOptions& options, Report& report) {
   std::vector<Target> targets;
+  targets.reserve(options.targets.callees.size());
   for (const std::string& callee : options.targets.callees)
     targets.push_back(target_for(Subject::toolchain, fs::absolute(callee), options, report));
   std::map<std::string, Platform> platforms;

@@ -119,7 +119,8 @@ class Supervisor {
     fingerprint_ = workers_.fingerprint();
     watchdog_.note_progress();
     const bool moved = fingerprint_ != before || workers_.heartbeat() != last_heartbeat_;
-    return ++reprieves_ == 1 || (moved && reprieves_ < kMostReprieves);
+    ++reprieves_;
+    return reprieves_ == 1 || (moved && reprieves_ < kMostReprieves);
   }
 
   void conclude(const Record* casualty) {

@@ -119,8 +119,8 @@ class Evidence {
 
   // Whether no passing cell lies within the values that these points have on each axis.
   bool spans_only_failures(const Points& points, Axes axes) const {
-    std::vector<Values> values;
-    for (size_t axis = 0; axis < names_.size(); ++axis) values.push_back(values_on(axis, points));
+    std::vector<Values> values(names_.size());
+    for (size_t axis = 0; axis < names_.size(); ++axis) values[axis] = values_on(axis, points);
     return std::none_of(passing_.begin(), passing_.end(), [&](const Point& point) {
       bool within = true;
       for (size_t axis = 0; axis < point.size(); ++axis)

@@ -42,9 +42,10 @@ Child::Child(const Launch& launch) {
   int gate[2];
   int errors[2];
   int output[2];
-  if (pipe2(gate, O_CLOEXEC) != 0 || pipe2(errors, O_CLOEXEC | O_NONBLOCK) != 0 ||
-      pipe2(output, O_CLOEXEC) != 0 || (pid_ = fork()) < 0)
-    throw Error("cannot start " + launch.command.words[0] + ": " + strerror(errno));
+  if (pipe2(gate, O_CLOEXEC) == 0 && pipe2(errors, O_CLOEXEC | O_NONBLOCK) == 0 &&
+      pipe2(output, O_CLOEXEC) == 0)
+    pid_ = fork();
+  if (pid_ < 0) throw Error("cannot start " + launch.command.words[0] + ": " + strerror(errno));
   if (pid_ == 0) {
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);

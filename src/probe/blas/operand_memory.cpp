@@ -112,7 +112,7 @@ void Placement::plan(const Problem& problem, int operand, int64_t slack) {
   if (!sparse)
     return windows.push_back({-lead_bytes / shape.format.bytes, extent + trail_bytes / shape.format.bytes});
   add_sparse_windows(shape, windows);
-  if (shared) add_sparse_windows(*heir, windows);
+  if (heir != nullptr) add_sparse_windows(*heir, windows);
 }
 
 uint64_t initial_bits(const Problem& problem, int operand, int64_t position, int64_t line, int part,

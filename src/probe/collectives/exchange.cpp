@@ -123,11 +123,11 @@ void Exchange::judge_surroundings(const Buffer& buffer, const std::string& name,
   for (const GuardFault::Side side : {GuardFault::before, GuardFault::after}) {
     const Arena::Trespass& trespass = buffer.arena.trespass(side);
     if (trespass.side == GuardFault::none) continue;
-    const std::string verb = trespass.write ? "write" : "read";
+    const char* verb = trespass.write ? "write" : "read";
     failures.push_back(failure_of(Kind::out_of_bounds, trespass.write ? Severity::fail : Severity::warn,
-                                  verb + ":" + name,
-                                  verb + "s " + counted(trespass.distance, "byte") +
-                                      (side == GuardFault::after ? " past " : " before ") + name));
+                                  printed("%s:%s", verb, name.c_str()),
+                                  printed("%ss %s %s %s", verb, counted(trespass.distance, "byte").c_str(),
+                                          side == GuardFault::after ? "past" : "before", name.c_str())));
     failures.back().stack.push_back(locate_code(trespass.pc));
   }
 }

@@ -52,7 +52,7 @@ class TrainingCases : public RankCases {
     if (!contains(library_.facts.routines, "dgemm"))
       return "there is no BLAS with dgemm for this architecture";
     if (watches_binding_ && library_.facts.threading == "serial") return "the BLAS is serial";
-    if (watches_binding_ && cores_among(job_.request.cpus) < 2 * std::max(1, job_.request.ranks))
+    if (watches_binding_ && cores_among(job_.request.cpus) < 2 * std::max<int64_t>(1, job_.request.ranks))
       return "there are not two cores for each rank";
     return backend_.obstacle(summing());
   }

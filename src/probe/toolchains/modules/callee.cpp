@@ -23,6 +23,7 @@ Complex swapped(Complex z, Real shift) {
 }
 
 struct Counting {
+  explicit Counting(int* the_count) : count(the_count) {}
   ~Counting() { *count += 1; }
   int* count;
 };
@@ -77,7 +78,7 @@ extern "C" EXPORTED int64_t callee_lsame_(const char*, const char*, HiddenLength
 }
 
 void callee_throw(int code, int* cleanups) {
-  const Counting cleanup = {cleanups};
+  const Counting cleanup(cleanups);
   throw CalleeError(code);
 }
 
@@ -95,7 +96,7 @@ __thread int callee_thread_number = 7;
 int* callee_thread_number_address() { return &callee_thread_number; }
 
 int callee_thread_object(int* exits) {
-  static thread_local const Counting object = {exits};
+  static thread_local const Counting object(exits);
   return object.count == exits ? 1 : 0;
 }
 
