@@ -120,6 +120,19 @@ TEST_CASE("audit finds what keeps a program from starting, as the loader confirm
   fs::remove(shop.at("libf.so"));
   check("libraries", "libf.so is not found", program);
 
+  CHECK(numport({"audit", shop.at(""), program}).code == 1);
+
+  shop.build("libtable.so", "int table[4];");
+  const std::string reader = shop.build("reader", "extern int table[4]; int main() { return table[0]; }",
+                                        shop.linked_to({"libtable.so"}));
+  write_file(shop.at("libtable.so"),
+             read_if_present(shop.at("libtable.so")).replace(40, 8, 8, '\0').replace(60, 4, 4, '\0'));
+  CHECK(shell(shell_word(reader)).code == 0);
+  CHECK_THAT(numport({"audit", reader}).out,
+             Catch::Contains("has no section headers") && Catch::Contains("PASS"));
+  shop.build("libtable.so", "int other;");
+  check("symbols", "reader needs table", reader);
+
   const std::string greet = "#include <string>\nint greet(const std::string& name)";
   shop.build("libgreet.so", greet + " { return 0; }", {}, "c++");
   const std::string caller = shop.build("q", greet + "; int main() { return greet(\"x\"); }",
@@ -143,6 +156,11 @@ TEST_CASE("audit finds small pages and too much static TLS") {
                       {shop.build("big.so", source, {"-ftls-model=initial-exec"}, compiler)},
                       "100,000 bytes") == "fail");
   }
+  shop.build("libowner.so", "__thread char big[100000];");
+  const std::string user =
+      shop.build("user.so", "extern __thread char big[]; char* PyInit_user() { return big; }",
+                 shop.linked_to({"libowner.so"}) + Words{"-ftls-model=initial-exec"});
+  CHECK(severity_in("files/static-tls", {user}, "most of them for libowner.so") == "fail");
   const std::string opener = shop.build(
       "opener", "#include <dlfcn.h>\nint main(int n, char** v) { return !dlopen(v[1], RTLD_NOW); }");
   CHECK(shell(shell_command({opener, shop.at("big.so")})).code == 1);

@@ -52,7 +52,7 @@ int replayed(const std::string& command, const std::string& fault = "none") {
 TEST_CASE("triage blames a BLAS that crashes only when threaded, in a child process") {
   const Workshop shop;
   const std::string program = shop.build("train", kProduct + "int main() { multiply(c); }", with_blas());
-  const Triaged run({"sh", "-c", shell_word(program) + "; echo done"},
+  const Triaged run({"env", "HF_TOKEN=hunter2", "sh", "-c", shell_word(program) + "; echo done"},
                     {{"FAULT", "worker-crash"}, {"OMP_NUM_THREADS", "2"}, {"API_TOKEN", "hunter2"}});
   CHECK(run["blame"] == "platform");
   CHECK(run.code == 1);
@@ -156,6 +156,7 @@ void take_twice() { pthread_mutex_lock(&lock); pthread_mutex_lock(&lock); }
 int main(int n, char** v) {
   FILE* log = fopen(v[1], "a");
   fprintf(log, "%d\n", getpid()), fclose(log);
+  if (fork() == 0) sleep(100);
   for (volatile int spins = n > 2; spins;) {}
   take_twice();
 })");
@@ -169,6 +170,29 @@ int main(int n, char** v) {
   for (const std::string& process : processes) CHECK_FALSE(is_present("/proc/" + process + "/exe"));
   CHECK(Triaged({program, shop.at("log"), "spin"}, {}, {"--timeout", "1", "--max-runs", "1"})["blame"] ==
         "undecided");
+}
+
+TEST_CASE("triage blames neither a signal that was survived, one from outside, nor a wait") {
+  const Workshop shop;
+  const std::string program = shop.build("p", R"(#include <setjmp.h>
+#include <signal.h>
+sigjmp_buf back;
+void recover(int number) { siglongjmp(back, 1); }
+void real_bug() { *(volatile int*)0 = 1; }
+int main(int n, char** v) {
+  signal(SIGILL, recover);
+  if (!sigsetjmp(back, 1)) raise(SIGILL);
+  if (v[1][0] == 'c') real_bug();
+  if (v[1][0] == 'k' && fork() == 0) return kill(getppid(), SIGABRT);
+  return v[1][0] == 'e' ? 3 : sleep(100);
+})");
+  const auto once = [&](const char* how) {
+    return Triaged({program, how}, {}, {"--timeout", "1", "--max-runs", "1"});
+  };
+  CHECK(once("crash").found("function") == "real_bug");
+  CHECK(once("exit").found("summary") == "it exits with status 3");
+  CHECK(once("kill")["conclusion"] == "Undecided: another process sent the signal.");
+  CHECK_THAT(once("wait")["conclusion"], Catch::Contains("longer --timeout"));
 }
 
 TEST_CASE("triage finds that a larger stack cures an overflow") {

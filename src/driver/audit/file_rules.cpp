@@ -1,4 +1,6 @@
 // What is wrong with a file by itself.
+#include <algorithm>
+
 #include "driver/audit/rules.h"
 #include "driver/support/quoting.h"
 #include "protocol/text.h"
@@ -34,12 +36,23 @@ void check_page_size(const Survey& survey, Verdicts& verdicts) {
 void check_static_tls(const Survey& survey, Verdicts& verdicts) {
   for (const Survey::Root& root : survey.roots) {
     if (root.image.root().is_program || survey.is_one_process) continue;
+    const std::vector<const Object*>& scope = root.image.scope;
+    std::set<const Object*> owners;
+    for (const Object* object : scope) {
+      if (object->has_static_tls) owners.insert(object);
+      for (const std::string_view name : object->static_tls_symbols) {
+        const auto owner = std::find_if(scope.begin(), scope.end(), [&](const Object* other) {
+          return other->definition(name) != nullptr;
+        });
+        if (owner != scope.end()) owners.insert(*owner);
+      }
+    }
     uint64_t bytes = 0;
     const Object* largest = nullptr;
-    for (const Object* object : root.image.scope) {
-      if (object->soname == "libc.so.6") continue;
-      bytes += object->static_tls_bytes;
-      if (largest == nullptr || object->static_tls_bytes > largest->static_tls_bytes) largest = object;
+    for (const Object* owner : scope) {
+      if (owners.count(owner) == 0 || owner->soname == "libc.so.6") continue;
+      bytes += owner->tls_bytes;
+      if (largest == nullptr || owner->tls_bytes > largest->tls_bytes) largest = owner;
     }
     if (largest == nullptr || bytes <= kSpareTlsBytes) continue;
     verdicts.add(Kind::runtime_conflict,

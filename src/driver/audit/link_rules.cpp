@@ -226,11 +226,12 @@ void check_symbols(const Survey& survey, Verdicts& verdicts) {
       const bool is_pythons = reference->name.substr(0, 2) == "Py" || reference->name.substr(0, 3) == "_Py";
       if (!top.is_program && (entry->second || is_pythons || is_plug_in)) continue;
       names.push_back(demangled(reference->name));
-      is_certain |= !reference->version.empty() && root.is_named;
+      is_certain |= !reference->version.empty();
     }
     if (names.empty() || string_mismatch(root.image, missing).second != nullptr) return;
+    // A file that merely lies in a folder may be meant for other libraries.
     verdicts.add(
-        Kind::api_error, is_certain ? Severity::fail : Severity::warn, {&object}, "",
+        Kind::api_error, is_certain && root.is_named ? Severity::fail : Severity::warn, {&object}, "",
         on_behalf(root, object) + " needs " + short_list(names, 2) +
             ", which none of its libraries has; it stops with \"undefined symbol\"" +
             (is_certain ? "" : " unless the program that opens it does"),

@@ -23,7 +23,7 @@ std::string expanded(std::string text, const Environment& words) {
 bool Image::is_complete() const {
   return std::all_of(members.begin(), members.end(), [](const Member& member) {
     return std::all_of(member.links.begin(), member.links.end(),
-                       [](const Link& link) { return link.object != nullptr; });
+                       [](const Link& link) { return link.object != nullptr && !link.object->is_opaque; });
   });
 }
 

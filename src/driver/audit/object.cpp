@@ -29,7 +29,8 @@ class ObjectReader {
   void read() {
     read_segments();
     if (!object_.is_dynamic) return;
-    if (sections_.empty()) throw Error(object_.path + " has no section headers, which an audit needs");
+    object_.is_opaque = sections_.empty();
+    if (object_.is_opaque) return;
     if (sections_.count(SHT_DYNAMIC) == 0) refuse();
     const Elf_Data* strings =
         elf_getdata(elf_getscn(elf_, sections_.find(SHT_DYNAMIC)->second.second.sh_link), nullptr);
@@ -38,8 +39,8 @@ class ObjectReader {
     read_dynamic();
     read_own_versions();
     read_needed_versions();
+    read_relocations();
     read_symbols();
-    if (!has_static_tls_ && !has_static_tls_relocation()) object_.static_tls_bytes = 0;
   }
 
  private:
@@ -63,7 +64,7 @@ class ObjectReader {
     GElf_Phdr segment;
     for (int index = 0; gelf_getphdr(elf_, index, &segment) != nullptr; ++index) {
       object_.is_dynamic |= segment.p_type == PT_DYNAMIC && segment.p_filesz > 0;
-      if (segment.p_type == PT_TLS) object_.static_tls_bytes = segment.p_memsz;
+      if (segment.p_type == PT_TLS) object_.tls_bytes = segment.p_memsz;
       if (segment.p_type == PT_LOAD && (object_.alignment == 0 || segment.p_align < object_.alignment))
         object_.alignment = segment.p_align;
       const Elf_Data* data = segment.p_type != PT_INTERP
@@ -85,7 +86,6 @@ class ObjectReader {
       if (entry.d_tag == DT_SONAME) object_.soname = text_at(value);
       if (entry.d_tag == DT_RPATH) object_.rpath = text_at(value);
       if (entry.d_tag == DT_RUNPATH) object_.runpath = text_at(value);
-      has_static_tls_ |= entry.d_tag == DT_FLAGS && (value & DF_STATIC_TLS) != 0;
       object_.skips_default_folders |= entry.d_tag == DT_FLAGS_1 && (value & DF_1_NODEFLIB) != 0;
     }
     if (!object_.runpath.empty()) object_.rpath.clear();
@@ -142,7 +142,8 @@ class ObjectReader {
       const std::string_view version = known == version_names_.end() ? std::string_view() : known->second;
       const bool is_function =
           GELF_ST_TYPE(symbol.st_info) == STT_FUNC || GELF_ST_TYPE(symbol.st_info) == STT_GNU_IFUNC;
-      if (symbol.st_shndx == SHN_UNDEF) {
+      if (static_tls_.count(index) > 0) object_.static_tls_symbols.push_back(name);
+      if (symbol.st_shndx == SHN_UNDEF || copied_.count(index) > 0) {
         object_.references.push_back({name, version, is_function, GELF_ST_BIND(symbol.st_info) == STB_WEAK});
       } else {
         object_.definitions.emplace(name,
@@ -151,25 +152,35 @@ class ObjectReader {
     }
   }
 
-  // aarch64's linker does not set the flag.
-  bool has_static_tls_relocation() const {
-    if (object_.static_tls_bytes == 0 || object_.architecture != "aarch64") return false;
+  // A program's copy of a library's variable looks like a definition. The flag for static TLS is not set on
+  // aarch64.
+  void read_relocations() {
+    const std::map<std::string, std::pair<uint64_t, uint64_t>> types = {
+        {"x86_64", {R_X86_64_COPY, R_X86_64_TPOFF64}},
+        {"aarch64", {R_AARCH64_COPY, R_AARCH64_TLS_TPREL}},
+        {"ppc64le", {R_PPC64_COPY, R_PPC64_TPREL64}}};
+    const auto [copy, thread_offset] = types.at(object_.architecture);
     const auto [first, end] = sections_.equal_range(SHT_RELA);
     for (auto section = first; section != end; ++section) {
-      Elf_Data* data = elf_getdata(section->second.first, nullptr);
+      Elf_Data* data = (section->second.second.sh_flags & SHF_ALLOC) == 0
+                           ? nullptr
+                           : elf_getdata(section->second.first, nullptr);
       GElf_Rela relocation;
       for (int index = 0; data != nullptr && gelf_getrela(data, index, &relocation) != nullptr; ++index) {
-        if (GELF_R_TYPE(relocation.r_info) == R_AARCH64_TLS_TPREL) return true;
+        const uint64_t type = GELF_R_TYPE(relocation.r_info);
+        if (type == copy || type == thread_offset)
+          (type == copy ? copied_ : static_tls_).insert(static_cast<int>(GELF_R_SYM(relocation.r_info)));
       }
     }
-    return false;
+    object_.has_static_tls = static_tls_.count(0) > 0;
   }
 
   Elf* const elf_;
   Object& object_;
   std::multimap<uint32_t, std::pair<Elf_Scn*, GElf_Shdr>> sections_;
   std::map<int, std::string_view> version_names_;
-  bool has_static_tls_ = false;
+  std::set<int> copied_;  // these two hold the numbers of symbols
+  std::set<int> static_tls_;
 };
 
 }  // namespace

@@ -38,6 +38,7 @@ struct Object {
   std::string architecture;
   bool is_program = false;
   bool is_dynamic = false;
+  bool is_opaque = false;  // it has no section headers, so nothing below is known
   bool skips_default_folders = false;
   std::string interpreter;
   std::string soname;
@@ -50,7 +51,9 @@ struct Object {
   std::set<std::string_view> versions;
   std::map<std::string, std::vector<std::string_view>> needed_versions;  // by library
   uint64_t alignment = 0;                                                // the least of its segments'
-  uint64_t static_tls_bytes = 0;
+  uint64_t tls_bytes = 0;
+  bool has_static_tls = false;                       // its own must be so
+  std::vector<std::string_view> static_tls_symbols;  // so must that of the objects that define these
   std::vector<std::string> compilers;
   std::string strings;  // what the views point into
 };

@@ -110,8 +110,9 @@ Survey::Survey(const AuditOptions& options) : page_bytes(options.page_bytes) {
   for (const std::string& path : options.paths) add_named(path, options.sysroot, files);
   const Object* named_driver =
       options.cuda_driver.empty() ? nullptr : &store_.read(fs::weakly_canonical(options.cuda_driver));
+  std::stable_partition(files.begin(), files.end(), [](const File& file) { return file.is_named; });
   std::set<const Object*> seen;
-  std::set<const Object*> brought;
+  std::map<const Object*, bool> brought;  // and whether by a named file
   size_t without_system = 0;
   for (const File& file : files) {
     if (is_interrupted()) throw Error("interrupted");
@@ -122,11 +123,14 @@ Survey::Survey(const AuditOptions& options) : page_bytes(options.page_bytes) {
     roots.push_back({loader->load(file.path, *file.object), &loader->system(), file.is_named,
                      named_driver != nullptr ? named_driver : loader->find("libcuda.so.1")});
     // Of libraries that need each other, the first stays a root.
-    if (brought.count(file.object) == 0)
-      brought.insert(roots.back().image.scope.begin() + 1, roots.back().image.scope.end());
+    const std::vector<const Object*>& scope = roots.back().image.scope;
+    for (size_t index = 1; index < scope.size() && brought.count(file.object) == 0; ++index)
+      brought.emplace(scope[index], file.is_named);
   }
   // A wheel's libraries find each other only through the module that loads them.
-  const auto is_brought = [&](const Root& root) { return brought.count(&root.image.root()) > 0; };
+  const auto is_brought = [&](const Root& root) {
+    return brought.count(&root.image.root()) > 0 && (brought[&root.image.root()] || !root.is_named);
+  };
   roots.erase(std::remove_if(roots.begin(), roots.end(), is_brought), roots.end());
   if (without_system > 0)
     notes.push_back("not audited: " + counted(without_system, "file") +
@@ -177,6 +181,9 @@ void Survey::finish() {
       if (roles_.count(object) > 0) continue;
       roles_[object] = role_of(*object);
       objects_.push_back(object);
+      if (object->is_opaque)
+        (root.is_named && object == &root.image.root() ? errors : notes)
+            .push_back("not audited: " + object->path + " has no section headers");
     }
   }
   for (const Root& root : roots) {

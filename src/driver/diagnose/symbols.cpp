@@ -72,7 +72,7 @@ bool is_bystander(const CodeAddress& address) {
   const auto named = [&](const char* part) { return contains(address.module, part); };
   return address.module.empty() || named("/libc.so") || named("/libpthread") || named("numport-probe") ||
          named("vdso") || named("/libc-2.") || named("/libstdc++") || named("/libgcc_s") ||
-         named("/libgomp") || named("omp.so") || named("/libiomp");
+         named("/libgomp") || named("/libomp.so") || named("/libomp-") || named("/libiomp");
 }
 
 Frame culprit_in(const std::vector<CodeAddress>& stack, const std::string& sysroot) {

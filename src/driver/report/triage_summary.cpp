@@ -39,6 +39,7 @@ std::string failure_text(const Triage& triage, const Finding& failure) {
   for (const Experiment& experiment : triage.experiments) {
     if (experiment.runs > 0) tried.push_back(experiment.change + ": " + outcome_of(experiment));
   }
+  const bool has_tried = !tried.empty();
   if (tried.size() < triage.experiments.size())
     tried.push_back(counted(triage.experiments.size() - tried.size(), "more change") +
                     " would take a larger --max-runs");
@@ -46,8 +47,9 @@ std::string failure_text(const Triage& triage, const Finding& failure) {
                                                   counted(triage.runs, "run")}) +
          section("library", {triage.library}) + section("stack", stack) + section("threads", failure.stuck) +
          section("last words", {failure.output}) + section("tried", tried) +
-         section("cured by", {failure.diagnosis.workaround.empty() ? "nothing that was tried"
-                                                                   : failure.diagnosis.workaround});
+         section("cured by",
+                 {failure.diagnosis.workaround.empty() && has_tried ? "nothing that was tried"
+                                                                    : failure.diagnosis.workaround});
 }
 
 void add_findings(const Report& report, Lines& lines) {

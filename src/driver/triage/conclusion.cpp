@@ -91,8 +91,9 @@ class Judge {
       return finding.severity == Severity::fail && result.group() == "links" && trace_.code == 127;
     if (result.check == "audit/runtimes/openmp")
       return finding.severity == Severity::fail && contains(trace_.output, "OMP: Error #15");
-    const bool is_conflict = finding.severity == Severity::fail || result.check == "audit/runtimes/cuda";
-    return is_conflict && result.group() != "links" && !is_hang() && contains(finding.files, triage_.library);
+    if (result.check == "audit/symbols/variables" && !trace_.is_protected) return false;
+    return finding.severity == Severity::fail && result.group() != "links" && !is_hang() &&
+           !trace_.was_sent && contains(finding.files, triage_.library);
   }
 
   bool check_explains(const Result& result, const Finding& finding) const {
@@ -123,6 +124,10 @@ class Judge {
     if (!suspect.empty()) return "nothing ties it to this failure, but the platform has a defect: " + suspect;
     if (trace_.end == Trace::End::busy)
       return "it was still working when its time was up, so it may only need a longer --timeout";
+    if (trace_.end == Trace::End::asleep && !trace_.is_stuck)
+      return "a thread was waiting for input, for time to pass or for another process, so it may only need a "
+             "longer --timeout";
+    if (trace_.was_sent) return "another process sent the signal";
     if (trace_.end == Trace::End::exited) return "it chose to exit, which leaves no stack to show why";
     if (trace_.code == SIGKILL) return "it was killed from outside, as when memory runs out";
     if (triage_.library.empty())

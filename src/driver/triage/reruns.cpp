@@ -88,6 +88,8 @@ double chance_of_luck(const Triage& triage, int passes) {
 
 // The settings of a leading env would override every change.
 Command command_with(const std::vector<std::string>& words, Environment changes) {
+  // LeakSanitizer fails every program that is traced.
+  if (environment_value("LSAN_OPTIONS").empty()) changes["LSAN_OPTIONS"] = "detect_leaks=0";
   auto word = words.begin() + 1;
   for (; fs::path(words[0]).filename() == "env" && word != words.end() && (*word)[0] != '-' &&
          contains(*word, "=");

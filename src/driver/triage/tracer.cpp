@@ -1,6 +1,7 @@
 #include "driver/triage/tracer.h"
 
 #include <sys/ptrace.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include <algorithm>
@@ -20,7 +21,8 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr double kHandlerSeconds = 2;  // that a program's own handler may take to end the process
+constexpr double kLingeringSeconds = 2;  // for what the command leaves running
+constexpr int kMostQuickLooks = 20;
 constexpr double kStoppingSeconds = 2;
 constexpr double kDyingSeconds = 5;
 constexpr size_t kMostStacks = 64;
@@ -30,10 +32,34 @@ bool is_fatal(int number) {
          number == SIGTRAP || number == SIGSYS;
 }
 
-pid_t process_of(pid_t thread) {
+uint64_t status_field(pid_t thread, const std::string& name, int base) {
   const std::string status = read_if_present(printed("/proc/%d/status", thread));
-  const size_t at = status.find("\nTgid:");
-  return at == std::string::npos ? thread : atoi(status.c_str() + at + 6);
+  const size_t at = status.find("\n" + name + ":");
+  return at == std::string::npos ? 0 : strtoull(status.c_str() + at + name.size() + 2, nullptr, base);
+}
+
+pid_t process_of(pid_t thread) {
+  const auto process = static_cast<pid_t>(status_field(thread, "Tgid", 10));
+  return process == 0 ? thread : process;
+}
+
+// A signal is blocked while its handler runs.
+bool is_in_handler(pid_t thread, int number) {
+  return (status_field(thread, "SigBlk", 16) >> (number - 1) & 1) != 0;
+}
+
+// In the order of how likely such a process is to be the one that hangs.
+enum class Waiting { for_child, for_input_or_time, for_ever, not_at_all };
+
+Waiting waiting_of(pid_t thread) {
+  const std::vector<std::string> call = split(read_if_present(printed("/proc/%d/syscall", thread)), ' ');
+  if (call.size() < 5) return call.empty() ? Waiting::for_input_or_time : Waiting::not_at_all;
+  const long number = atol(call[0].c_str());
+  if (number == SYS_wait4 || number == SYS_waitid || number == SYS_rt_sigsuspend) return Waiting::for_child;
+#ifdef SYS_pause
+  if (number == SYS_pause) return Waiting::for_ever;
+#endif
+  return number == SYS_futex && call[4] == "0x0" ? Waiting::for_ever : Waiting::for_input_or_time;
 }
 
 ProcessFiles files_if_alive(pid_t thread) {
@@ -64,6 +90,8 @@ class Tracer {
         if (!is_interrupted()) look_at_stuck_process();
       }
     }
+    if (has_ended_ && trace_.end == Trace::End::passed)
+      trace_.left_others = !serve_until(now() + kLingeringSeconds, [&] { return threads_.empty(); });
     if (is_interrupted()) trace_.end = Trace::End::interrupted;
     trace_.seconds = now();
     end_all();
@@ -75,7 +103,10 @@ class Tracer {
 
  private:
   struct Fault {
-    double time;
+    double time = 0;
+    int looks = 0;
+    pid_t thread = 0;
+    bool ends_in_handler = false;
     Trace trace;
   };
 
@@ -114,6 +145,10 @@ class Tracer {
     if (event == PTRACE_EVENT_STOP && held_.count(thread) > 0 && !is_ending_)
       return void(held_[thread] = true);
     if (event == PTRACE_EVENT_EXIT && !is_ending_ && process_of(thread) == thread) note_files(thread);
+    const auto fault =
+        event == PTRACE_EVENT_EXIT && !faults_.empty() ? faults_.find(process_of(thread)) : faults_.end();
+    if (fault != faults_.end() && fault->second.thread == thread)
+      fault->second.ends_in_handler = is_in_handler(thread, fault->second.trace.code);
     if (event == 0 && is_fatal(number) && !is_ending_) note_fault(thread, number);
     const bool is_job_stop = event == PTRACE_EVENT_STOP && number != SIGTRAP;
     ptrace(is_job_stop ? PTRACE_LISTEN : PTRACE_CONT, thread, 0, event == 0 ? number : 0);
@@ -130,26 +165,34 @@ class Tracer {
   // A program may survive such a signal, as Java does. If its handler raises another, the first is the cause.
   void note_fault(pid_t thread, int number) {
     const pid_t process = process_of(thread);
-    if (faults_.count(process) > 0 && now() - faults_[process].time < kHandlerSeconds) return;
+    Fault& fault = faults_[process];
     siginfo_t info = {};
     ptrace(PTRACE_GETSIGINFO, thread, 0, &info);
+    const bool is_raised = info.si_code <= 0 && info.si_pid == process;
+    if (fault.thread != 0 &&
+        (is_in_handler(fault.thread, fault.trace.code) || (is_raised && number == fault.trace.code)))
+      return;
+    const bool is_caught = (status_field(thread, "SigCgt", 16) >> (number - 1) & 1) != 0;
+    fault.thread = 0;
+    if (is_caught && ++fault.looks > kMostQuickLooks && now() - fault.time < 1) return;
     Trace own;
+    own.is_protected = number == SIGSEGV && info.si_code == SEGV_ACCERR;
+    own.was_sent = info.si_code <= 0 && !is_raised;
     own.end = Trace::End::crashed;
     own.code = number;
     own.address = info.si_code > 0 ? reinterpret_cast<uintptr_t>(info.si_addr) : 0;
     own.stacks = stacks_of(process, {thread});
     own.files = files_if_alive(thread);
-    faults_[process] = {now(), std::move(own)};
+    fault = {now(), fault.looks, thread, false, std::move(own)};
   }
 
   void on_end(pid_t thread, int status) {
     threads_.erase(thread);
     held_.erase(thread);
     const auto fault = faults_.find(thread);
-    const bool was_fault =
-        fault != faults_.end() &&
-        (WIFSIGNALED(status) ? is_fatal(WTERMSIG(status))
-                             : WEXITSTATUS(status) != 0 && now() - fault->second.time < kHandlerSeconds);
+    const bool was_fault = fault != faults_.end() && fault->second.thread != 0 &&
+                           (WIFSIGNALED(status) ? is_fatal(WTERMSIG(status))
+                                                : WEXITSTATUS(status) != 0 && fault->second.ends_in_handler);
     if (was_fault && trace_.end == Trace::End::passed && !is_ending_) trace_ = fault->second.trace;
     faults_.erase(thread);
     has_ended_ |= thread == child_.pid();
@@ -158,19 +201,28 @@ class Tracer {
     trace_.code = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
   }
 
-  // Shells and launchers only wait. The work is in a process that has started none, and has loaded most.
+  // Shells, launchers and helpers wait for others. Of processes that wait alike, it is the one that has
+  // loaded most.
   void look_at_stuck_process() {
     pid_t chosen = child_.pid();
+    Waiting waiting = Waiting::for_child;
     trace_.files = {};
     for (const pid_t process : processes()) {
       ProcessFiles files = files_if_alive(process);
-      if (files.program.empty() || family_of(process).size() > 1 ||
-          files.libraries.size() < trace_.files.libraries.size())
+      const Waiting own = waiting_of(process);
+      if (files.program.empty() ||
+          std::pair(own, files.libraries.size()) < std::pair(waiting, trace_.files.libraries.size()))
         continue;
       chosen = process;
+      waiting = own;
       trace_.files = std::move(files);
     }
-    for (const pid_t thread : threads_of(chosen)) {
+    // The main thread may only be joining one that sleeps for a while.
+    const std::vector<pid_t> own_threads = threads_of(chosen);
+    trace_.is_stuck = waiting == Waiting::for_ever &&
+                      std::all_of(own_threads.begin(), own_threads.end(),
+                                  [](pid_t thread) { return waiting_of(thread) == Waiting::for_ever; });
+    for (const pid_t thread : own_threads) {
       if (held_.size() < kMostStacks && ptrace(PTRACE_INTERRUPT, thread, 0, 0) == 0) held_[thread] = false;
     }
     serve_until(now() + kStoppingSeconds, [&] {

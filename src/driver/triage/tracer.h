@@ -26,6 +26,10 @@ struct Trace {
   End end = End::passed;
   int code = 0;  // of the exit, or the signal
   uint64_t address = 0;
+  bool is_protected = false;  // that address is mapped, but not for such an access
+  bool was_sent = false;      // by another process
+  bool is_stuck = false;      // asleep on a lock, with no time limit
+  bool left_others = false;   // which were ended
   std::vector<Stack> stacks;  // of the thread that crashed, or of all those of a process that did not end
   ProcessFiles files;         // of that process, or else of the one that loaded most
   std::string output;         // its end

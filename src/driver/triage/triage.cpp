@@ -35,10 +35,22 @@ Environment numerics_variables(const Environment& all) {
     const bool is_users_own =
         has_any(name, {"OMPI_MCA_", "MPIR_CVAR_", "I_MPI_"}, starts_with) && value == environment_value(name);
     if ((is_setting || is_users_own) &&
-        !has_any(upper_case(name), {"KEY", "TOKEN", "SECRET", "PASS", "AUTH", "CREDENTIAL"}, contains))
+        !has_any(upper_case(name), {"KEY", "TOKEN", "SECRET", "PASS", "AUTH", "CREDENTIAL", "_ID", "ADDR"},
+                 contains))
       kept[name] = value;
   }
   return kept;
+}
+
+// A command may set variables too, as with env.
+std::string public_command(std::vector<std::string> words) {
+  for (std::string& word : words) {
+    const size_t equals = word.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
+    if (equals == 0 || equals == std::string::npos || word[equals] != '=') continue;
+    if (numerics_variables({{word.substr(0, equals), word.substr(equals + 1)}}).empty())
+      word.replace(equals + 1, std::string::npos, "...");
+  }
+  return shell_command(words);
 }
 
 // In a hang, a library's idle workers say nothing, and the main thread may only be joining the others.
@@ -112,6 +124,10 @@ std::unique_ptr<Survey> survey_of(const ProcessFiles& files, Triage& triage) {
         std::vector<std::string> words = {"numport", "audit", files.program};
         std::copy_if(finding.files.begin(), finding.files.end(), std::back_inserter(words),
                      [&](const std::string& file) { return file != files.program; });
+        for (const auto& [name, value] : triage.variables) {
+          if (starts_with(name, "LD_"))
+            words.insert(words.end(), {"--env", std::string(name).append("=").append(value)});
+        }
         finding.replay = shell_command(words);
       }
     }
@@ -127,7 +143,7 @@ std::unique_ptr<Survey> survey_of(const ProcessFiles& files, Triage& triage) {
 Triage run_triage(const TriageOptions& options, const std::function<void(const std::string&)>& say) {
   const auto start = std::chrono::steady_clock::now();
   Triage triage;
-  triage.command = shell_command(options.command);
+  triage.command = public_command(options.command);
   triage.run = new_report(RunOptions());
   Target& target = triage.run.targets.emplace_back();
   target.subject = Subject::command;
@@ -142,6 +158,8 @@ Triage run_triage(const TriageOptions& options, const std::function<void(const s
   if (triage.runs == 0) throw Error("interrupted");
   if (!trace.refusal.empty())
     triage.run.notes.push_back("this system refuses ptrace, so there is no stack: " + trace.refusal);
+  if (trace.left_others)
+    triage.run.notes.emplace_back("the command left processes running, and they were ended after 2 s");
   triage.variables = numerics_variables(trace.files.variables);
   const std::unique_ptr<Survey> survey = survey_of(trace.files, triage);
   const Stack stack = telling_stack(trace, survey.get());
