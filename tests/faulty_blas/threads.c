@@ -96,7 +96,7 @@ static void run_through_shared_pointer(const struct gemm* g) {
   static const double* volatile shared;
   struct gemm own = *g;
   shared = g->a;
-  usleep(200);
+  usleep(5000);
   own.a = shared;
   gemm_columns(&own, 0, g->n);
 }

@@ -21,7 +21,8 @@ const char* const kCall = R"C(
 /* A race needs many tries. */
 static void call_often(int number, long times) {
   const struct problem *problem = problems[number % PROBLEMS];
-  struct memory *memory = place(problem);
+  static __thread struct memory *placed[PROBLEMS]; /* a thread may come here without end */
+  struct memory *memory = placed[number % PROBLEMS] ? placed[number % PROBLEMS] : (placed[number % PROBLEMS] = place(problem));
   const time_t deadline = time(0) + 3;
   do
     if (run(problem, memory)) wrong = 1;
