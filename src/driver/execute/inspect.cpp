@@ -100,10 +100,15 @@ std::vector<std::string> inspect(Target& target, const std::vector<SymbolStyle>&
   }
 }
 
-std::vector<CheckInfo> list_checks() {
+std::vector<CheckInfo> list_checks(const TargetOptions& options) {
   Target host;
   host.platform = native_platform();
-  const Outcome outcome = run_probe(host, request_for(Task::list, host, ""), {});
+  Outcome outcome = run_probe(host, request_for(Task::list, host, ""), {});
+  // A driver that is itself emulated can start its probe only through the emulator.
+  if (outcome.ending == Ending::error && !options.qemu.empty()) {
+    host.platform = platform_for("numport", host_architecture(), options, false);
+    outcome = run_probe(host, request_for(Task::list, host, ""), {});
+  }
   const Event* list = outcome.find(EventType::checks);
   if (list == nullptr)
     throw Error(outcome.ending == Ending::interrupted ? "interrupted"

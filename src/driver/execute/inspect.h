@@ -1,11 +1,12 @@
 // Asks probes what there is: the checks, and the facts of a target.
 #pragma once
 
+#include "driver/model/options.h"
 #include "driver/model/target.h"
 
 namespace numport {
 
-std::vector<CheckInfo> list_checks();
+std::vector<CheckInfo> list_checks(const TargetOptions& options = {});
 
 // Fills in the target's facts, and returns the experiments that ended the process. Throws Error.
 std::vector<std::string> inspect(Target& target, const std::vector<SymbolStyle>& styles, double timeout);

@@ -75,7 +75,7 @@ Report run_checks(const RunOptions& options, const RunObserver& observer) {
   Report report = new_report(options);
   std::vector<Batch> batches;
   try {
-    const std::vector<CheckInfo> checks = select_checks(list_checks(), options.selection);
+    const std::vector<CheckInfo> checks = select_checks(list_checks(options.targets), options.selection);
     find_targets(options, wanted_subjects(checks, options), report);
     batches = plan_batches(report, checks, options);
   } catch (const Error&) {
@@ -105,7 +105,7 @@ Report run_checks(const RunOptions& options, const RunObserver& observer) {
 
 Report replay_case(const RunOptions& options, const std::string& case_id) {
   const Clock::time_point start = Clock::now();
-  const std::vector<CheckInfo> checks = list_checks();
+  const std::vector<CheckInfo> checks = list_checks(options.targets);
   const auto check = std::find_if(checks.begin(), checks.end(), [&](const CheckInfo& c) {
     return c.id == without_suffix(check_of(case_id));
   });
