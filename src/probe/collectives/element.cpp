@@ -8,8 +8,9 @@ namespace numport {
 namespace collectives {
 namespace {
 
+// gcc 5 crashes when it inlines this for a complex long double.
 template <typename T>
-T load(const void* at) {
+__attribute__((noinline)) T load(const void* at) {
   T value;
   memcpy(&value, at, sizeof value);
   return value;
