@@ -67,16 +67,25 @@ std::vector<size_t> MatrixRunner::pending() const {
 }
 
 void MatrixRunner::run(int jobs, bool diagnoses, const std::function<void(const Report&)>& on_cell) {
-  const std::vector<size_t> numbers = pending();
-  const int at_a_time = std::clamp(static_cast<int>(numbers.size()), 1, jobs);
+  // A cell needs a core for each thread. Libraries that wait by spinning crawl without them.
+  std::map<int, std::vector<size_t>> by_threads;
+  for (const size_t number : pending()) {
+    const std::vector<int>& threads = cells_[number].options.targets.threads;
+    by_threads[threads.empty() ? 1 : threads[0]].push_back(number);
+  }
   std::mutex mutex;
-  run_parallel(numbers.size(), at_a_time, [&](size_t index) {
-    if (is_interrupted()) return;
-    Report part = run_cell(cells_[numbers[index]], jobs / at_a_time, diagnoses);
-    const std::lock_guard lock(mutex);
-    parts_[numbers[index]] = std::move(part);
-    if (!is_interrupted()) on_cell(parts_[numbers[index]]);
-  });
+  for (const auto& group : by_threads) {
+    const std::vector<size_t>& numbers = group.second;
+    const int probes = std::max(1, jobs / group.first);
+    const int at_a_time = std::min(static_cast<int>(numbers.size()), probes);
+    run_parallel(numbers.size(), at_a_time, [&](size_t index) {
+      if (is_interrupted()) return;
+      Report part = run_cell(cells_[numbers[index]], probes / at_a_time, diagnoses);
+      const std::lock_guard lock(mutex);
+      parts_[numbers[index]] = std::move(part);
+      if (!is_interrupted()) on_cell(parts_[numbers[index]]);
+    });
+  }
 }
 
 Report MatrixRunner::report() const {
