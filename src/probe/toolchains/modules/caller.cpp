@@ -29,13 +29,13 @@ bool swaps(Complex (*swap)(Complex, Real)) {
 template <typename Struct>
 bool adds(Struct (*add)(int, Struct, double)) {
   Struct value = {1, {}};
-  unsigned char next = 1;
+  int next = 1;
   for (auto& part : value.rest)
     part = static_cast<typename std::remove_reference<decltype(part)>::type>(++next);
   const Struct got = add(10, value, 20);
   bool right = got.first == 11;
   next = 21;
-  for (const auto& part : got.rest) right = right && part == ++next;
+  for (const auto& part : got.rest) right = right && static_cast<double>(part) == ++next;
   return right;
 }
 
