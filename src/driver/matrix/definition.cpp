@@ -2,7 +2,6 @@
 
 #include <fnmatch.h>
 
-#include <toml++/toml.h>
 #include <algorithm>
 
 #include "driver/discover/own_files.h"
@@ -11,6 +10,7 @@
 #include "driver/plan/selection.h"
 #include "driver/support/error.h"
 #include "driver/support/quoting.h"
+#include "driver/support/toml_file.h"
 #include "protocol/text.h"
 
 namespace numport {
@@ -19,8 +19,6 @@ namespace {
 using Words = std::vector<std::string>;
 using Node = toml::node;
 
-constexpr size_t kLargestFile = 1 << 20;
-constexpr std::ptrdiff_t kMostDots = 4096;  // the parser recurses for each dot in a key
 const Words kAxes = {"architecture", "toolchain", "library", "cpu",
                      "kernel",       "threads",   "mpi",     "environment"};
 
@@ -254,16 +252,7 @@ bool is_match(const std::string& pattern, const AxisValue& value) {
 }
 
 MatrixDefinition read_matrix(const std::string& path) {
-  const std::string text = read_text_file(path, kLargestFile);
-  if (std::count(text.begin(), text.end(), '.') > kMostDots)
-    throw Error(path + " has more than " + with_commas(kMostDots) +
-                " dots, which is the limit on its nesting");
-  try {
-    return Reader(path).read(toml::parse(text));
-  } catch (const toml::parse_error& error) {
-    throw Error(path + ":" + std::to_string(error.source().begin.line) + ": " +
-                std::string(error.description()));
-  }
+  return Reader(path).read(read_toml_file(path, "a matrix file"));
 }
 
 }  // namespace numport
