@@ -1,3 +1,3 @@
 numport_use_headers(nlohmann json.hpp)
 
-add_library(numport-protocol STATIC case_id.cpp messages.cpp record.cpp text.cpp vocabulary.cpp)
+add_library(numport-protocol STATIC case_id.cpp figure.cpp messages.cpp record.cpp text.cpp vocabulary.cpp)

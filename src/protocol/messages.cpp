@@ -24,8 +24,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, task, subject, library, symbol_style
                                    gloo_bridge, caller, callee, ranks, has_launcher, rank_counts, cpus,
                                    wanted_kernel, level, seed, threads, counts_threads, checks, first_case,
                                    case_id, avoid, environment, signatures, build_command)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Figure, name, value, low, high, best, samples, threads, noise, cpus_got,
+                                   cpus_allowed)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckTotals, finished, skip_reason, calls, avoided, threads, seconds,
-                                   library_seconds, curve)
+                                   library_seconds, curve, figures)
 
 namespace {
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "protocol/figure.h"
 #include "protocol/vocabulary.h"
 
 namespace numport {
@@ -196,6 +197,7 @@ struct CheckTotals {
   double seconds = 0;
   double library_seconds = 0;
   Curve curve;
+  std::vector<Figure> figures;
 };
 
 enum class EventType {

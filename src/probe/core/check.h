@@ -41,6 +41,7 @@ class Cases {
   uint64_t library_ticks = 0;
   uint64_t most_threads = 0;
   Curve curve;
+  std::vector<Figure> figures;
 };
 
 class Suite {

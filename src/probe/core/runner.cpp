@@ -36,6 +36,7 @@ class Stopwatch {
     event.totals.avoided = avoided;
     event.totals.threads = cases.most_threads;
     event.totals.curve = cases.curve;
+    event.totals.figures = cases.figures;
     event.totals.seconds = clock_.seconds();
     event.totals.library_seconds = std::min(event.totals.seconds, clock_.seconds_in(cases.library_ticks));
     send(event);
