@@ -20,6 +20,7 @@ function(numport_fixture path)
 endfunction()
 add_subdirectory(faulty_blas)
 add_subdirectory(faulty_collectives)
+add_subdirectory(faulty_node)
 add_subdirectory(faulty_toolchain)
 add_subdirectory(simulated_cuda)
 

@@ -16,6 +16,8 @@
 #include "probe/cuda/suite.h"
 #include "probe/gloo/suite.h"
 #include "probe/mpi/suite.h"
+#include "probe/perf/suite.h"
+#include "probe/soak/suite.h"
 #include "probe/threads/suite.h"
 #include "probe/toolchains/suite.h"
 
@@ -30,6 +32,8 @@ class Probe {
     suites_.push_back(conventions::make_abi_suite(session_));
     suites_.push_back(toolchains::make_toolchains_suite(request));
     suites_.push_back(threads::make_threads_suite(session_));
+    suites_.push_back(perf::make_perf_suite(session_));
+    suites_.push_back(soak::make_soak_suite(session_));
     suites_.push_back(cuda::make_cuda_suite(request, session_.library));
     add_rank_suite(Subject::mpi, mpi::make_mpi_suite(job_, session_.library));
     add_rank_suite(Subject::gloo, gloo::make_gloo_suite(job_, session_.library));

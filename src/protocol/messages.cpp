@@ -21,9 +21,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CodeAddress, module, offset)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failure, kind, severity, signature, summary, case_id, call, pattern, count,
                                    stack, ranks, host)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, task, subject, library, symbol_styles, facts, mpi, cuda, gloo,
-                                   gloo_bridge, caller, callee, ranks, has_launcher, rank_counts, cpus,
-                                   wanted_kernel, level, seed, threads, counts_threads, checks, first_case,
-                                   case_id, avoid, environment, signatures, build_command)
+                                   gloo_bridge, caller, callee, ranks, world_size, has_launcher, rank_counts,
+                                   cpus, wanted_kernel, level, seed, threads, counts_threads, checks,
+                                   first_case, case_id, avoid, environment, signatures, build_command)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Figure, name, value, low, high, best, samples, threads, noise, cpus_got,
                                    cpus_allowed)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckTotals, finished, skip_reason, calls, avoided, threads, seconds,

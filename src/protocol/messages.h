@@ -23,6 +23,13 @@ constexpr const char* kLoadCheck = "blas/load/library";
 constexpr const char* kKernelCheck = "blas/kernel/selected";
 constexpr const char* kBindingCheck = "mpi/binding/dgemm";
 constexpr const char* kScalingCheck = "threads/sweep/dgemm-scaling";
+constexpr const char* kThreadGainCheck = "perf/threads/dgemm";
+constexpr const char* kPingPongCheck = "perf/mpi/ping-pong";
+constexpr const char* kSoakAlone = "soak/alone/cpu";
+constexpr const char* kSoakTogether = "soak/together/cpu";
+constexpr const char* kSoakGpu = "soak/gpu/device";
+constexpr const char* kLinkCheck = "cluster/link/ping-pong";
+constexpr const char* kFabricCheck = "cluster/fabric/collectives";
 // These checks of the abi suite test a pair of compilers.
 constexpr const char* kToolchainsPrefix = "abi/toolchains/";
 // These checks of the cuda suite test an MPI.
@@ -165,7 +172,8 @@ struct Request {
   std::string gloo_bridge;
   std::string caller;  // the two modules of the toolchain checks
   std::string callee;
-  int ranks = 0;  // of the job; 0 for a lone process
+  int ranks = 0;       // of the job; 0 for a lone process
+  int world_size = 0;  // of a job across nodes, of which this lone process is a rank
   bool has_launcher = false;
   std::vector<int> rank_counts;  // for every check; empty: as each chooses
   std::vector<int> cpus;         // that the driver may use

@@ -2,13 +2,14 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 namespace numport {
 
 enum class Level { quick, standard, deep };
 
-// What a target is. Each suite tests one; the last two are those of audit and triage.
-enum class Subject { blas, mpi, gloo, cuda, toolchain, files, command };
+// What a target is. Each suite tests one; `files` and `command` are those of audit and triage.
+enum class Subject { blas, mpi, gloo, cuda, toolchain, files, command, machine, cluster };
 
 enum class Severity { warn, fail };
 
@@ -43,5 +44,8 @@ Subject subject_named(const std::string& name);
 
 // Takes a suite or a check id.
 Subject subject_of(const std::string& suite);
+
+// What libraries read their thread count from.
+const std::vector<std::string>& thread_variables();
 
 }  // namespace numport

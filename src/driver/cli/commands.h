@@ -14,6 +14,7 @@ struct OutputOptions {
   std::string markdown;
   std::string baseline;
   std::string emit_c;
+  std::string floors;  // an input, as the baseline is
   bool verbose = false;
 };
 
@@ -32,9 +33,10 @@ struct CompareOptions {
 };
 
 int run_command(const RunOptions& options, const OutputOptions& output);
+int cluster_command(const RunOptions& options, const ClusterOptions& cluster, const OutputOptions& output);
 int replay_command(const RunOptions& options, const OutputOptions& output, const std::string& case_id);
 int matrix_command(const MatrixOptions& matrix, const RunOptions& options, const OutputOptions& output);
-int report_command(const std::vector<std::string>& files, bool strict, const OutputOptions& output);
+int report_command(const std::vector<std::string>& names, bool strict, const OutputOptions& output);
 int compare_command(const CompareOptions& compare, bool strict, const OutputOptions& output);
 int audit_command(AuditOptions options, bool strict, const OutputOptions& output);
 int triage_command(const TriageOptions& options, const OutputOptions& output);

@@ -1,12 +1,15 @@
 // The command line.
 #include <CLI/CLI.hpp>
-#include <charconv>
 #include <cstdio>
 
 #include "driver/cli/commands.h"
+#include "driver/cli/values.h"
+#include "driver/cluster/agents.h"
 #include "driver/discover/own_files.h"
+#include "driver/plan/floors.h"
 #include "driver/plan/selection.h"
 #include "driver/support/error.h"
+#include "driver/support/hostlist.h"
 #include "driver/support/interrupt.h"
 #include "driver/support/parallel.h"
 #include "driver/support/quoting.h"
@@ -21,26 +24,14 @@ constexpr const char* kFooter = R"(Examples:
   numport run --blas arm/libopenblas.so --cpu a64fx   test a foreign build under QEMU
   numport run --mpi /opt/openmpi --ranks 2,8          test an MPI and each of its algorithms
   numport run --junit out.xml --baseline known.json   in CI, fail only on what is new
+  numport run --suite perf --floors floors.toml       hold this machine to its own peak, and to yours
+  numport run --launcher slurm --nodes 'n[1-64]'      accept or reject a cluster
   numport matrix ci/matrix.toml --html out.html       compare architectures, compilers and libraries
   numport audit $CONDA_PREFIX                         find clashes in an environment, running nothing
   numport triage -- python train.py                   explain a crash or a hang of your own
   numport replay blas/exact/dgemm:m=2,beta=0.5 --blas ./libopenblas.so --emit-c bug.c
 
 Exit status: 0 nothing failed; 1 a defect was found; 2 bad usage, or the run could not be done.)";
-
-template <typename T>
-T number_in(const char* flag, const std::string& text, T low, T high) {
-  T value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error == std::errc() && end == text.data() + text.size() && value >= low && value <= high) return value;
-  throw Error(std::string(flag) + " takes a whole number from " + std::to_string(low) + " to " +
-              std::to_string(high) + ", not '" + text + "'");
-}
-
-std::string one_of(const char* flag, const std::string& word, const std::vector<std::string>& choices) {
-  if (contains(choices, lower_case(word))) return lower_case(word);
-  throw Error(std::string(flag) + " has no '" + word + "'; the choices are " + join(choices, ", "));
-}
 
 class CommandLine {
  public:
@@ -53,13 +44,15 @@ class CommandLine {
     app_.allow_extras();
 
     CLI::App& run = add_command("run", "Test libraries; with no flags, all that are installed",
-                                [this] { return run_command(options_, output_); });
+                                [this] { return run_here_or_on_nodes(); });
     add_target_flags(run);
     add_selection_flags(run);
     add_report_flags(run);
     add_emit_flag(run);
     add_job_flags(run);
     add_run_flags(run);
+    add_floor_flags(run);
+    add_cluster_flags(run);
 
     CLI::App& replay = add_command("replay", "Run one case again, or write it as a C program",
                                    [this] { return replay_command(options_, output_, case_id_); });
@@ -67,11 +60,13 @@ class CommandLine {
     add_target_flags(replay);
     add_report_flags(replay);
     add_emit_flag(replay);
+    add_floor_flags(replay);
 
     add_matrix_command();
-    CLI::App& report = add_command("report", "Merge JSON reports, such as shards, and write them in any form",
-                                   [this] { return report_command(files_, options_.strict, output_); });
-    report.add_option("REPORT", files_, "JSON reports")->required();
+    CLI::App& report =
+        add_command("report", "Merge JSON reports, such as shards or nodes, and write them in any form",
+                    [this] { return report_command(files_, options_.strict, output_); });
+    report.add_option("REPORT", files_, "JSON reports, or folders of them")->required();
     add_report_flags(report);
     add_compare_command();
     add_audit_command();
@@ -86,6 +81,7 @@ class CommandLine {
 
     add_target_flags(add_command("info", "Show what would be tested, and how it is called",
                                  [this] { return info_command(options_); }));
+    add_agent_commands();
   }
 
   int run(int argc, char** argv) {
@@ -103,6 +99,7 @@ class CommandLine {
       throw Error(error.what());
     }
     reject_extras();
+    if (!output_.floors.empty()) read_floors(output_.floors, options_.floors);
     for (const auto& [command, action] : actions_) {
       if (command->parsed()) return action();
     }
@@ -156,12 +153,73 @@ class CommandLine {
     };
   }
   static Take into_seconds(double& seconds) {
-    return [&seconds](const std::string& text) {
-      char* end = nullptr;
-      seconds = strtod(text.c_str(), &end);
-      if (*end != '\0' || !(seconds > 0))
-        throw Error("--timeout takes a positive number of seconds, not '" + text + "'");
-    };
+    return [&seconds](const std::string& text) { seconds = seconds_in("--timeout", text); };
+  }
+
+  int run_here_or_on_nodes() {
+    if (!cluster_.launcher.empty()) return cluster_command(options_, cluster_, output_);
+    if (!cluster_.nodes.empty() || !cluster_.hostfile.empty() || !cluster_.launcher_arguments.empty() ||
+        cluster_.resumes)
+      throw Error(
+          "--nodes, --hostfile, --launcher-arg and --resume need --launcher slurm or --launcher mpirun");
+    options_.offers_perf = true;
+    return run_command(options_, output_);
+  }
+
+  // What --launcher starts on the nodes. The help leaves them out.
+  void add_agent_commands() {
+    CLI::App& node =
+        *add_command("node-agent", "", [this] { return serve_as_node(options_, roll_call_), 0; }).group("");
+    CLI::App& rank = *add_command("rank-agent", "", [this] {
+                        return serve_as_rank(options_, case_id_, cluster_.nodes), 0;
+                      }).group("");
+    for (CLI::App* agent : {&node, &rank}) {
+      add_target_flags(*agent);
+      add_selection_flags(*agent);
+      add_job_flags(*agent);
+      add_run_flags(*agent);
+      add_floor_flags(*agent);
+    }
+    node.add_flag("--roll-call", roll_call_);
+    rank.add_option("CHECK", case_id_)->required();
+    add_nodes_flag(rank);
+  }
+
+  void add_floor_flags(CLI::App& command) {
+    add_flag(command, "--floors", "FILE", "The least figures that the perf suite is to accept, in TOML",
+             into(output_.floors));
+    add_list_flag(command, "--floor", "NAME=VALUE", "One such figure; repeatable",
+                  [this](const std::string& pair) { add_floor(pair, options_.floors); });
+  }
+
+  void add_nodes_flag(CLI::App& command) {
+    add_flag(command, "--nodes", "LIST", "Such as 'n[1-64]'; by default, those of the allocation",
+             [this](const std::string& list) {
+               try {
+                 cluster_.nodes = expand_hostlist(join(cluster_.nodes, ",") + "," + list);
+                 if (cluster_.nodes.empty()) throw Error("the list is empty");
+               } catch (const Error& error) {
+                 throw Error(std::string("--nodes: ") + error.what());
+               }
+             });
+  }
+
+  void add_cluster_flags(CLI::App& command) {
+    add_flag(command, "--launcher", "slurm|mpirun",
+             "Test every node of a cluster, and the links between them", [this](const std::string& word) {
+               cluster_.launcher = one_of("--launcher", word, {"slurm", "mpirun"});
+             });
+    add_nodes_flag(command);
+    add_flag(command, "--hostfile", "FILE", "The nodes, one on each line", into(cluster_.hostfile));
+    add_flag(command, "--launcher-arg", "ARG",
+             "For salloc, srun or mpirun, as in --launcher-arg=--reservation=new; repeatable",
+             into(cluster_.launcher_arguments));
+    add_flag(command, "--node-timeout", "S",
+             "Seconds of silence after which a node is lost; the default is 60",
+             [this](const std::string& text) {
+               cluster_.silence = std::max(2.0, seconds_in("--node-timeout", text));
+             });
+    command.add_flag("--resume", cluster_.resumes, "Run only what the --json report of a cluster lacks");
   }
 
   void add_audit_command() {
@@ -294,13 +352,23 @@ class CommandLine {
         "--no-diagnosis", [this] { options_.diagnoses = false; },
         "Do not rerun failures to find what they depend on");
     add_flag(command, "--jobs", "N", "Probes at a time; by default, the number of cores",
-             [this](const std::string& text) { options_.jobs = number_in("--jobs", text, 1, 4096); });
+             [this](const std::string& text) {
+               options_.jobs = cluster_.jobs = number_in("--jobs", text, 1, 4096);
+             });
   }
 
   void add_run_flags(CLI::App& command) {
     add_flag(command, "--seed", "N", "Draws other cases; the default is 1", [this](const std::string& text) {
       options_.seed = number_in<uint64_t>("--seed", text, 0, UINT64_MAX);
     });
+    add_flag(command, "--soak", "DURATION", "Repeat exact work on each core and GPU for so long, such as 10m",
+             [this](const std::string& text) { options_.soak_seconds = duration_in("--soak", text); });
+    add_flag(command, "--node", "NAME",
+             "Sign the report, so that 'numport report' compares it with other nodes'",
+             [this](const std::string& name) {
+               check_host_name(name);
+               options_.node = name;
+             });
     add_list_flag(command, "--ranks", "LIST", "Numbers of ranks for the mpi and gloo suites",
                   [this](const std::string& word) {
                     options_.targets.ranks.push_back(number_in("--ranks", word, 1, kMostRanks));
@@ -335,6 +403,7 @@ class CommandLine {
   std::vector<std::pair<CLI::App*, std::function<int()>>> actions_;
   RunOptions options_;
   OutputOptions output_;
+  ClusterOptions cluster_;
   AuditOptions audit_;
   TriageOptions triage_;
   MatrixOptions matrix_;
@@ -342,6 +411,7 @@ class CommandLine {
   std::vector<std::string> files_;
   std::string case_id_;
   bool level_given_ = false;
+  bool roll_call_ = false;
 };
 
 }  // namespace

@@ -28,7 +28,7 @@ FILE* stream_for_people(const OutputOptions& output) {
 }
 
 void check_outputs(std::vector<std::string> inputs, const OutputOptions& output) {
-  if (!output.baseline.empty()) inputs.push_back(output.baseline);
+  inputs.insert(inputs.end(), {output.baseline, output.floors});
   std::set<fs::path> taken;
   for (const std::string& input : inputs) {
     if (is_present(input) && fs::is_regular_file(input))

@@ -2,14 +2,20 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <utility>
 
+#include "driver/cli/checkpoint.h"
 #include "driver/cli/publish.h"
+#include "driver/cluster/identity.h"
+#include "driver/cluster/runner.h"
 #include "driver/discover/libraries.h"
 #include "driver/execute/run.h"
 #include "driver/model/causes.h"
 #include "driver/report/progress.h"
+#include "driver/support/error.h"
 #include "driver/support/files.h"
 #include "driver/support/quoting.h"
+#include "protocol/text.h"
 
 namespace numport {
 namespace {
@@ -22,6 +28,21 @@ std::vector<std::string> inputs_of(const TargetOptions& options) {
     for (const std::string& library : resolve_blas(name, options.sysroot)) inputs.push_back(library);
   }
   return inputs;
+}
+
+// If this is the last report that is saved, it must not read as a pass.
+Report unfinished(Report report, double seconds, const std::string& done, const RunOptions& options,
+                  const Baseline& baseline) {
+  report.interrupted = true;
+  report.seconds = seconds;
+  report.notes.push_back(done);
+  for (Result& result : report.results) {
+    if (!result.finished)
+      std::tie(result.skipped, result.reason) = std::pair(true, "it has not had its turn");
+  }
+  if (!options.node.empty()) sign_as_node(report, options.node);
+  mark_known(report, baseline);
+  return report;
 }
 
 void emit_program(const Report& report, const Result& result, const std::string& case_id,
@@ -48,8 +69,17 @@ int run_command(const RunOptions& options, const OutputOptions& output) {
       baseline.mark_known(result, *run);
       progress.advance(result);
     };
+    Checkpoint checkpoint(output);
+    int minutes = -1;
+    observer.on_soak = [&](const Report& so_far, double seconds) {
+      const std::string done = printed("the soak has run for %.0f of %g s", seconds, options.soak_seconds);
+      if (std::exchange(minutes, static_cast<int>(seconds / 60)) != static_cast<int>(seconds / 60))
+        fprintf(stderr, "numport: %s\n", done.c_str());
+      checkpoint.save([&] { return unfinished(so_far, seconds, done, options, baseline); });
+    };
     return run_checks(options, observer);
   }();
+  if (!options.node.empty()) sign_as_node(report, options.node);
   mark_known(report, baseline);
   const int code = publish(report, output, {output.verbose, false, false});
   const std::vector<Cause> causes = causes_of(report);
@@ -61,6 +91,30 @@ int run_command(const RunOptions& options, const OutputOptions& output) {
     emit_program(report, *causes[0].result, causes[0].example->case_id, output.emit_c);
   }
   return code;
+}
+
+int cluster_command(const RunOptions& options, const ClusterOptions& cluster, const OutputOptions& output) {
+  if (!output.emit_c.empty() || !options.node.empty())
+    throw Error("--launcher cannot be combined with --emit-c or --node");
+  // The libraries need be on the nodes only.
+  std::vector<std::string> inputs = options.targets.libraries;
+  inputs.push_back(cluster.hostfile);
+  check_outputs(inputs, output);
+  const Baseline baseline = read_baseline(output);
+  const auto start = std::chrono::steady_clock::now();
+  Checkpoint checkpoint(output);
+  std::function<Report()> judged;
+  ClusterRunner runner(options, cluster, [&] { checkpoint.save(judged); });
+  judged = [&] {
+    Report report = runner.report();
+    report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    mark_known(report, baseline);
+    return report;
+  };
+  if (const std::optional<Report> earlier = cluster.resumes ? checkpoint.earlier() : std::nullopt)
+    runner.resume_from(*earlier, output.json);
+  runner.run();
+  return publish(judged(), output, {output.verbose, false, false});
 }
 
 int replay_command(const RunOptions& options, const OutputOptions& output, const std::string& case_id) {

@@ -198,7 +198,7 @@ void diagnose_causes(Report& report, double timeout, int jobs) {
   size_t of_probes = 0;
   size_t of_jobs = 0;
   for (const Cause& cause : causes_of(report)) {
-    if (subject_of(cause.result->check) == Subject::toolchain) continue;
+    if (subject_of(cause.result->check) == Subject::toolchain || cause.result->suite() == "perf") continue;
     // Warnings of the blas suite are many, and their calls say enough.
     const bool worth_it = cause.result->suite() != "blas" ||
                           (cause.example->severity == Severity::fail && cause.example->kind != Kind::hang);

@@ -102,7 +102,8 @@ class BatchRunner {
       result.skipped = true;
       result.reason = "the library never used a second thread";
     }
-    if (result.calls == 0 && result.findings.empty() && !result.skipped && target_.subject != Subject::blas) {
+    if (result.calls == 0 && result.findings.empty() && result.figures.empty() && !result.skipped &&
+        target_.subject != Subject::blas) {
       result.skipped = true;
       result.reason = "it has no case for these numbers of ranks";
     }

@@ -118,20 +118,24 @@ void add_blas_targets(const RunOptions& options, Report& report) {
   }
 }
 
-void add_companion_blas(Target& target, const RunOptions& options) {
-  for (const std::string& name : options.targets.libraries) {
-    for (const std::string& path : resolve_blas(name, options.targets.sysroot)) {
-      if (take_as_companion(target, path, options.timeout)) return;
-    }
-  }
-  std::vector<std::string> installed = installed_blas(target.platform.sysroot);
+std::vector<std::string> preferred_blas(const std::string& sysroot) {
+  std::vector<std::string> installed = installed_blas(sysroot);
   const auto preference = [](const std::string& path) {
     return std::tuple(contains(path, "serial") || contains(path, "/libblas"), !contains(path, "openblas"),
                       !contains(path, "pthread"));
   };
   std::stable_sort(installed.begin(), installed.end(),
                    [&](const std::string& a, const std::string& b) { return preference(a) < preference(b); });
-  for (const std::string& path : installed) {
+  return installed;
+}
+
+void add_companion_blas(Target& target, const RunOptions& options) {
+  for (const std::string& name : options.targets.libraries) {
+    for (const std::string& path : resolve_blas(name, options.targets.sysroot)) {
+      if (take_as_companion(target, path, options.timeout)) return;
+    }
+  }
+  for (const std::string& path : preferred_blas(target.platform.sysroot)) {
     try {
       if (take_as_companion(target, path, options.timeout)) return;
     } catch (const Error&) {

@@ -9,6 +9,9 @@ namespace numport {
 // Throws Error for a library that was named and cannot be tested.
 void add_blas_targets(const RunOptions& options, Report& report);
 
+// Those that are installed, the threaded and the usual ones first.
+std::vector<std::string> preferred_blas(const std::string& sysroot);
+
 // Gives another subject's target a BLAS, if its architecture has one: a named one, or else a threaded one.
 void add_companion_blas(Target& target, const RunOptions& options);
 

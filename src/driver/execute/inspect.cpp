@@ -24,20 +24,6 @@ std::string load_error(const Target& target, const std::string& message) {
          "; add its folder with --env LD_LIBRARY_PATH=DIR";
 }
 
-// A launcher's message comes in boxes, over many lines.
-std::string condensed(std::string output) {
-  const size_t most_bytes = 700;
-  std::replace_if(
-      output.begin(), output.end(), [](char letter) { return letter == '\n' || letter == '\t'; }, ' ');
-  std::vector<std::string> words = split(output, ' ');
-  const auto is_rule = [](const std::string& word) {
-    return word.size() > 2 && word.find_first_not_of("-=*") == std::string::npos;
-  };
-  words.erase(std::remove_if(words.begin(), words.end(), is_rule), words.end());
-  const std::string text = join(words, " ");
-  return text.size() > most_bytes ? text.substr(0, most_bytes) + "..." : text;
-}
-
 std::string start_error(const Target& target, const Outcome& outcome) {
   Outcome quiet = outcome;
   quiet.output.clear();
@@ -51,6 +37,19 @@ std::string start_error(const Target& target, const Outcome& outcome) {
 }
 
 }  // namespace
+
+std::string condensed(std::string output) {
+  const size_t most_bytes = 700;
+  std::replace_if(
+      output.begin(), output.end(), [](char letter) { return letter == '\n' || letter == '\t'; }, ' ');
+  std::vector<std::string> words = split(output, ' ');
+  const auto is_rule = [](const std::string& word) {
+    return word.size() > 2 && word.find_first_not_of("-=*") == std::string::npos;
+  };
+  words.erase(std::remove_if(words.begin(), words.end(), is_rule), words.end());
+  const std::string text = join(words, " ");
+  return text.size() > most_bytes ? text.substr(0, most_bytes) + "..." : text;
+}
 
 Environment inherited_variables(const Environment& given, const std::vector<std::string>& prefixes) {
   Environment variables;

@@ -8,6 +8,8 @@
 #include "driver/diagnose/findings.h"
 #include "driver/execute/batch.h"
 #include "driver/execute/instructions.h"
+#include "driver/execute/measure.h"
+#include "driver/execute/soak.h"
 #include "driver/execute/targets.h"
 #include "driver/support/error.h"
 #include "driver/support/files.h"
@@ -21,6 +23,27 @@ namespace numport {
 namespace {
 
 using Clock = std::chrono::steady_clock;
+
+// Timed checks come last, one at a time.
+void run_batches(std::vector<Batch> batches, const RunOptions& options, Report& report,
+                 const RunObserver& observer) {
+  const auto timed = std::stable_partition(batches.begin(), batches.end(), [&](const Batch& batch) {
+    return report.results[batch.results[0]].suite() != "perf";
+  });
+  std::vector<DeathToll> tolls(report.targets.size());
+  std::mutex mutex;
+  run_parallel(timed - batches.begin(), options.jobs, [&](size_t index) {
+    run_batch(batches[index], options, report, tolls[batches[index].target], [&](Result& result) {
+      const std::lock_guard lock(mutex);
+      observer.on_result(result);
+    });
+  });
+  for (auto batch = timed; batch != batches.end(); ++batch) {
+    Result& result = report.results[batch->results[0]];
+    run_measurement(result, report.targets[batch->target], options);
+    if (result.finished) observer.on_result(result);
+  }
+}
 
 void finish_report(Report& report, const RunOptions& options, Clock::time_point start) {
   for (Result& result : report.results) {
@@ -42,6 +65,7 @@ void finish_report(Report& report, const RunOptions& options, Clock::time_point 
       report.errors.push_back("the " + suite + " suite is required, but " +
                               (suite == "cuda" ? "no check ran on a GPU" : "all of it was skipped"));
   }
+  note_unmeasured(report, options);
   if (!report.has_checked() && !report.interrupted) {
     const Result last = report.results.empty() ? Result() : report.results.back();
     report.errors.push_back("no routine was checked" +
@@ -74,9 +98,13 @@ Report run_checks(const RunOptions& options, const RunObserver& observer) {
   const Clock::time_point start = Clock::now();
   Report report = new_report(options);
   std::vector<Batch> batches;
+  std::vector<size_t> soaked;
   try {
-    const std::vector<CheckInfo> checks = select_checks(list_checks(options.targets), options.selection);
-    find_targets(options, wanted_subjects(checks, options), report);
+    const std::vector<CheckInfo> checks = checks_to_run(list_checks(options.targets), options);
+    Subjects subjects = wanted_subjects(checks, options);
+    if (options.soak_seconds > 0) subjects.insert({Subject::blas, Subject::cuda});
+    find_targets(options, subjects, report);
+    if (options.soak_seconds > 0) soaked = choose_soak_targets(report, options, checks.empty());
     batches = plan_batches(report, checks, options);
   } catch (const Error&) {
     // An earlier run's report must not stay in place as if it were this one's.
@@ -86,16 +114,11 @@ Report run_checks(const RunOptions& options, const RunObserver& observer) {
   }
   observer.on_plan(report);
 
-  std::vector<DeathToll> tolls(report.targets.size());
-  std::mutex mutex;
   try {
-    run_parallel(batches.size(), options.jobs, [&](size_t index) {
-      run_batch(batches[index], options, report, tolls[batches[index].target], [&](Result& result) {
-        const std::lock_guard lock(mutex);
-        observer.on_result(result);
-      });
-    });
+    run_batches(batches, options, report, observer);
     if (options.diagnoses) diagnose_causes(report, options.timeout, options.jobs);
+    if (!soaked.empty())
+      run_soak(report, soaked, options, [&](double seconds) { observer.on_soak(report, seconds); });
   } catch (const Error& error) {
     report.errors.emplace_back(error.what());
   }
@@ -105,6 +128,13 @@ Report run_checks(const RunOptions& options, const RunObserver& observer) {
 
 Report replay_case(const RunOptions& options, const std::string& case_id) {
   const Clock::time_point start = Clock::now();
+  if (starts_with(case_id, "perf/")) {
+    RunOptions only = options;
+    only.selection.filters = {check_of(case_id)};
+    return run_checks(only, {[](const Report&) {}, [](Result&) {}});
+  }
+  if (starts_with(case_id, "cluster/"))
+    throw Error("cannot replay '" + case_id + "': it runs only under --launcher");
   const std::vector<CheckInfo> checks = list_checks(options.targets);
   const auto check = std::find_if(checks.begin(), checks.end(), [&](const CheckInfo& c) {
     return c.id == without_suffix(check_of(case_id));

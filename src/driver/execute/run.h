@@ -14,6 +14,7 @@ Report new_report(const RunOptions& options);
 struct RunObserver {
   std::function<void(const Report&)> on_plan;
   std::function<void(Result&)> on_result;  // one call at a time
+  std::function<void(const Report&, double seconds)> on_soak = [](const Report&, double) {};
 };
 
 // Throws Error before any long work if the run cannot be done. After that, trouble goes into the report.

@@ -137,6 +137,20 @@ void add_toolchain_targets(const RunOptions& options, Report& report) {
   }
 }
 
+// If the run's libraries are emulated, so is this.
+void add_machine_target(const RunOptions& options, Report& report) {
+  Target target;
+  target.subject = Subject::machine;
+  for (const Target& other : report.targets) {
+    if (!other.library.empty() && (target.platform.probe.empty() || !other.platform.is_emulated()))
+      target.platform = other.platform;
+  }
+  if (target.platform.probe.empty())
+    target.platform =
+        platform_for("numport", architecture_of_sysroot(options.targets.sysroot), options.targets, false);
+  report.targets.push_back(target);
+}
+
 struct Finder {
   Subject subject;
   void (*add_targets)(const RunOptions& options, Report& report);
@@ -151,6 +165,7 @@ const Finder kFinders[] = {
      "libgloo.so is not installed, or numport was built without its headers"},
     {Subject::cuda, add_cuda_target, "there is no GPU: libcuda.so.1 is not installed"},
     {Subject::toolchain, add_toolchain_targets, "no callee module has been built"},
+    {Subject::machine, add_machine_target, ""},
 };
 
 }  // namespace

@@ -52,9 +52,10 @@ void add_launcher(Command& command, const Target& target, const Request& request
     set_unless_chosen(command, request, "OMPI_MCA_btl_vader_single_copy_mechanism", "none");
     set_unless_chosen(command, request, "OMPI_MCA_smsc", "^cma");
   }
-  set_unless_chosen(command, request, "OMPI_MCA_mpi_yield_when_idle", "1");
+  const std::string check = request.checks.empty() ? check_of(request.case_id) : request.checks[0];
+  if (!starts_with(check, "perf/")) set_unless_chosen(command, request, "OMPI_MCA_mpi_yield_when_idle", "1");
   // Jobs that run side by side would be bound to the same cores.
-  if ((request.checks.empty() ? check_of(request.case_id) : request.checks[0]) != kBindingCheck)
+  if (check != kBindingCheck)
     command.words.insert(command.words.end(), {"--host", "localhost:" + ranks, "--bind-to", "none"});
 }
 
@@ -81,6 +82,7 @@ Command probe_command(const Target& target, const Request& request, const std::s
   Command command = prefix_for(target, request);
   command.words.insert(command.words.end(), {target.platform.probe, folder});
   command.set.insert(request.environment.begin(), request.environment.end());
+  // The probe sets these itself, so it inherits none.
   command.unset = thread_variables();
   if (request.mpi.path.empty()) return command;
   // What a killed job leaves is then removed with the folder.

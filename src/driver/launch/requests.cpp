@@ -37,6 +37,7 @@ Request request_for(Task task, const Target& target, const std::string& suite) {
       if (!is_for_loader(variable.first)) request.environment.insert(variable);
     }
   }
+  if (target.subject == Subject::machine) return request;
   if (target.subject == Subject::toolchain) {
     request.caller = target.caller;
     request.callee = target.library;
@@ -56,7 +57,7 @@ Request request_for(Task task, const Target& target, const std::string& suite) {
   const bool user_chose =
       std::any_of(thread_variables().begin(), thread_variables().end(),
                   [&](const std::string& name) { return target.environment.count(name) > 0; });
-  if (suite == "threads" || (user_chose && target.threads == 0)) return request;
+  if (suite == "threads" || suite == "perf" || (user_chose && target.threads == 0)) return request;
   for (const std::string& name : thread_variables()) {
     const bool read_by_vendor = name == "OMP_NUM_THREADS" || target.facts.vendor == "unknown" ||
                                 starts_with(lower_case(name), lower_case(target.facts.vendor));
@@ -74,7 +75,9 @@ Request case_request(Task task, const Target& target, const std::string& case_id
 
 int ranks_of_check(const std::string& check, const Target& target, Level level) {
   const int by_level[] = {4, 8, 16};
+  if (check == kPingPongCheck) return 2;
   if (!target.ranks.empty()) return *std::max_element(target.ranks.begin(), target.ranks.end());
+  if (starts_with(check, "perf/")) return std::clamp(available_cores(), 2, 8);
   return check == kBindingCheck ? 1 : by_level[static_cast<int>(level)];
 }
 
@@ -86,12 +89,6 @@ int ranks_of_case(const std::string& case_id) {
       return static_cast<int>(std::clamp<long>(strtol(pair.c_str() + at + 6, nullptr, 10), 1, kMostRanks));
   }
   return 1;
-}
-
-const std::vector<std::string>& thread_variables() {
-  static const std::vector<std::string> names = {"OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS",
-                                                 "GOTO_NUM_THREADS", "BLIS_NUM_THREADS", "MKL_NUM_THREADS"};
-  return names;
 }
 
 bool is_for_loader(const std::string& variable) { return starts_with(variable, "LD_"); }

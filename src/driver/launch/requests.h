@@ -12,8 +12,6 @@ Request case_request(Task task, const Target& target, const std::string& case_id
 int ranks_of_check(const std::string& check, const Target& target, Level level);
 int ranks_of_case(const std::string& case_id);
 
-// The probe sets these itself, so it inherits none.
-const std::vector<std::string>& thread_variables();
 // What the guest's loader reads must not reach an emulator's or a launcher's own.
 bool is_for_loader(const std::string& variable);
 

@@ -35,7 +35,7 @@ std::vector<Cause> causes_of(const Report& report, bool known) {
       const std::string scope = target.cell >= 0 ? name_of(finding.severity)
                                                  : target.facts.vendor + " " + target.platform.architecture;
       const auto [entry, is_new] = indexes.emplace(scope + "\n" + finding.cause, causes.size());
-      if (is_new) causes.push_back({&result, &finding, {}, {}, {}});
+      if (is_new) causes.push_back({&result, &finding, {}, {}, {}, {}});
       Cause& cause = causes[entry->second];
       if (rank(result, finding) < rank(*cause.result, *cause.example)) {
         cause.result = &result;
@@ -52,7 +52,7 @@ std::vector<Cause> causes_of(const Report& report, bool known) {
       if (std::count(cause.targets.begin(), cause.targets.end(), result.target) == 0)
         cause.targets.push_back(result.target);
       cause.members.emplace_back(&result, &finding);
-      ++cause.checks;
+      cause.nodes.add(result.nodes);
       cause.cases += finding.count;
     }
   }

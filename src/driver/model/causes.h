@@ -11,7 +11,7 @@ struct Cause {
   std::vector<std::string> routines;
   std::vector<size_t> targets;
   std::vector<std::pair<const Result*, const Finding*>> members;
-  size_t checks = 0;
+  NodeSet nodes;
   uint64_t cases = 0;
 
   // "crash in dgemm, sgemm and 3 more".

@@ -76,7 +76,9 @@ Comparison compare_reports(const Report& before, const Report& after) {
     if (loss.empty() && new_index.runs.at(place) < old_index.runs.at(place))
       loss = "it ran on fewer such libraries";
     is_lost[place] = !loss.empty();
-    if (has_run(*result) && !loss.empty()) comparison.lost.push_back({&before, result, nullptr, loss});
+    const bool was_noisy = now != new_index.results.end() && now->second->is_inconclusive();
+    if (has_run(*result) && !loss.empty() && !was_noisy)
+      comparison.lost.push_back({&before, result, nullptr, loss});
   }
   for (const auto& [key, change] : new_index.findings) {
     const auto earlier = old_index.findings.find(key);

@@ -9,6 +9,20 @@
 namespace numport {
 namespace {
 
+void append(Report& whole, const Report& part) {
+  const size_t offset = whole.targets.size();
+  for (const Target& target : part.targets)
+    whole.targets.emplace_back(target).cell = part.cells.empty() ? -1 : static_cast<int>(whole.cells.size());
+  for (const Result& result : part.results) whole.results.emplace_back(result).target += offset;
+  whole.cells.insert(whole.cells.end(), part.cells.begin(), part.cells.end());
+}
+
+bool has_begun(const Report& part) {
+  return part.cells[0].state == Cell::State::ended || !part.results.empty();
+}
+
+}  // namespace
+
 void add_new(std::vector<std::string>& lines, const std::vector<std::string>& more) {
   for (const std::string& line : more) {
     if (!contains(lines, line)) lines.push_back(line);
@@ -26,20 +40,6 @@ void add_heading(Report& whole, const Report& part) {
   whole.seconds += part.seconds;
   add_new(whole.notes, part.notes);
 }
-
-void append(Report& whole, const Report& part) {
-  const size_t offset = whole.targets.size();
-  for (const Target& target : part.targets)
-    whole.targets.emplace_back(target).cell = part.cells.empty() ? -1 : static_cast<int>(whole.cells.size());
-  for (const Result& result : part.results) whole.results.emplace_back(result).target += offset;
-  whole.cells.insert(whole.cells.end(), part.cells.begin(), part.cells.end());
-}
-
-bool has_begun(const Report& part) {
-  return part.cells[0].state == Cell::State::ended || !part.results.empty();
-}
-
-}  // namespace
 
 std::vector<Report> split_by_cell(const Report& report) {
   std::vector<Report> parts(report.cells.size() + 1);

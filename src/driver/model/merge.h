@@ -5,6 +5,11 @@
 
 namespace numport {
 
+// Appends those that are not there yet.
+void add_new(std::vector<std::string>& lines, const std::vector<std::string>& more);
+// Takes in the part's version, time, level and notes.
+void add_heading(Report& whole, const Report& part);
+
 // A report for each cell, and a last one for any targets outside the matrix.
 std::vector<Report> split_by_cell(const Report& report);
 

@@ -50,6 +50,19 @@ struct Selection {
   Level level = Level::standard;
 };
 
+// By the name of a figure. For a delay it is a ceiling.
+using Floors = std::map<std::string, double>;
+
+struct ClusterOptions {
+  std::string launcher;  // "slurm" or "mpirun"; empty for this machine alone
+  std::vector<std::string> launcher_arguments;
+  std::vector<std::string> nodes;
+  std::string hostfile;
+  double silence = 60;  // seconds after which a node counts as hung
+  bool resumes = false;
+  int jobs = 0;  // on each node; 0 for its cores
+};
+
 struct RunOptions {
   TargetOptions targets;
   Selection selection;
@@ -59,6 +72,10 @@ struct RunOptions {
   double timeout = 0;  // 0: the watchdog's own limits
   bool strict = false;
   bool diagnoses = true;
+  Floors floors;
+  bool offers_perf = false;  // a run that selects nothing includes the perf suite
+  double soak_seconds = 0;
+  std::string node;  // the name under which this machine joins a cluster's report
 };
 
 }  // namespace numport

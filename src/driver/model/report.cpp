@@ -12,6 +12,7 @@ void Result::add(const CheckTotals& totals) {
   library_seconds += totals.library_seconds;
   threads = std::max(threads, totals.threads);
   for (const auto& [x, y] : totals.curve) raise_curve(curve, x, y);
+  figures = totals.figures;
   reason = totals.skip_reason;
   skipped = !reason.empty();
 }
@@ -32,10 +33,15 @@ std::string Result::group() const {
   return parts.size() > 1 ? parts[1] : "";
 }
 
+bool Result::is_inconclusive() const { return skipped && starts_with(reason, kInconclusive); }
+
+bool Report::is_cluster() const { return !targets.empty() && targets.back().subject == Subject::cluster; }
+
 bool Report::has_checked() const {
   // These test none of a library's routines, and count only if nothing else was asked for.
   const auto is_aside = [](const Result& result) {
-    return result.check == kKernelCheck || starts_with(result.check, kToolchainsPrefix);
+    return result.check == kKernelCheck || starts_with(result.check, "cluster/node/") ||
+           starts_with(result.check, kToolchainsPrefix);
   };
   const bool only_asides = std::all_of(results.begin(), results.end(), is_aside);
   return std::any_of(results.begin(), results.end(), [&](const Result& result) {
@@ -58,6 +64,12 @@ std::vector<std::string> Report::shortfalls() const {
     if (cell.state == Cell::State::pending) lines.push_back(cell.name() + ": it has not run");
     for (const std::string& error : cell.errors) lines.push_back(cell.name() + ": " + error);
   }
+  std::map<std::string, NodeSet> by_error;
+  for (size_t index = 0; is_cluster() && index < nodes.size(); ++index) {
+    if (nodes[index].state == Node::State::pending) by_error["not all of the checks have run"].add(index);
+    for (const std::string& error : nodes[index].errors) by_error[error].add(index);
+  }
+  for (const auto& [error, set] : by_error) lines.push_back(hostlist_of(set, nodes) + ": " + error);
   return lines;
 }
 

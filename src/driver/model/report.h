@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "driver/model/cluster.h"
 #include "driver/model/target.h"
 
 namespace numport {
@@ -47,6 +48,8 @@ struct Finding {
 
 enum class Status { pass, fail, warn, known, skip, error };
 
+constexpr const char* kInconclusive = "inconclusive: ";  // starts the reason of such a skip
+
 struct Result {
   size_t target = 0;
   std::string check;
@@ -61,12 +64,15 @@ struct Result {
   double seconds = 0;
   double library_seconds = 0;
   Curve curve;  // rounding errors by the length of the sum, or GFLOP/s by threads
+  std::vector<Figure> figures;
+  NodeSet nodes;  // of a cluster: those on which the check came to this
   std::vector<Finding> findings;
 
   void add(const CheckTotals& totals);
   Status status() const;
   std::string suite() const { return check.substr(0, check.find('/')); }
   std::string group() const;
+  bool is_inconclusive() const;
 };
 
 enum class Verdict { pass, fail, error };  // also the exit codes
@@ -105,6 +111,9 @@ struct Report {
   std::vector<std::string> errors;  // what was asked for and not done
   std::vector<Cell> cells;
   std::vector<AuditedFile> files;
+  std::string launch;  // of a cluster: the flags that made the run, but for its nodes
+  std::vector<Node> nodes;
+  std::vector<Link> links;
   std::vector<Target> targets;
   std::vector<Result> results;
 
@@ -112,8 +121,10 @@ struct Report {
     return !finding.known && (strict || finding.severity == Severity::fail);
   }
   bool has_checked() const;
+  // Whether its nodes have been compared. A report that --node made has one node and is not.
+  bool is_cluster() const;
   Verdict verdict() const;
-  // The errors of the run and of its cells, and a line for each cell that has not run.
+  // The errors of the run, its cells and its nodes, and lines for those that have not run.
   std::vector<std::string> shortfalls() const;
 };
 

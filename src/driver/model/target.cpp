@@ -43,7 +43,7 @@ std::vector<std::string> Target::flags(const std::string& check) const {
   if (subject == Subject::blas || subject == Subject::gloo)
     add(subject == Subject::blas ? "--blas" : "--gloo", library);
   if (subject == Subject::mpi || contains(check, "mpi")) add("--mpi", mpi.selector);
-  if (starts_with(check, "cuda/")) add("--cuda-driver", cuda.driver);
+  if (subject == Subject::cuda || starts_with(check, "cuda/")) add("--cuda-driver", cuda.driver);
   for (const std::string& preload : cuda.preloads)
     add("--preload", contains(check, "preload") ? preload : "");
   if (contains(check, "/training/") || check == kBindingCheck ||

@@ -165,6 +165,25 @@ std::vector<OtherKernel> other_kernels(const Target& target, const LibraryFile& 
   return others;
 }
 
+std::vector<OtherKernel> widest_kernels(const Target& target, const LibraryFile& file) {
+  const bool blis = target.facts.vendor == "BLIS";
+  const char* variable = blis ? kBlisVariable : kOpenBlasVariable;
+  if (!blis && !contains(target.facts.configuration, "DYNAMIC_ARCH")) return {};
+  std::vector<OtherKernel> widest;
+  const KernelSet* last_set = nullptr;
+  for (const Kernel& kernel : known_kernels(target, file)) {
+    const bool present = blis || file.openblas_kernels.empty() || is_built_in(file, kernel.name);
+    if (!present || kernel.set == nullptr || kernel.set == last_set) continue;
+    std::vector<Target> asking;
+    add_targets(target, kernel, false, asking);
+    if (!asking[0].skip_reason.empty() || lower_case(kernel.name) == lower_case(target.facts.kernel))
+      continue;
+    last_set = kernel.set;
+    widest.insert(widest.begin(), {kernel.name, variable, asking[0].environment[variable]});
+  }
+  return widest;
+}
+
 std::string kernel_in_environment(const Target& target) {
   Environment all = target.environment;
   all.insert(target.inherited.begin(), target.inherited.end());

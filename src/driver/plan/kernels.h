@@ -16,6 +16,9 @@ std::vector<Target> kernel_targets(const Target& base, const LibraryFile& file, 
 // Those that the target's build holds and its CPU can run.
 std::vector<OtherKernel> other_kernels(const Target& target, const LibraryFile& file);
 
+// One for each instruction set that the CPU has, the widest first.
+std::vector<OtherKernel> widest_kernels(const Target& target, const LibraryFile& file);
+
 // The kernel that the target's environment asks for, or nothing.
 std::string kernel_in_environment(const Target& target);
 

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "driver/support/error.h"
+#include "driver/support/files.h"
 #include "driver/support/quoting.h"
 #include "protocol/case_id.h"
 #include "protocol/text.h"
@@ -85,11 +86,19 @@ std::vector<CheckInfo> checks_for(const Target& target, const std::vector<CheckI
   return own;
 }
 
+// As in a foreign container. An emulator passes this file through from the real kernel.
+bool is_driver_emulated() {
+  const std::string kernels = read_if_present("/proc/sys/kernel/arch");
+  return !kernels.empty() && !starts_with(kernels, NUMPORT_ARCHITECTURE);
+}
+
 std::string reason_to_skip(const CheckInfo& check, const Target& target) {
   if (!target.skip_reason.empty()) return target.skip_reason;
   if (check.for_each != ForEach::nothing && suffix_of(check.id).empty())
     return target.facts.devices.empty() ? "there is no GPU: " + target.facts.configuration
                                         : "there is only one GPU";
+  if (starts_with(check.id, "perf/") && (target.platform.is_emulated() || is_driver_emulated()))
+    return "QEMU has no real timing";
   return target.platform.is_emulated() ? check.emulator_flaw : "";
 }
 
@@ -121,12 +130,7 @@ std::vector<CheckInfo> select_checks(const std::vector<CheckInfo>& all, const Se
   const std::vector<std::string> filters = without_suffixes(selection.filters);
   require_matches("--filter", filters, all, &CheckInfo::id);
   require_matches("--routine", selection.routines, all, &CheckInfo::routine);
-  for (const std::string& suite : selection.suites) {
-    if (std::any_of(all.begin(), all.end(),
-                    [&](const CheckInfo& check) { return starts_with(check.id, suite + "/"); }))
-      continue;
-    throw Error("this version of numport has no checks in the " + suite + " suite");
-  }
+
   std::vector<CheckInfo> chosen;
   Level needed = Level::quick;
   for (const CheckInfo& check : all) {
@@ -144,6 +148,38 @@ std::vector<CheckInfo> select_checks(const std::vector<CheckInfo>& all, const Se
                   : "no check matches --suite, --filter and --routine together");
 }
 
+bool selects_nothing(const Selection& selection) {
+  return selection.suites.empty() && selection.filters.empty() && selection.routines.empty();
+}
+
+bool names_perf(const RunOptions& options) {
+  const std::vector<std::string>& filters = options.selection.filters;
+  return contains(options.selection.suites, "perf") || contains(options.required_suites, "perf") ||
+         !options.floors.empty() ||
+         std::any_of(filters.begin(), filters.end(),
+                     [](const std::string& filter) { return starts_with(filter, "perf"); });
+}
+
+std::vector<CheckInfo> checks_to_run(const std::vector<CheckInfo>& all, const RunOptions& options) {
+  const bool only_soaks = options.soak_seconds > 0 && selects_nothing(options.selection);
+  const Subjects named = named_subjects(options.targets);
+  const bool measures = names_perf(options) || (options.offers_perf && !only_soaks &&
+                                                selects_nothing(options.selection) && named.empty());
+  std::vector<CheckInfo> chosen;
+  for (const CheckInfo& check : select_checks(all, options.selection)) {
+    const Subject subject = subject_of(check.id);
+    const bool is_of_interest = named.empty() || named.count(subject) > 0 || subject == Subject::machine ||
+                                !options.selection.filters.empty();
+    if (starts_with(check.id, "perf/")
+            ? measures && is_of_interest
+            : !only_soaks && !starts_with(check.id, "soak/") && !starts_with(check.id, "cluster/"))
+      chosen.push_back(check);
+  }
+  if (chosen.empty() && options.soak_seconds == 0)
+    throw Error("the selected checks run only with --suite perf, --soak or --launcher");
+  return chosen;
+}
+
 Subjects wanted_subjects(const std::vector<CheckInfo>& checks, const RunOptions& options) {
   Subjects selected;
   for (const CheckInfo& check : checks) selected.insert(subject_of(check.id));
@@ -154,10 +190,11 @@ Subjects wanted_subjects(const std::vector<CheckInfo>& checks, const RunOptions&
       if (contains(suite_names(), name.substr(0, name.find('/')))) asked.insert(subject_of(name));
     }
   }
+  asked.insert(Subject::machine);
   Subjects both;
   std::set_intersection(selected.begin(), selected.end(), asked.begin(), asked.end(),
                         std::inserter(both, both.end()));
-  return both.empty() ? selected : both;
+  return both.size() == both.count(Subject::machine) && !names_perf(options) ? selected : both;
 }
 
 Subjects named_subjects(const TargetOptions& options) {
@@ -196,9 +233,9 @@ std::vector<Batch> plan_batches(Report& report, std::vector<CheckInfo> checks, c
       result.area = check.area;
       result.reason = reason_to_skip(check, target);
       result.skipped = result.finished = !result.reason.empty();
+      const std::string process = result.suite() == "perf" ? check.id : check.process;
       if (!result.finished)
-        own[{result.suite() + check.process, check.process.empty() ? turn % batches_each : 0}].push_back(
-            index);
+        own[{result.suite() + process, process.empty() ? turn % batches_each : 0}].push_back(index);
     }
     for (const auto& entry : own) batches.push_back({t, entry.second});
   }

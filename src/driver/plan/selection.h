@@ -13,6 +13,11 @@ const std::vector<std::string>& suite_names();
 // Throws Error for a filter or a routine that matches nothing.
 std::vector<CheckInfo> select_checks(const std::vector<CheckInfo>& all, const Selection& selection);
 
+bool selects_nothing(const Selection& selection);
+bool names_perf(const RunOptions& options);
+// The selected checks, but for those that must be asked for: timing needs an idle machine. Throws Error.
+std::vector<CheckInfo> checks_to_run(const std::vector<CheckInfo>& all, const RunOptions& options);
+
 // A run that names libraries tests only those, unless it asks for more by name.
 Subjects wanted_subjects(const std::vector<CheckInfo>& checks, const RunOptions& options);
 Subjects named_subjects(const TargetOptions& options);

@@ -3,9 +3,11 @@
 #include <nlohmann/json.hpp>
 
 #include "driver/model/explanation.h"
+#include "driver/model/standing.h"
 #include "driver/model/tally.h"
 #include "driver/support/error.h"
 #include "driver/support/files.h"
+#include "driver/support/hostlist.h"
 #include "protocol/text.h"
 
 namespace numport {
@@ -99,6 +101,35 @@ void visit_file(Visitor& field, T& file) {
 }
 
 template <typename Visitor, typename T>
+void visit_figure(Visitor& field, T& figure) {
+  field("value", figure.value);
+  field("low", figure.low);
+  field("high", figure.high);
+  field("best", figure.best);
+  field("samples", figure.samples);
+  field("threads", figure.threads);
+  field.optional("noise", figure.noise);
+}
+
+template <typename Visitor, typename T>
+void visit_node(Visitor& field, T& node) {
+  field.optional("reason", node.reason);
+  field.optional("machine", node.machine);
+  field("identity", node.identity);
+  field.optional("stages", node.stages);
+  field.optional("errors", node.errors);
+}
+
+template <typename Visitor, typename T>
+void visit_link(Visitor& field, T& link) {
+  field("check", link.check);
+  field("calls", link.calls);
+  field.optional("skip_reason", link.skip_reason);
+  field.optional("error", link.error);
+  field.optional("failure", link.failure);
+}
+
+template <typename Visitor, typename T>
 void visit_report(Visitor& field, T& report) {
   field("version", report.version);
   field("started", report.started);
@@ -108,6 +139,7 @@ void visit_report(Visitor& field, T& report) {
   field("interrupted", report.interrupted);
   field("errors", report.errors);
   field("notes", report.notes);
+  field.optional("launch", report.launch);
 }
 
 struct Writer {
@@ -157,10 +189,59 @@ struct Reader {
   }
 };
 
-Json result_json(const Result& result) {
+// Thousands of results share a few sets of nodes, and a hostlist is slow to make and to read.
+class Hostlists {
+ public:
+  explicit Hostlists(const std::vector<Node>& nodes) : nodes_(nodes) {}
+
+  const std::string& text_of(const NodeSet& set) {
+    const auto [entry, is_new] = texts_.try_emplace(set);
+    if (is_new) entry->second = hostlist_of(set, nodes_);
+    return entry->second;
+  }
+
+  NodeSet set_in(const Json& object, const char* key) {
+    if (!object.contains(key)) return {};
+    for (size_t index = indexes_.size(); index < nodes_.size(); ++index) {
+      if (!indexes_.emplace(nodes_[index].name, index).second)
+        throw std::invalid_argument(nodes_[index].name + " is in \"nodes\" twice");
+    }
+    const auto [entry, is_new] = sets_.try_emplace(Reader{object}.required(key));
+    for (const std::string& name : is_new ? expand_hostlist(entry->first) : std::vector<std::string>()) {
+      if (indexes_.count(name) == 0) throw std::invalid_argument(name + " is not in \"nodes\"");
+      entry->second.add(indexes_[name]);
+    }
+    return entry->second;
+  }
+
+ private:
+  const std::vector<Node>& nodes_;
+  std::map<NodeSet, std::string> texts_;
+  std::map<std::string, NodeSet> sets_;
+  std::map<std::string, size_t> indexes_;
+};
+
+Json figure_json(const Figure& figure) {
+  Writer writer{{{"name", figure.name}, {"unit", quantity_of(figure.name).unit}}};
+  visit_figure(writer, figure);
+  return std::move(writer.object);
+}
+
+Figure figure_from(const Json& object) {
+  Reader reader{object};
+  Figure figure;
+  figure.name = reader.required("name");
+  visit_figure(reader, figure);
+  if (!object.contains("best")) figure.best = figure.value;
+  return figure;
+}
+
+Json result_json(const Result& result, Hostlists& hostlists) {
   Writer writer{{{"check", result.check}, {"status", name_of(result.status())}}};
   if (result.broken && result.status() != Status::error) writer("broken", true);
   visit_result(writer, result);
+  if (!result.nodes.empty()) writer("nodes", hostlists.text_of(result.nodes));
+  for (const Figure& figure : result.figures) writer.object["figures"].push_back(figure_json(figure));
   Json& findings = writer.object["findings"] = Json::array();
   for (const Finding& finding : result.findings) {
     Writer own{{{"kind", name_of(finding.kind)}, {"severity", name_of(finding.severity)}}};
@@ -181,6 +262,7 @@ Result result_from(const Json& object) {
   result.broken = status == "error";
   reader("broken", result.broken);
   visit_result(reader, result);
+  for (const Json& entry : reader.list("figures")) result.figures.push_back(figure_from(entry));
   for (const Json& entry : reader.list("findings")) {
     Reader own{entry};
     Finding& finding = result.findings.emplace_back();
@@ -244,6 +326,77 @@ std::string matrix_text(const Report& report) {
          list_text("explanations", causes_of(report), explanation_json);
 }
 
+Json node_json(const Node& node, const std::string& status) {
+  Writer writer{{{"name", node.name}, {"state", name_of(node.state)}}};
+  writer.optional("status", status);
+  visit_node(writer, node);
+  for (const NodeFigure& measured : node.figures) {
+    Json figure = figure_json(measured.figure);
+    figure["target"] = measured.target;
+    figure["check"] = measured.check;
+    writer.object["figures"].push_back(std::move(figure));
+  }
+  return std::move(writer.object);
+}
+
+Node node_from(const Json& object, size_t targets) {
+  Reader reader{object};
+  Node node;
+  node.name = reader.required("name");
+  check_host_name(node.name);
+  node.state = node_state_named(reader.required("state"));
+  visit_node(reader, node);
+  for (const Json& entry : reader.list("figures")) {
+    NodeFigure& measured =
+        node.figures.emplace_back(NodeFigure{0, Reader{entry}.required("check"), figure_from(entry)});
+    Reader{entry}("target", measured.target);
+    if (measured.target >= targets)
+      throw std::invalid_argument("a figure names a target that is not in \"targets\"");
+  }
+  return node;
+}
+
+Json link_json(const Link& link, Hostlists& hostlists) {
+  Writer writer{{{"nodes", hostlists.text_of(link.nodes)}}};
+  visit_link(writer, link);
+  if (!link.failure.empty()) writer("kind", name_of(link.kind));
+  writer.optional("witnesses", hostlists.text_of(link.witnesses));
+  for (const Figure& figure : link.figures) writer.object["figures"].push_back(figure_json(figure));
+  return std::move(writer.object);
+}
+
+Link link_from(const Json& object, Hostlists& hostlists) {
+  Reader reader{object};
+  Link link;
+  visit_link(reader, link);
+  link.nodes = hostlists.set_in(object, "nodes");
+  link.witnesses = hostlists.set_in(object, "witnesses");
+  if (object.contains("kind")) link.kind = kind_named(reader.required("kind"));
+  for (const Json& entry : reader.list("figures")) link.figures.push_back(figure_from(entry));
+  return link;
+}
+
+std::string cluster_text(const Report& report, Hostlists& hostlists) {
+  if (report.nodes.empty()) return "";
+  if (!report.is_cluster())
+    return list_text("nodes", report.nodes, [](const Node& node) { return node_json(node, ""); });
+  const Standing standing = standing_of(report);
+  const auto kind_json = [&](const Standing::Group& group) {
+    return Json{{"nodes", hostlists.text_of(group.nodes)}, {"identity", *group.identity}};
+  };
+  const auto odd_json = [&](const Standing::Group& group) {
+    return Json{
+        {"nodes", hostlists.text_of(group.nodes)}, {"status", group.status}, {"reasons", group.reasons}};
+  };
+  return ",\n\"drain\":" + one_line(hostlists.text_of(standing.drain)) +
+         list_text("groups", standing.kinds, kind_json) + list_text("odd", standing.odd, odd_json) +
+         list_text("nodes", report.nodes,
+                   [&](const Node& node) {
+                     return node_json(node, standing.statuses[&node - report.nodes.data()]);
+                   }) +
+         list_text("links", report.links, [&](const Link& link) { return link_json(link, hostlists); });
+}
+
 Report report_from(const Json& object) {
   if (!object.is_object() || !object.contains("schema") || !object.contains("results")) {
     throw std::invalid_argument("it lacks \"schema\" or \"results\"");
@@ -274,8 +427,15 @@ Report report_from(const Json& object) {
     if (target.cell < -1 || target.cell >= static_cast<int>(report.cells.size()))
       throw std::invalid_argument("a target names a cell that is not in \"cells\"");
   }
+  for (const Json& entry : reader.list("nodes"))
+    report.nodes.push_back(node_from(entry, report.targets.size()));
+  if (report.nodes.size() > 1 && !report.is_cluster())
+    throw std::invalid_argument("it has several nodes, and no target that compares them");
+  Hostlists hostlists(report.nodes);
+  for (const Json& entry : reader.list("links")) report.links.push_back(link_from(entry, hostlists));
   for (const Json& entry : reader.list("results")) {
     report.results.push_back(result_from(entry));
+    report.results.back().nodes = hostlists.set_in(entry, "nodes");
     if (report.results.back().target >= report.targets.size())
       throw std::invalid_argument("a result names a target that is not in \"targets\"");
   }
@@ -308,12 +468,19 @@ std::string to_json(const Report& report) {
     return std::move(own.object);
   };
   if (!report.files.empty()) text += list_text("files", report.files, file_json);
-  return text + matrix_text(report) + list_text("targets", report.targets, target_json) +
-         list_text("results", report.results, result_json) + "}\n";
+  Hostlists hostlists(report.nodes);
+  return text + matrix_text(report) + cluster_text(report, hostlists) +
+         list_text("targets", report.targets, target_json) +
+         list_text("results", report.results,
+                   [&](const Result& result) { return result_json(result, hostlists); }) +
+         "}\n";
 }
 
 Report read_report(const std::string& path) {
-  const std::string text = read_text_file(path, kLargestReport);
+  return parse_report(read_text_file(path, kLargestReport), path);
+}
+
+Report parse_report(const std::string& text, const std::string& path) {
   try {
     // The parser's own callback for this takes quadratic time on long lists.
     int depth = 0;
@@ -331,6 +498,8 @@ Report read_report(const std::string& path) {
     const std::string message = error.what();
     throw Error(path + " is not valid JSON: " + message.substr(message.find("] ") + 2, 200));
   } catch (const std::invalid_argument& error) {
+    throw Error(path + " is not a numport report: " + error.what());
+  } catch (const Error& error) {
     throw Error(path + " is not a numport report: " + error.what());
   }
 }

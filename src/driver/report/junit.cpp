@@ -47,7 +47,11 @@ pugi::xml_node mark(pugi::xml_node test, const char* element, const char* counte
 }
 
 void add_result(pugi::xml_node suite, const Report& report, const Result& result) {
-  pugi::xml_node test = add_case(suite, result.check, result.seconds);
+  pugi::xml_node test = add_case(suite,
+                                 result.check + (result.nodes.empty() || result.status() == Status::pass
+                                                     ? ""
+                                                     : " on " + hostlist_of(result.nodes, report.nodes)),
+                                 result.seconds);
   const Finding* failure = nullptr;
   std::string details;
   for (const Finding& finding : result.findings) {

@@ -3,7 +3,9 @@
 #include <cstring>
 
 #include "driver/model/explanation.h"
+#include "driver/report/figures.h"
 #include "driver/report/grid.h"
+#include "driver/report/nodes.h"
 #include "driver/report/wording.h"
 #include "driver/support/quoting.h"
 #include "protocol/text.h"
@@ -45,6 +47,29 @@ std::string table_of(const Grid& grid) {
   return text;
 }
 
+std::string nodes_text(const Report& report) {
+  const Standing standing = standing_of(report);
+  std::string text = "\n" + escaped(decision_text(report, standing)) + "\n";
+  if (!standing.drain.empty()) text += "\n    " + drain_command(report, standing) + "\n";
+  if (!standing.odd.empty())
+    text += "\n" + table_row({"nodes", "status", "why"}) + table_row({"---", "---", "---"});
+  for (size_t index = 0; index < std::min(standing.odd.size(), kMostCauses); ++index) {
+    const Standing::Group& group = standing.odd[index];
+    text += table_row(
+        {escaped(brief_hostlist(group.nodes, report)), group.status, escaped(join(group.reasons, "; "))});
+  }
+  return text;
+}
+
+std::string figures_text(const Report& report) {
+  std::string text;
+  for (const FigureRow& row : figure_rows(report, false))
+    text += table_row({escaped(row.name), escaped(row.value), escaped(row.spread), escaped(row.where)});
+  return text.empty() ? ""
+                      : "\n" + table_row({"figure", "value", "spread", "of"}) +
+                            table_row({"---", "---", "---", "---"}) + text;
+}
+
 // Indented lines are shown as they are.
 std::string cause_text(const Report& report, const Cause& cause, const std::string& across) {
   const Finding& finding = *cause.example;
@@ -52,8 +77,7 @@ std::string cause_text(const Report& report, const Cause& cause, const std::stri
       "\n### " + upper_case(name_of(finding.severity)) + " " + escaped(cause.title(4)) + "\n\n";
   if (!across.empty()) text += "It " + escaped(across) + ".\n\n";
   std::vector<Detail> all = details(finding);
-  all.insert(all.begin(), {{"where", {place_text(report, report.targets[cause.result->target])}},
-                           {"found", {finding.summary}}});
+  all.insert(all.begin(), {{"where", {place_text(report, *cause.result)}}, {"found", {finding.summary}}});
   for (const Detail& detail : all) {
     for (const std::string& line : detail.lines)
       text += printed("    %-9s", &line == detail.lines.data() ? detail.name.c_str() : "") + printable(line) +
@@ -68,7 +92,9 @@ std::string to_markdown(const Report& report) {
   const std::vector<Cause> causes = causes_of(report);
   std::string text = printed("## numport: %s\n\n", verdict_word(report.verdict())) +
                      escaped(totals_text(report, causes)) + "\n";
+  if (report.is_cluster()) text += nodes_text(report);
   for (const Grid& grid : grids_of(report)) text += table_of(grid);
+  text += figures_text(report);
   const std::vector<std::string> errors = report.shortfalls();
   for (size_t index = 0; index < std::min(errors.size(), kMostErrors); ++index)
     text += "\n**Error:** " + escaped(errors[index]) + "\n";

@@ -29,8 +29,10 @@ Progress::~Progress() {
 void Progress::begin(const Report& report) {
   total_ = std::count_if(report.results.begin(), report.results.end(),
                          [](const Result& result) { return !result.finished; });
-  const std::string subject =
-      report.targets.size() == 1 ? report.targets[0].library : counted(report.targets.size(), "target");
+  if (total_ == 0) return;
+  const std::string subject = report.targets.size() == 1 && !report.targets[0].library.empty()
+                                  ? report.targets[0].library
+                                  : counted(report.targets.size(), "target");
   fprintf(stderr, "numport: %s %s at level %s on %s\n", with_commas(total_).c_str(),
           total_ == 1 ? "check" : "checks", name_of(report.level), printable(subject).c_str());
 }

@@ -5,6 +5,8 @@
 
 #include "driver/model/explanation.h"
 #include "driver/model/tally.h"
+#include "driver/report/figures.h"
+#include "driver/report/nodes.h"
 #include "driver/report/tree.h"
 #include "driver/report/wording.h"
 #include "driver/support/quoting.h"
@@ -16,6 +18,7 @@ namespace {
 constexpr size_t kCausesInFull = 3;
 constexpr size_t kCausesShown = 8;
 constexpr size_t kTargetsShown = 6;
+constexpr size_t kOddGroupsShown = 12;
 constexpr size_t kLongestBriefLine = 110;
 
 std::string line(const std::string& text) { return printable(text) + "\n"; }
@@ -41,6 +44,7 @@ std::string details_of(const Finding& finding, bool in_full) {
 }
 
 std::string where(const Report& report, const Cause& cause) {
+  if (report.is_cluster()) return " on " + brief_hostlist(cause.nodes, report);
   if (report.targets.size() == 1 || !report.cells.empty()) return "";
   std::vector<std::string> numbers;
   numbers.reserve(cause.targets.size());
@@ -58,11 +62,11 @@ std::string cause_text(const Report& report, const Cause& cause, const std::stri
     if (brief.size() > kLongestBriefLine) brief = brief.substr(0, kLongestBriefLine - 3) + "...";
     return heading + line(brief) + detail("matrix", across);
   }
-  const std::string extent = style.replayed || !report.files.empty()
-                                 ? ""
-                                 : " (" + with_commas(cause.cases) +
-                                       (cause.cases == 1 ? " case in " : " cases in ") +
-                                       counted(cause.checks, "check") + ")";
+  const std::string extent =
+      style.replayed || !report.files.empty() || report.is_cluster() || finding.kind == Kind::slow
+          ? ""
+          : " (" + with_commas(cause.cases) + (cause.cases == 1 ? " case in " : " cases in ") +
+                counted(cause.members.size(), "check") + ")";
   return heading + line(subject + extent) + detail("matrix", across) + detail("found", finding.summary) +
          details_of(finding, style.verbose);
 }
@@ -109,12 +113,57 @@ std::string cells_text(const Report& report) {
   return text;
 }
 
+std::string kinds_text(const Report& report, const Standing& standing, const SummaryStyle& style) {
+  const std::vector<Detail> kinds = kinds_of_nodes(report, standing);
+  std::string text;
+  for (size_t index = 0; index < kinds.size() && (style.verbose || index < kTargetsShown); ++index) {
+    text += line(kinds[index].name + (index == 0 ? ":" : ", alike but for:"));
+    for (const std::string& part : kinds[index].lines) text += line("     " + part);
+  }
+  return text + (style.verbose || kinds.size() <= kTargetsShown
+                     ? ""
+                     : line("... and " + counted(kinds.size() - kTargetsShown, "more kind")));
+}
+
+std::string odd_nodes_text(const Report& report, const Standing& standing, const SummaryStyle& style) {
+  std::string text;
+  for (size_t index = 0; index < standing.odd.size() && (style.verbose || index < kOddGroupsShown); ++index) {
+    const Standing::Group& group = standing.odd[index];
+    text += tag(group.status == "fail" ? "DRAIN" : "WARN", style) + " " +
+            line(brief_hostlist(group.nodes, report));
+    for (const std::string& reason : group.reasons) text += line("     " + reason);
+  }
+  if (style.verbose || standing.odd.size() <= kOddGroupsShown) return text;
+  return text + line("... and " + std::to_string(standing.odd.size() - kOddGroupsShown) +
+                     " more; --verbose, --html or --json has them all");
+}
+
+std::string figures_text(const Report& report, const SummaryStyle& style) {
+  const std::vector<FigureRow> rows = figure_rows(report, style.verbose);
+  size_t width = 0;
+  for (const FigureRow& row : rows) width = std::max(width, row.spread.size());
+  std::string text;
+  for (size_t index = 0; index < rows.size(); ++index) {
+    const FigureRow& row = rows[index];
+    const bool is_repeated = index > 0 && rows[index - 1].where == row.where;
+    text += line(printed("  %-21s %14s  %-*s", row.name.c_str(), row.value.c_str(),
+                         is_repeated ? 0 : static_cast<int>(width + 2), row.spread.c_str()) +
+                 (is_repeated ? "" : row.where));
+  }
+  return text;
+}
+
 std::string trouble_text(const Report& report, const SummaryStyle& style) {
   std::map<std::string, std::vector<std::string>> broken;
   std::map<std::string, size_t> skipped;
   std::vector<std::string> cut_short;
+  std::string doubts;
   for (const Result& result : report.results) {
     if (result.broken) broken[result.reason].push_back(result.check);
+    if (result.is_inconclusive() && !report.is_cluster())
+      doubts += line("Note: " + result.check + " is " + result.reason);
+    if (result.check == kLinkCheck && result.skipped)
+      doubts += line("Note: the links were not checked: " + result.reason);
     if (result.status() == Status::skip) ++skipped[result.reason];
     if (!result.findings.empty() && !result.reason.empty() && !result.broken)
       cut_short.push_back(result.check);
@@ -136,12 +185,15 @@ std::string trouble_text(const Report& report, const SummaryStyle& style) {
   if (!cut_short.empty())
     text += line("Note: crashes or hangs kept some cases from running, in " + short_list(cut_short, 1));
   for (const std::string& note : report.notes) text += line("Note: " + note);
-  return text;
+  return text + doubts;
 }
 
 std::string verdict_text(const Report& report, const std::vector<Cause>& causes, const SummaryStyle& style) {
   std::string text = tag(verdict_word(report.verdict()), style) + ": " + line(totals_text(report, causes));
-  if (style.replayed || !report.files.empty()) return text;
+  if (style.replayed || !report.files.empty() || report.is_cluster()) return text;
+  // Their findings have no program.
+  if (!causes.empty() && (causes[0].result->suite() == "perf" || causes[0].result->suite() == "soak"))
+    return text;
   if (report.verdict() == Verdict::fail) {
     return text +
            "Next: add --emit-c bug.c to a replay command for a program to send upstream.\n"
@@ -164,10 +216,18 @@ std::string finding_text(const Finding& finding) {
 }
 
 std::string summary_text(const Report& report, const SummaryStyle& style) {
-  const std::vector<Cause> causes = causes_of(report);
+  const std::vector<Cause> all_causes = causes_of(report);
+  const Standing standing = report.is_cluster() ? standing_of(report) : Standing();
+  // What the comparison of nodes has found is told node by node.
+  std::vector<Cause> causes;
+  std::copy_if(all_causes.begin(), all_causes.end(), std::back_inserter(causes),
+               [&](const Cause& cause) { return cause.result->suite() != "cluster"; });
   const Explainer explainer(report);
   std::string text = stack_tree(report.files, style.verbose);
-  text += report.cells.empty() ? targets_text(report, style) : cells_text(report);
+  text += report.is_cluster()    ? kinds_text(report, standing, style)
+          : report.cells.empty() ? targets_text(report, style)
+                                 : cells_text(report);
+  text += figures_text(report, style);
   for (size_t index = 0; index < causes.size() && (style.verbose || index < kCausesShown); ++index) {
     // Warnings make way for failures.
     const bool detailed = style.verbose || (index < kCausesInFull &&
@@ -177,7 +237,10 @@ std::string summary_text(const Report& report, const SummaryStyle& style) {
   if (!style.verbose && causes.size() > kCausesShown)
     text += line("... and " + std::to_string(causes.size() - kCausesShown) +
                  " more; --verbose or --json has them all");
-  return text + trouble_text(report, style) + verdict_text(report, causes, style);
+  text += odd_nodes_text(report, standing, style) + trouble_text(report, style) +
+          verdict_text(report, all_causes, style);
+  if (report.is_cluster()) text += line(decision_text(report, standing));
+  return text + (standing.drain.empty() ? "" : line("To drain: " + drain_command(report, standing)));
 }
 
 }  // namespace numport

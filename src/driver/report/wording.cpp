@@ -44,6 +44,11 @@ std::string totals_text(const Report& report, const std::vector<Cause>& causes) 
                  count == 1 ? "" : "s", report.seconds);
 }
 
+std::string place_text(const Report& report, const Result& result) {
+  const std::string place = place_text(report, report.targets[result.target]);
+  return result.nodes.empty() ? place : place + " on " + hostlist_of(result.nodes, report.nodes);
+}
+
 std::string place_text(const Report& report, const Target& target) {
   return target.label() + (target.cell < 0 ? "" : " [" + report.cells[target.cell].name() + "]");
 }

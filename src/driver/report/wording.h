@@ -19,5 +19,7 @@ const char* verdict_word(Verdict verdict);
 std::string totals_text(const Report& report, const std::vector<Cause>& causes);
 // Its label, and its cell's name if it has one.
 std::string place_text(const Report& report, const Target& target);
+// Likewise, with the nodes of a cluster's result.
+std::string place_text(const Report& report, const Result& result);
 
 }  // namespace numport

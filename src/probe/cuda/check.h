@@ -28,6 +28,7 @@ class Session {
   const Request& request;
   blas::Library& blas;
   const LibraryFacts& facts;
+  std::vector<Figure> figures;  // of the current case
   bool used = false;
   bool spoilt = false;  // a fault stays with a process
 
@@ -73,6 +74,7 @@ void add_cublas_checks(std::vector<Check>& checks);
 void add_peer_checks(std::vector<Check>& checks);
 void add_thread_checks(std::vector<Check>& checks);
 void add_nccl_checks(std::vector<Check>& checks);
+void add_speed_checks(std::vector<Check>& checks);
 
 // Gives a check a knob `words` in slot 0, with lengths from one word to megabytes.
 constexpr int kWords = 0;

@@ -15,7 +15,7 @@ const std::vector<Check>& all_checks() {
   static const std::vector<Check> all = [] {
     std::vector<Check> checks;
     for (const auto add : {add_device_checks, add_cublas_checks, add_thread_checks, add_nccl_checks,
-                           add_peer_checks, add_load_orders})
+                           add_peer_checks, add_load_orders, add_speed_checks})
       add(checks);
     return checks;
   }();
@@ -70,6 +70,7 @@ class CudaCases : public Cases {
     const uint64_t start = arch::ticks();
     std::vector<Failure> failures;
     session_.used = true;
+    session_.figures.clear();
     session_.spoilt = definition_.needs_fresh_process;
     try {
       definition_.run(trial(settings));
@@ -78,6 +79,7 @@ class CudaCases : public Cases {
       failures.push_back(fault.failure());
     }
     library_ticks += arch::ticks() - start;
+    figures = session_.figures;
     ++record().calls;
     return failures;
   }
@@ -110,7 +112,7 @@ class CudaSuite : public Suite {
   }
 
   std::unique_ptr<Cases> open(const std::string& id) override {
-    if (!starts_with(id, "cuda/")) return nullptr;
+    if (subject_of(id) != Subject::cuda) return nullptr;
     for (const Check& check : all_checks()) {
       if (check.info.id == without_suffix(id))
         return std::unique_ptr<Cases>(new CudaCases(session_, check, id));

@@ -15,6 +15,7 @@ class MpiBackend : public collectives::Backend {
   void start(ThreadLevel level);
   void finish();
   LibraryFacts inspect() const;
+  const Library& library() const { return library_; }
 
   std::string obstacle(const collectives::Call& call) override;
   std::string objection(const collectives::Call& call) const override;

@@ -61,10 +61,14 @@ std::vector<char> Library::packed(const std::vector<Handle>& handles) const {
   return bytes;
 }
 
+void* Library::function(const std::string& routine) const {
+  void* address = find(routine);
+  if (address == nullptr) throw collectives::Refusal("the library does not export " + routine);
+  return address;
+}
+
 int Library::try_call(const std::string& routine, const std::vector<Word>& arguments) const {
-  void* function = find(routine);
-  if (function == nullptr) throw collectives::Refusal("the library does not export " + routine);
-  return static_cast<int>(call_function(function, arguments));
+  return static_cast<int>(call_function(function(routine), arguments));
 }
 
 void Library::call(const std::string& routine, const std::vector<Word>& arguments) const {

@@ -32,6 +32,8 @@ class Library {
   // As an array of the library's own type.
   std::vector<char> packed(const std::vector<Handle>& handles) const;
 
+  // Throws Refusal if it is not exported.
+  void* function(const std::string& routine) const;
   int try_call(const std::string& routine, const std::vector<Word>& arguments) const;
   // These throw Refusal.
   void call(const std::string& routine, const std::vector<Word>& arguments) const;

@@ -3,6 +3,7 @@
 #include "probe/collectives/training.h"
 #include "probe/mpi/checks.h"
 #include "probe/mpi/device_backend.h"
+#include "probe/mpi/world_checks.h"
 #include "protocol/text.h"
 
 namespace numport {
@@ -32,6 +33,7 @@ class MpiSuite : public RankSuite {
     list.push_back(training_check(kTrainingCheck, "MPI_Iallreduce"));
     list.push_back(training_check(kBindingCheck, "MPI_Init"));
     list.back().description = "the launcher's own binding leaves a rank's BLAS threads more than one core";
+    add_world_checks(list);
     return list;
   }
 
@@ -40,7 +42,7 @@ class MpiSuite : public RankSuite {
     if (id == kTrainingCheck || id == kBindingCheck)
       return open_training(job_, backend_, blas_, id, id == kBindingCheck);
     const CallCheck* found = find_check(id);
-    if (found == nullptr) return nullptr;
+    if (found == nullptr) return open_world_check(job_, backend_.library(), id);
     CallCheck check = *found;
     if (job_.request.task == Task::emit && starts_with(id, kCudaAwarePrefix))
       throw std::invalid_argument("the cuda suite's cases cannot be written as programs");
@@ -58,7 +60,7 @@ class MpiSuite : public RankSuite {
     const CallCheck* check = find_check(id);
     if (starts_with(id, kCudaAwarePrefix)) backend_.use_device(job_.request, job_.crew.rank());
     if (check != nullptr) return backend_.start(check->info.process == kThreadsProcess ? kMultiple : kSingle);
-    backend_.start(id.empty() ? kMultiple : kFunneled);
+    backend_.start(id.empty() ? kMultiple : starts_with(id, "perf/") ? kSingle : kFunneled);
   }
 
   void finish() override { backend_.finish(); }

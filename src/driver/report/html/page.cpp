@@ -4,8 +4,10 @@
 #include <sstream>
 
 #include "driver/model/explanation.h"
+#include "driver/report/figures.h"
 #include "driver/report/grid.h"
 #include "driver/report/html/element.h"
+#include "driver/report/html/node_map.h"
 #include "driver/report/html/plots.h"
 #include "driver/report/wording.h"
 #include "protocol/text.h"
@@ -15,14 +17,14 @@ namespace {
 
 constexpr const char* kBodyMark = "<!-- report -->";
 
-using Node = pugi::xml_node;
+using Element = pugi::xml_node;
 
-void add_badge(Node parent, const std::string& status, const std::string& text) {
+void add_badge(Element parent, const std::string& status, const std::string& text) {
   add_element(parent, "span", {{"class", "badge " + status}}, text);
 }
 
-void add_heading(Node body, const Report& report, const std::vector<Cause>& causes) {
-  const Node title = add_element(body, "h1");
+void add_heading(Element body, const Report& report, const std::vector<Cause>& causes) {
+  const Element title = add_element(body, "h1");
   add_element(title, "span", {}, "numport");
   add_badge(title, name_of(report.verdict()), verdict_word(report.verdict()));
   add_element(body, "p", {}, totals_text(report, causes));
@@ -31,19 +33,19 @@ void add_heading(Node body, const Report& report, const std::vector<Cause>& caus
                   report.version + ", " + report.started);
 }
 
-void add_grid(Node body, const Grid& grid) {
-  const Node table =
+void add_grid(Element body, const Grid& grid) {
+  const Element table =
       add_element(add_element(body, "div", {{"class", "scroll"}}), "table", {{"class", "grid"}});
-  const Node top = add_element(table, "tr");
+  const Element top = add_element(table, "tr");
   for (const std::string& name : grid.heading_names) add_element(top, "th", {{"class", "quiet"}}, name);
   for (const std::string& name : grid.columns) add_element(top, "th", {}, name);
   for (const Grid::Row& row : grid.rows) {
-    const Node line = add_element(table, "tr");
+    const Element line = add_element(table, "tr");
     for (const std::string& heading : row.headings) add_element(line, "th", {{"scope", "row"}}, heading);
     for (const Square& square : row.squares) {
-      const Node place = add_element(line, "td");
+      const Element place = add_element(line, "td");
       if (square.key.empty()) continue;
-      const Node button = add_element(
+      const Element button = add_element(
           place, "button",
           {{"class", square.tally.status()}, {"data-square", square.key}, {"title", square.name}});
       add_element(button, "b", {}, square.tally.status());
@@ -53,7 +55,22 @@ void add_grid(Node body, const Grid& grid) {
   }
 }
 
-void add_trouble(Node body, const Report& report) {
+void add_figures(Element body, const Report& report) {
+  const std::vector<FigureRow> rows = figure_rows(report, true);
+  if (rows.empty()) return;
+  add_element(body, "h2", {}, "Speed");
+  const Element table =
+      add_element(add_element(body, "div", {{"class", "scroll"}}), "table", {{"class", "rows figures"}});
+  for (const FigureRow& row : rows) {
+    const Element line = add_element(table, "tr");
+    add_element(line, "th", {{"scope", "row"}}, row.name);
+    add_element(line, "td", {}, row.value);
+    for (const std::string& text : {row.spread, row.where})
+      add_element(line, "td", {{"class", "quiet"}}, text);
+  }
+}
+
+void add_trouble(Element body, const Report& report) {
   std::map<std::string, size_t> broken;
   std::map<std::string, size_t> skipped;
   for (const Result& result : report.results) {
@@ -65,16 +82,16 @@ void add_trouble(Node body, const Report& report) {
     add_element(body, "p", {{"class", "problem"}}, counted(count, "check") + " could not run: " + reason);
   for (const std::string& note : report.notes) add_element(body, "p", {{"class", "quiet"}}, "Note: " + note);
   if (skipped.empty()) return;
-  const Node folded = add_element(body, "details", {{"class", "quiet"}});
+  const Element folded = add_element(body, "details", {{"class", "quiet"}});
   add_element(folded, "summary", {}, "Why checks were skipped");
   for (const auto& [reason, count] : skipped)
     add_element(folded, "div", {}, counted(count, "check") + ": " + reason);
 }
 
-void add_filters(Node body, const std::vector<Cause>& causes) {
-  const Node form = add_element(body, "form", {{"id", "filters"}});
+void add_filters(Element body, const std::vector<Cause>& causes) {
+  const Element form = add_element(body, "form", {{"id", "filters"}});
   const auto add_choice = [&](const char* name, const std::set<std::string>& values) {
-    const Node select = add_element(form, "select", {{"name", name}, {"aria-label", name}});
+    const Element select = add_element(form, "select", {{"name", name}, {"aria-label", name}});
     add_element(select, "option", {{"value", ""}}, std::string("any ") + name);
     for (const std::string& value : values) add_element(select, "option", {}, value);
   };
@@ -93,32 +110,32 @@ void add_filters(Node body, const std::vector<Cause>& causes) {
 
 const char* status_of(const Finding& finding) { return finding.known ? "known" : name_of(finding.severity); }
 
-void add_finding(Node article, const Report& report, const Result& result, const Finding& finding) {
-  const Node folded = add_element(article, "details",
-                                  {{"class", "finding"},
-                                   {"data-status", status_of(finding)},
-                                   {"data-kind", name_of(finding.kind)},
-                                   {"data-suite", result.suite()},
-                                   {"data-square", square_key(report, result)}});
-  const Node summary = add_element(folded, "summary");
+void add_finding(Element article, const Report& report, const Result& result, const Finding& finding) {
+  const Element folded = add_element(article, "details",
+                                     {{"class", "finding"},
+                                      {"data-status", status_of(finding)},
+                                      {"data-kind", name_of(finding.kind)},
+                                      {"data-suite", result.suite()},
+                                      {"data-square", square_key(report, result)}});
+  const Element summary = add_element(folded, "summary");
   add_element(summary, "code", {}, result.check);
   add_element(summary, "span", {}, finding.summary);
-  const Node list = add_element(folded, "dl");
+  const Element list = add_element(folded, "dl");
   const Target& target = report.targets[result.target];
   std::vector<Detail> all = details(finding);
   all.insert(all.begin(),
-             {"where", {place_text(report, target), "probe built by " + target.platform.compiler}});
+             {"where", {place_text(report, result), "probe built by " + target.platform.compiler}});
   if (target.platform.compiler.empty()) all[0].lines.pop_back();
   for (const Detail& detail : all) {
     add_element(list, "dt", {}, detail.name);
-    const Node lines = add_element(list, "dd", {{"data-name", detail.name}});
+    const Element lines = add_element(list, "dd", {{"data-name", detail.name}});
     for (const std::string& line : detail.lines) add_element(lines, "div", {}, line);
   }
 }
 
-void add_cause(Node body, const Report& report, const Cause& cause, const std::string& across) {
-  const Node article = add_element(body, "article");
-  const Node title = add_element(article, "h3");
+void add_cause(Element body, const Report& report, const Cause& cause, const std::string& across) {
+  const Element article = add_element(body, "article");
+  const Element title = add_element(article, "h3");
   add_badge(title, status_of(*cause.example), status_of(*cause.example));
   add_element(title, "span", {}, cause.title(4));
   if (!across.empty()) add_element(article, "p", {{"class", "across"}}, "It " + across + ".");
@@ -132,12 +149,15 @@ void add_cause(Node body, const Report& report, const Cause& cause, const std::s
 
 std::string to_html(const Report& report) {
   pugi::xml_document document;
-  const Node body = add_element(document, "main");
+  const Element body = add_element(document, "main");
   std::vector<Cause> causes = causes_of(report);
   add_heading(body, report, causes);
+  if (report.is_cluster()) add_node_map(body, report);
   for (const Grid& grid : grids_of(report)) add_grid(body, grid);
   add_trouble(body, report);
-  add_plots(add_element(body, "section", {{"class", "plots"}}), report);
+  add_figures(body, report);
+  // A merged result has the curve of one node only.
+  if (!report.is_cluster()) add_plots(add_element(body, "section", {{"class", "plots"}}), report);
 
   for (const Cause& known : causes_of(report, true)) causes.push_back(known);
   add_element(body, "h2", {}, causes.empty() ? "No findings" : "Findings");

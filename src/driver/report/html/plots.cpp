@@ -143,14 +143,18 @@ void add_plots(pugi::xml_node parent, const Report& report) {
     add_plot(first, errors, powers(1, 4, longest), powers(0.001, 10, std::clamp(worst, 1.0, 1000.0)),
              "terms in a sum", "error / bound");
   }
-  const Series speeds = series_of(report, [](const Result& result, const Target& target) {
-    return result.check == kScalingCheck && !target.platform.is_emulated();
-  });
+  const Series measured =
+      series_of(report, [](const Result& result, const Target&) { return result.check == kThreadGainCheck; });
+  const Series speeds =
+      !measured.empty() ? measured : series_of(report, [](const Result& result, const Target& target) {
+        return result.check == kScalingCheck && !target.platform.is_emulated();
+      });
   const pugi::xml_node second = add_figure(
       parent, "Thread scaling",
-      speeds.empty() ? "threads/sweep/dgemm-scaling has not run natively, and QEMU has no real timing."
-                     : "The fastest call of one small dgemm. Other checks shared the cores, unless the run "
-                       "had --jobs 1.");
+      !measured.empty() ? "The median rate of a large dgemm, with nothing else running."
+      : speeds.empty()  ? "threads/sweep/dgemm-scaling has not run natively, and QEMU has no real timing."
+                       : "The fastest call of one small dgemm. Other checks shared the cores, unless the run "
+                         "had --jobs 1.");
   if (!speeds.empty()) {
     const auto [threads, fastest] = extent_of(speeds);
     add_plot(second, speeds, steps(1, threads, 1), steps(0, fastest, 0.1), "threads", "GFLOP/s");

@@ -4,6 +4,7 @@
 
 #include "probe/core/bits.h"
 #include "probe/cuda/check.h"
+#include "probe/cuda/exact_product.h"
 #include "protocol/text.h"
 
 namespace numport {
@@ -80,12 +81,6 @@ class Matrix {
   std::vector<char> bytes_;
 };
 
-Handle handle_for(const Library& cublas, int device) {
-  static std::map<int, Handle> handles;
-  if (handles.count(device) == 0) handles[device] = cublas.make("cublasCreate_v2", {});
-  return handles[device];
-}
-
 // C = A B - C.
 void multiply(const Trial& trial, const Precision& precision) {
   const Library& cublas = trial.session.library("cublas");
@@ -105,7 +100,7 @@ void multiply(const Trial& trial, const Precision& precision) {
   {
     const Starting starting;  // it loads each kernel when it is first used
     cublas.call("cublasGemmEx",
-                {handle_for(cublas, trial.device), trial[kTransA], trial[kTransB], m, n, k,
+                {cublas_handle(cublas, trial.device), trial[kTransA], trial[kTransB], m, n, k,
                  wide ? Word(doubles) : Word(floats), a.memory.address, precision.data_type,
                  trial[kTransA] != 0 ? k : m, b.memory.address, precision.data_type,
                  trial[kTransB] != 0 ? n : k, wide ? Word(doubles + 1) : Word(floats + 1), c.memory.address,
@@ -152,13 +147,7 @@ void add_cublas_checks(std::vector<Check>& checks) {
     check.knobs.add_choice("transb", kTransB, {"N", "T"});
     check.knobs.add_choice("data", kFull, {"small", "full"});
     check.knobs.add_integer("seed", kSeed, 0, 999999, 0);
-    check.obstacle = [](const Trial& trial) {
-      const Starting starting;
-      int major = 0;
-      trial.session.used = true;
-      trial.session.library("cublas").try_call("cublasGetProperty", {0, &major});
-      return major < 11 ? "cuBLAS is older than 11" : "";
-    };
+    check.obstacle = obstacle_to_cublas;
     check.draw = [](const Session&, int64_t number, Random& random, Settings& settings) {
       // Tensor cores like multiples of 8.
       for (const int slot : {kM, kN, kK})

@@ -1,0 +1,35 @@
+#include "driver/cli/checkpoint.h"
+
+#include "driver/report/json.h"
+#include "driver/support/error.h"
+#include "driver/support/files.h"
+#include "driver/support/quoting.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace {
+
+bool is_regular(const std::string& path) {
+  return !path.empty() && !starts_with(path, "/dev/std") && !starts_with(path, "/dev/fd/") &&
+         !fs::is_other(path);
+}
+
+}  // namespace
+
+void Checkpoint::save(const std::function<Report()>& report) {
+  const auto before = std::chrono::steady_clock::now();
+  if (before < next_ || !is_regular(path_)) return;
+  try {
+    write_file(path_, to_json(report()));
+  } catch (const Error& error) {
+    fprintf(stderr, "numport: %s\n", printable(error.what()).c_str());
+  }
+  next_ = before + 10 * (std::chrono::steady_clock::now() - before);
+}
+
+std::optional<Report> Checkpoint::earlier() const {
+  if (!is_regular(path_)) throw Error("--resume needs --json FILE, the report to go on with");
+  return is_present(path_) ? std::optional(read_report(path_)) : std::nullopt;
+}
+
+}  // namespace numport

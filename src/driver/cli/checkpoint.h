@@ -1,0 +1,27 @@
+// Keeps the JSON report on disk current during long work.
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <optional>
+
+#include "driver/cli/commands.h"
+#include "driver/model/report.h"
+
+namespace numport {
+
+class Checkpoint {
+ public:
+  explicit Checkpoint(const OutputOptions& output) : path_(output.json) {}
+
+  // Saving takes at most a tenth of the time. A failure to save is told, and the work goes on.
+  void save(const std::function<Report()>& report);
+  // What --resume goes on with, if it is there. Throws Error.
+  std::optional<Report> earlier() const;
+
+ private:
+  const std::string path_;
+  std::chrono::steady_clock::time_point next_;
+};
+
+}  // namespace numport

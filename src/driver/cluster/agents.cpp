@@ -1,0 +1,121 @@
+#include "driver/cluster/agents.h"
+
+#include <cstdlib>
+
+#include "driver/cluster/identity.h"
+#include "driver/cluster/relay.h"
+#include "driver/diagnose/findings.h"
+#include "driver/discover/mpi.h"
+#include "driver/discover/platform.h"
+#include "driver/execute/inspect.h"
+#include "driver/execute/run.h"
+#include "driver/launch/probe.h"
+#include "driver/launch/requests.h"
+#include "driver/report/json.h"
+#include "driver/support/error.h"
+#include "driver/support/files.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace {
+
+constexpr double kPatienceOfRanks = 30;
+
+// The node's own MPI jobs must not take themselves for part of the job that started this process.
+void leave_launchers_job() {
+  for (const auto& variable : inherited_variables({}, {"PMI_",
+                                                       "PMIX_",
+                                                       "PRTE_",
+                                                       "HYDI_",
+                                                       "OMPI_COMM_",
+                                                       "OMPI_UNIVERSE",
+                                                       "OMPI_MCA_orte_",
+                                                       "OMPI_MCA_ess",
+                                                       "OMPI_MCA_pmix",
+                                                       "OMPI_MCA_plm",
+                                                       "OMPI_MCA_rmaps",
+                                                       "OMPI_MCA_hwloc",
+                                                       "OMPI_MCA_initial_wdir",
+                                                       "OMPI_MCA_mpi_oversubscribe",
+                                                       "OMPI_MCA_shmem_RUNTIME",
+                                                       "OMPI_MCA_num_procs",
+                                                       "OMPI_MCA_cpu_type",
+                                                       "MPIR_CVAR_CH3_INTERFACE_HOSTNAME",
+                                                       "MPI_LOCAL",
+                                                       "SLURM_JOBID",
+                                                       "SLURM_JOB_ID",
+                                                       "SLURM_NODELIST",
+                                                       "SLURM_STEP",
+                                                       "SLURM_PMI",
+                                                       "SLURM_MPI_TYPE"}))
+    unsetenv(variable.first.c_str());
+}
+
+// Slurm numbers ranks in its own order of the nodes.
+std::string own_name(const std::vector<std::string>& nodes) {
+  for (const char* variable : {"OMPI_COMM_WORLD_RANK", "PMI_RANK"}) {
+    const std::string rank = environment_value(variable);
+    const bool by_srun =
+        contains(nodes, environment_value("SLURMD_NODENAME")) && rank == environment_value("SLURM_PROCID");
+    if (!rank.empty() && !by_srun) return nodes.at(std::stoul(rank));
+  }
+  return environment_value("SLURMD_NODENAME");
+}
+
+Result take_part(const RunOptions& options, const std::string& check, int ranks, Target& target) {
+  target.subject = Subject::mpi;
+  target.platform = native_platform(options.targets.toolchain);
+  target.mpi = resolve_mpi(options.targets.mpis.at(0)).at(0);
+  target.library = target.mpi.library;
+  target.environment = options.targets.environment;
+  Request request = request_for(Task::replay, target, "cluster");
+  request.case_id = check;
+  request.level = options.selection.level;
+  request.ranks = 0;
+  request.world_size = ranks;
+  const Outcome outcome =
+      run_probe(target, request, {options.timeout > 0 ? options.timeout : kPatienceOfRanks});
+  if (outcome.ending == Ending::error) throw Error(outcome.error);
+  if (outcome.ending == Ending::interrupted) throw Error("interrupted");
+  if (outcome.is_fatal() && outcome.last.step == kLoadStep)
+    throw Error("MPI_Init " + std::string(outcome.ending == Ending::hung ? "hangs" : "fails") +
+                (outcome.output.empty() ? "" : ": " + condensed(outcome.output)));
+  Result result;
+  result.check = check;
+  result.findings = findings_in(outcome, target);
+  if (const Event* totals = outcome.find(EventType::totals)) result.add(totals->totals);
+  return result;
+}
+
+}  // namespace
+
+void serve_as_node(const RunOptions& options, bool roll_call) {
+  leave_launchers_job();
+  Relay relay(options.node);
+  RunObserver observer = {[&](const Report&) { relay.note_progress(); },
+                          [&](Result&) { relay.note_progress(); },
+                          [&](const Report&, double) { relay.note_progress(); }};
+  Report report = new_report(options);
+  try {
+    if (!roll_call) report = run_checks(options, observer);
+  } catch (const Error& error) {
+    report.errors = {error.what()};
+  }
+  sign_as_node(report, options.node);
+  relay.answer(to_json(report));
+}
+
+void serve_as_rank(const RunOptions& options, const std::string& check,
+                   const std::vector<std::string>& nodes) {
+  const Relay relay(own_name(nodes));
+  Report report = new_report(options);
+  try {
+    report.results = {
+        take_part(options, check, static_cast<int>(nodes.size()), report.targets.emplace_back())};
+  } catch (const Error& error) {
+    report.errors = {error.what()};
+  }
+  relay.answer(to_json(report));
+}
+
+}  // namespace numport

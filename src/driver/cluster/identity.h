@@ -1,0 +1,11 @@
+// What this machine has that an identical node would have too.
+#pragma once
+
+#include "driver/model/report.h"
+
+namespace numport {
+
+// Makes the report that of a node with this name.
+void sign_as_node(Report& report, const std::string& name);
+
+}  // namespace numport

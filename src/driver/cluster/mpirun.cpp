@@ -1,0 +1,53 @@
+#include "driver/cluster/launcher.h"
+
+#include "driver/support/error.h"
+#include "driver/support/files.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace {
+
+class Mpirun : public Launcher {
+ public:
+  Mpirun(const ClusterOptions& options, MpiInstallation mpi)
+      : arguments_(options.launcher_arguments), mpi_(std::move(mpi)) {}
+
+  Environment reserve(const Words&, double) override { return {}; }
+  Command on_node(const std::string& node, const Words& program) const override {
+    return command({node}, program);
+  }
+  Command across(const Words& nodes, const MpiInstallation&, const Words& program) override {
+    return command(nodes, program);
+  }
+
+ private:
+  Command command(const Words& nodes, const Words& program) const {
+    Words words = {mpi_.launcher, "-n", std::to_string(nodes.size())};
+    if (mpi_.is_open_mpi) {
+      words.insert(words.end(), {"--allow-run-as-root", "--host", join(nodes, ","), "--map-by", "node",
+                                 "--bind-to", "none"});
+      // MPICH passes every variable on, and Open MPI only its own.
+      for (const char* name : {"PATH", "LD_LIBRARY_PATH"}) {
+        if (!environment_value(name).empty()) words.insert(words.end(), {"-x", name});
+      }
+    } else {
+      words.insert(words.begin() + 1, {"-hosts", join(nodes, ","), "-ppn", "1"});
+    }
+    words.insert(words.begin() + 1, arguments_.begin(), arguments_.end());
+    words.insert(words.end(), program.begin(), program.end());
+    return {words, {}, {}};
+  }
+
+  const Words arguments_;
+  const MpiInstallation mpi_;
+};
+
+}  // namespace
+
+std::unique_ptr<Launcher> mpirun_launcher(const ClusterOptions& options, const MpiInstallation& mpi) {
+  if (mpi.launcher.empty())
+    throw Error("--launcher mpirun needs an MPI: put its mpirun on PATH, or name its prefix with --mpi");
+  return std::make_unique<Mpirun>(options, mpi);
+}
+
+}  // namespace numport

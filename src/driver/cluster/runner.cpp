@@ -1,0 +1,265 @@
+#include "driver/cluster/runner.h"
+
+#include <algorithm>
+#include <set>
+
+#include "driver/cluster/errands.h"
+#include "driver/cluster/hostfile.h"
+#include "driver/cluster/links.h"
+#include "driver/discover/mpi.h"
+#include "driver/discover/own_files.h"
+#include "driver/execute/inspect.h"
+#include "driver/execute/run.h"
+#include "driver/model/oddities.h"
+#include "driver/model/peers.h"
+#include "driver/plan/selection.h"
+#include "driver/report/json.h"
+#include "driver/support/error.h"
+#include "driver/support/files.h"
+#include "driver/support/hostlist.h"
+#include "driver/support/interrupt.h"
+#include "driver/support/quoting.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace {
+
+constexpr const char* kRollCall = "roll call";
+constexpr int kMostRepeats = 2;
+constexpr double kSecondsToReserve[] = {3600, 2 * 3600, 8 * 3600};
+
+std::vector<std::string> names_in(const ClusterOptions& cluster) {
+  if (!cluster.nodes.empty() && !cluster.hostfile.empty())
+    throw Error("give --nodes or --hostfile, not both");
+  if (!cluster.nodes.empty()) return cluster.nodes;
+  if (!cluster.hostfile.empty()) return read_hostfile(cluster.hostfile);
+  std::vector<std::string> allocated = expand_hostlist(environment_value("SLURM_JOB_NODELIST"));
+  if (allocated.empty())
+    throw Error("--launcher needs --nodes LIST or --hostfile FILE, unless it runs inside a Slurm allocation");
+  return allocated;
+}
+
+MpiInstallation mpi_of(const TargetOptions& targets) {
+  const std::vector<MpiInstallation> found =
+      targets.mpis.empty() ? installed_mpi("") : resolve_mpi(targets.mpis[0]);
+  return found.empty() ? MpiInstallation() : found[0];
+}
+
+// The nodes that were noisy, or slower than their peers.
+std::vector<size_t> doubtful_among(const std::map<size_t, Report>& parts, ClusterMerger trial) {
+  std::set<size_t> doubtful;
+  for (const auto& [node, part] : parts) {
+    trial.add(part);
+    if (std::any_of(part.results.begin(), part.results.end(),
+                    [](const Result& result) { return result.is_inconclusive(); }))
+      doubtful.insert(node);
+  }
+  for (const PeerGroup& group : peer_groups(trial.whole)) {
+    for (const auto& [node, measured] : group.members) {
+      if (parts.count(node) > 0 && is_outlier(measured->figure, group.usual().value)) doubtful.insert(node);
+    }
+  }
+  return {doubtful.begin(), doubtful.end()};
+}
+
+// Noise and bad luck only ever slow a node, so each check keeps its better measurement.
+void take_better(Report& earlier, const Report& later) {
+  for (size_t index = 0; index < earlier.results.size() && later.results.size() == earlier.results.size();
+       ++index) {
+    Result& own = earlier.results[index];
+    const Result& other = later.results[index];
+    if (own.figures.empty() || other.is_inconclusive()) continue;
+    if (own.is_inconclusive() || other.figures.size() != own.figures.size()) own = other;
+    for (size_t place = 0; place < own.figures.size(); ++place) {
+      Figure& figure = own.figures[place];
+      if (quantity_of(figure.name).is_worse(figure.value, other.figures[place].value))
+        figure = other.figures[place];
+    }
+  }
+  if (later.errors.empty()) earlier.errors.clear();
+}
+
+}  // namespace
+
+ClusterRunner::ClusterRunner(const RunOptions& options, const ClusterOptions& cluster,
+                             std::function<void()> on_change)
+    : options_(options),
+      cluster_(cluster),
+      on_change_(std::move(on_change)),
+      stages_(stages_of(options)),
+      program_(own_prefix() / "bin/numport") {
+  // A mistake in a filter should not wait for an allocation.
+  const std::vector<CheckInfo> checks = list_checks(options.targets);
+  for (const Stage& stage : stages_) checks_to_run(checks, stage.options);
+  merger_.whole = new_report(options);
+  merger_.whole.launch = "--launcher " + cluster.launcher;
+  for (const std::string& flag : flags_of(options)) merger_.whole.launch += " " + shell_word(flag);
+  for (const std::string& name : names_in(cluster)) merger_.add_node(name);
+  if (checks_links(options) || cluster.launcher == "mpirun") mpi_ = mpi_of(options.targets);
+  launcher_ = cluster.launcher == "slurm" ? slurm_launcher(cluster) : mpirun_launcher(cluster, mpi_);
+}
+
+void ClusterRunner::resume_from(const Report& earlier, const std::string& path) {
+  if (earlier.launch.empty())
+    throw Error("--resume cannot go on with " + path + ": it is not the report of a run with --launcher");
+  if (earlier.launch != merger_.whole.launch || earlier.version != NUMPORT_VERSION)
+    throw Error("--resume cannot go on with " + path + ": it was made by numport " + earlier.version +
+                " with " + earlier.launch);
+  std::set<std::string> names;
+  for (const Node& node : nodes_) names.insert(node.name);
+  for (const Node& node : earlier.nodes) {
+    if (names.count(node.name) == 0)
+      throw Error("--resume would lose " + node.name + ", which is in " + path + " but not among the nodes");
+  }
+  std::vector<bool> is_spoilt(earlier.nodes.size());
+  for (const Result& result : earlier.results) {
+    for (const size_t node :
+         result.broken&& result.suite() != "cluster" ? result.nodes.indexes() : std::vector<size_t>())
+      is_spoilt[node] = true;
+  }
+  merger_.add(earlier, [&](size_t node) { return !is_spoilt[node] && earlier.nodes[node].errors.empty(); });
+  merger_.whole.strict = options_.strict;
+  for (Node& node : nodes_) {
+    node.state = Node::State::pending;
+    node.reason.clear();
+  }
+  std::vector<Link>& links = merger_.whole.links;
+  const auto is_missing = [](const Link& link) { return !link.error.empty() || !link.skip_reason.empty(); };
+  links.erase(std::remove_if(links.begin(), links.end(), is_missing), links.end());
+}
+
+void ClusterRunner::tell(const std::string& news) const {
+  fprintf(stderr, "numport: %s\n", printable(news).c_str());
+  on_change_();
+}
+
+bool ClusterRunner::needs(size_t node, const Stage& stage) const {
+  return !nodes_[node].is_lost() && !contains(nodes_[node].stages, stage.name);
+}
+
+// A node that has done its own checks is still wanted as a partner.
+void ClusterRunner::reserve() {
+  std::vector<std::string> names;
+  bool has_gaps = checks_links(options_) &&
+                  (merger_.whole.links.empty() || merger_.whole.links.back().check != kFabricCheck);
+  for (size_t node = 0; node < nodes_.size(); ++node) {
+    const bool has_work =
+        std::any_of(stages_.begin(), stages_.end(), [&](const Stage& stage) { return needs(node, stage); });
+    if (has_work || checks_links(options_)) names.push_back(nodes_[node].name);
+    has_gaps |= has_work;
+  }
+  has_finished_ = !has_gaps;
+  if (has_finished_) return;
+  const double seconds =
+      kSecondsToReserve[static_cast<int>(options_.selection.level)] + options_.soak_seconds;
+  for (const auto& [name, reason] : launcher_->reserve(names, seconds)) {
+    Node& node = nodes_[merger_.add_node(name)];
+    node.state = Node::State::absent;
+    node.reason = reason;
+  }
+}
+
+void ClusterRunner::visit(const std::vector<size_t>& nodes, const Stage& stage,
+                          const std::function<void(size_t, Report)>& take) {
+  std::vector<Errand> errands;
+  const std::vector<std::string> flags =
+      stage.name == kRollCall ? std::vector<std::string>{"--roll-call"} : flags_of(stage.options);
+  for (const size_t node : nodes) {
+    std::vector<std::string> words = {program_, "node-agent", "--node", nodes_[node].name};
+    words.insert(words.end(), flags.begin(), flags.end());
+    if (cluster_.jobs > 0) words.insert(words.end(), {"--jobs", std::to_string(cluster_.jobs)});
+    errands.push_back({launcher_->on_node(nodes_[node].name, words), {}});
+    if (stage.is_timed && !nodes_[node].machine.empty()) errands.back().machines = {nodes_[node].machine};
+  }
+  run_errands(errands, cluster_.silence, [&](size_t index, const ErrandEnd& end) {
+    Node& node = nodes_[nodes[index]];
+    const auto lose = [&](Node::State state, const std::string& reason) {
+      node.state = state;
+      node.reason = reason;
+      tell(node.name + " is lost: " + reason);
+    };
+    if (end.relayed.answers.count(node.name) == 0) {
+      const bool has_begun = end.relayed.has_started || stage.name != kRollCall;
+      return lose(
+          !has_begun        ? Node::State::absent
+          : end.fell_silent ? Node::State::hung
+                            : Node::State::died,
+          (has_begun ? "in the " + stage.name + " stage, " : "") +
+              (end.fell_silent ? printed("it was silent for %g s", cluster_.silence) : end.last_words));
+    }
+    try {
+      Report part = parse_report(end.relayed.answers.at(node.name), "its answer");
+      if (part.nodes.size() != 1) throw Error("its answer is not a node's report");
+      if (part.interrupted)
+        return lose(Node::State::died, "in the " + stage.name + " stage, it was told to stop");
+      if (part.results.empty() && !part.errors.empty()) throw Error(part.errors[0]);
+      part.nodes[0].state = Node::State::pending;
+      if (stage.name != kRollCall) part.nodes[0].stages = {stage.name};
+      take(nodes[index], std::move(part));
+    } catch (const Error& error) {
+      lose(Node::State::refused, error.what());
+    }
+  });
+}
+
+void ClusterRunner::keep(size_t node, const Report& part) {
+  const Node before = nodes_[node];
+  merger_.add(part);
+  if (before.is_lost())
+    std::tie(nodes_[node].state, nodes_[node].reason) = std::tie(before.state, before.reason);
+  on_change_();
+}
+
+void ClusterRunner::run_stage(const Stage& stage) {
+  std::vector<size_t> nodes;
+  for (size_t node = 0; node < nodes_.size(); ++node) {
+    const auto is_needed = [&](const Stage& own) { return needs(node, own); };
+    if (needs(node, stage) && std::any_of(stages_.begin(), stages_.end(), is_needed)) nodes.push_back(node);
+  }
+  if (nodes.empty() || is_interrupted()) return;
+  tell(stage.name + " on " + counted(nodes.size(), "node"));
+  if (!stage.is_timed) return visit(nodes, stage, [&](size_t node, const Report& part) { keep(node, part); });
+
+  Parts parts;
+  visit(nodes, stage, [&](size_t node, Report part) { parts[node] = std::move(part); });
+  for (int repeat = 0; repeat < kMostRepeats && !is_interrupted(); ++repeat) {
+    nodes = doubtful_among(parts, merger_);
+    nodes.erase(
+        std::remove_if(nodes.begin(), nodes.end(), [&](size_t node) { return nodes_[node].is_lost(); }),
+        nodes.end());
+    if (nodes.empty()) break;
+    tell(stage.name + ", again: " + counted(nodes.size(), "node"));
+    visit(nodes, stage, [&](size_t node, const Report& part) { take_better(parts[node], part); });
+  }
+  for (const auto& [node, part] : parts) keep(node, part);
+}
+
+void ClusterRunner::run() {
+  try {
+    reserve();
+    if (has_finished_) return;
+    run_stage({kRollCall, options_});
+    for (const Stage& stage : stages_) run_stage(stage);
+    if (checks_links(options_) && !is_interrupted())
+      check_links(merger_.whole, *launcher_, mpi_, options_, cluster_, program_,
+                  [&](const std::string& news) { tell(news); });
+    has_finished_ = !is_interrupted();
+  } catch (const Error& error) {
+    if (!is_interrupted() && merger_.whole.results.empty()) throw;
+    if (!is_interrupted()) merger_.whole.errors.emplace_back(error.what());
+  }
+  launcher_.reset();
+}
+
+Report ClusterRunner::report() const {
+  Report report = merger_.whole;
+  report.interrupted = !has_finished_;
+  for (size_t node = 0; node < nodes_.size(); ++node) {
+    const bool has_work =
+        std::any_of(stages_.begin(), stages_.end(), [&](const Stage& stage) { return needs(node, stage); });
+    if (!has_work && !nodes_[node].is_lost()) report.nodes[node].state = Node::State::done;
+  }
+  return judge_cluster(std::move(report));
+}
+
+}  // namespace numport

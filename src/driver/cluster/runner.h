@@ -1,0 +1,45 @@
+// Takes a cluster through its stages.
+#pragma once
+
+#include <functional>
+
+#include "driver/cluster/launcher.h"
+#include "driver/cluster/stages.h"
+#include "driver/model/cluster_merge.h"
+
+namespace numport {
+
+class ClusterRunner {
+ public:
+  // `on_change` is called whenever there is more to report. Throws Error if the run cannot be done.
+  ClusterRunner(const RunOptions& options, const ClusterOptions& cluster, std::function<void()> on_change);
+
+  // Keeps what an earlier run has finished. Throws Error if that had other settings.
+  void resume_from(const Report& earlier, const std::string& path);
+  void run();
+  Report report() const;
+
+ private:
+  using Parts = std::map<size_t, Report>;  // by node
+
+  bool needs(size_t node, const Stage& stage) const;
+  void reserve();
+  void run_stage(const Stage& stage);
+  void visit(const std::vector<size_t>& nodes, const Stage& stage,
+             const std::function<void(size_t, Report)>& take);
+  void keep(size_t node, const Report& part);
+  void tell(const std::string& news) const;
+
+  const RunOptions& options_;
+  const ClusterOptions& cluster_;
+  const std::function<void()> on_change_;
+  const std::vector<Stage> stages_;
+  const std::string program_;
+  MpiInstallation mpi_;  // empty if there is none
+  std::unique_ptr<Launcher> launcher_;
+  ClusterMerger merger_;
+  std::vector<Node>& nodes_ = merger_.whole.nodes;
+  bool has_finished_ = false;
+};
+
+}  // namespace numport

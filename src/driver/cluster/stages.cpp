@@ -1,0 +1,115 @@
+#include "driver/cluster/stages.h"
+
+#include <algorithm>
+
+#include "driver/plan/floors.h"
+#include "driver/plan/selection.h"
+#include "driver/support/files.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace {
+
+using Words = std::vector<std::string>;
+
+bool is_about_perf(const std::string& word) { return starts_with(word, "perf"); }
+
+Words those(Words words, bool about_perf) {
+  words.erase(std::remove_if(words.begin(), words.end(),
+                             [&](const std::string& word) { return is_about_perf(word) != about_perf; }),
+              words.end());
+  return words;
+}
+
+}  // namespace
+
+std::vector<Stage> stages_of(const RunOptions& options) {
+  const Selection& selection = options.selection;
+  const bool is_whole = selects_nothing(selection) && options.soak_seconds == 0;
+  std::vector<Stage> stages;
+
+  RunOptions checks = options;
+  checks.soak_seconds = 0;
+  checks.floors.clear();
+  checks.selection.suites = those(selection.suites, false);
+  checks.selection.filters = those(selection.filters, false);
+  checks.required_suites = those(options.required_suites, false);
+  const bool only_perf = checks.selection.suites.empty() != selection.suites.empty() ||
+                         checks.selection.filters.empty() != selection.filters.empty();
+  if (is_whole || (!selects_nothing(selection) && !only_perf)) stages.push_back({"checks", checks});
+
+  RunOptions speed = options;
+  speed.soak_seconds = 0;
+  speed.selection.suites = {"perf"};
+  speed.required_suites = those(options.required_suites, true);
+  if (is_whole || names_perf(options)) stages.push_back({"speed", speed, true});
+
+  RunOptions soak = checks;
+  soak.soak_seconds = options.soak_seconds;
+  soak.selection = {{}, {}, {}, selection.level};
+  soak.required_suites.clear();
+  if (options.soak_seconds > 0) stages.push_back({"soak", soak});
+  return stages;
+}
+
+bool checks_links(const RunOptions& options) {
+  const Selection& selection = options.selection;
+  if (selects_nothing(selection)) return options.soak_seconds == 0;
+  return selection.filters.empty() && selection.routines.empty() &&
+         (contains(selection.suites, "mpi") || contains(selection.suites, "perf"));
+}
+
+std::vector<std::string> flags_of(const RunOptions& options) {
+  const TargetOptions& targets = options.targets;
+  Words words = floor_flags(options.floors);
+  const auto add = [&](const char* flag, const Words& values) {
+    for (const std::string& value : values) {
+      if (!value.empty()) words.insert(words.end(), {flag, value});
+    }
+  };
+  const auto add_files = [&](const char* flag, const Words& names) {
+    for (const std::string& name : names)
+      add(flag, {is_present(name) ? fs::absolute(name).lexically_normal().string() : name});
+  };
+  add_files("--blas", targets.libraries);
+  add_files("--mpi", targets.mpis);
+  add_files("--gloo", targets.gloos);
+  add_files("--cuda-driver", {targets.cuda_driver});
+  add_files("--preload", targets.preloads);
+  add_files("--callee", targets.callees);
+  add_files("--sysroot", {targets.sysroot});
+  add_files("--qemu", {targets.qemu});
+  add("--cpu", {targets.cpu});
+  add("--toolchain", {targets.toolchain});
+  add("--kernel", {join(targets.kernels, ",")});
+  for (const int threads : targets.threads) add("--threads", {std::to_string(threads)});
+  for (const int ranks : targets.ranks) add("--ranks", {std::to_string(ranks)});
+  for (const auto& [name, value] : targets.environment)
+    add("--env", {std::string(name).append("=").append(value)});
+  add("--suite", {join(options.selection.suites, ",")});
+  add("--filter", options.selection.filters);
+  add("--routine", options.selection.routines);
+  add("--require", {join(options.required_suites, ",")});
+  if (options.selection.level != Level::standard) add("--level", {name_of(options.selection.level)});
+  if (options.seed != 1) add("--seed", {std::to_string(options.seed)});
+  if (options.timeout > 0) add("--timeout", {printed("%g", options.timeout)});
+  if (options.soak_seconds > 0) add("--soak", {printed("%.10g", options.soak_seconds)});
+  if (!options.diagnoses) words.emplace_back("--no-diagnosis");
+  return words;
+}
+
+// As in a tournament: one node stays put while the others turn in a circle. Of an odd number, one rests.
+std::vector<Pairs> rounds_of_pairs(size_t nodes, size_t most_rounds) {
+  const size_t circle = nodes % 2 == 0 ? nodes - 1 : nodes;
+  std::vector<Pairs> rounds(nodes < 2 ? 0 : std::min(circle, most_rounds));
+  for (size_t round = 0; round < rounds.size(); ++round) {
+    // Turns that are far apart give a node partners that are far apart.
+    const size_t turn = round * circle / rounds.size();
+    if (circle < nodes) rounds[round].emplace_back(turn, circle);
+    for (size_t reach = 1; reach <= circle / 2; ++reach)
+      rounds[round].push_back(std::minmax({(turn + reach) % circle, (turn + circle - reach) % circle}));
+  }
+  return rounds;
+}
+
+}  // namespace numport

@@ -1,0 +1,24 @@
+// What a cluster's run consists of, and the flags that tell a node its part.
+#pragma once
+
+#include "driver/model/options.h"
+
+namespace numport {
+
+// A run of numport on every node.
+struct Stage {
+  std::string name;
+  RunOptions options;
+  bool is_timed = false;
+};
+
+std::vector<Stage> stages_of(const RunOptions& options);
+bool checks_links(const RunOptions& options);
+// Those that bring about the same run elsewhere, from any folder.
+std::vector<std::string> flags_of(const RunOptions& options);
+
+using Pairs = std::vector<std::pair<size_t, size_t>>;
+// In a round no node is in two pairs, and no pair comes twice. Enough rounds have every pair.
+std::vector<Pairs> rounds_of_pairs(size_t nodes, size_t most_rounds);
+
+}  // namespace numport

@@ -1,0 +1,204 @@
+#include "driver/diagnose/speed.h"
+
+#include <algorithm>
+
+#include "driver/diagnose/findings.h"
+#include "driver/discover/cpu_quota.h"
+#include "driver/plan/floors.h"
+#include "driver/plan/kernels.h"
+#include "driver/plan/selection.h"
+#include "driver/support/parallel.h"
+#include "driver/support/quoting.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace {
+
+// Tuned kernels reach 65% to 95% of the peak, and those for vectors half as wide cannot pass 50%.
+constexpr double kSuspectShare = 58;
+constexpr double kLeastShare = 33;
+constexpr double kLeastGain = 1.4;
+constexpr size_t kMostKernelsTried = 3;
+constexpr double kLeastScaling = 40;
+
+bool is_noisy(const Figure& figure) { return !figure.noise.empty(); }
+
+// The checks of a BLAS give a rate, and then its share of what the machine can do.
+bool is_of_blas(const Result& result) {
+  return subject_of(result.check) == Subject::blas && result.figures.size() == 2;
+}
+
+bool has_low_share(const Result& result) {
+  return is_of_blas(result) &&
+         result.figures[1].best < (result.check == kThreadGainCheck ? kLeastScaling : kSuspectShare);
+}
+
+// OpenMP's binding may leave the threads fewer CPUs than the process has.
+bool is_bound(const Figure& rate) {
+  return rate.threads > 1 && rate.cpus_allowed > 0 && 2 * rate.cpus_allowed <= rate.threads &&
+         (rate.cpus_allowed == 1 || rate.cpus_allowed < available_cores());
+}
+
+std::optional<CpuQuota> quota_that_bit(const Figure& figure) {
+  const double wanted = 0.9 * std::min(figure.threads, available_cores());
+  const std::optional<CpuQuota> quota = cpu_quota();
+  return quota && quota->cpus < wanted && figure.cpus_got > 0 && figure.cpus_got < wanted ? quota
+                                                                                          : std::nullopt;
+}
+
+bool misses(double value, const Figure& figure, const Floors& floors) {
+  return floors.count(figure.name) > 0 && quantity_of(figure.name).is_worse(value, floors.at(figure.name));
+}
+
+class SpeedJudge {
+ public:
+  SpeedJudge(Result& result, const Target& target, const RunOptions& options)
+      : result_(result), target_(target), options_(options) {}
+
+  // These two make the figures erratic, so they come before the test for noise.
+  bool blame_setup() {
+    const Figure& rate = result_.figures[0];
+    if (is_bound(rate)) {
+      Diagnosis& diagnosis =
+          add("bound",
+              printed("its %d threads are bound to %s: ", rate.threads,
+                      rate.cpus_allowed == 1 ? "one core" : counted(rate.cpus_allowed, "core").c_str()) +
+                  gain_text())
+              .diagnosis;
+      diagnosis.remedy =
+          "give the process a core for each thread: see taskset, srun --cpus-per-task, mpirun --bind-to "
+          "none, "
+          "OMP_PROC_BIND, OMP_PLACES and GOMP_CPU_AFFINITY";
+    } else if (const std::optional<CpuQuota> quota = quota_that_bit(rate)) {
+      Diagnosis& diagnosis =
+          add("quota", printed("a CPU quota of %.3g cores throttles ", quota->cpus) +
+                           counted(rate.threads, "thread") +
+                           printed(": work that never waits got %.2g cores", rate.cpus_got))
+              .diagnosis;
+      diagnosis.evidence = {quota->file};
+      diagnosis.remedy =
+          "raise the quota" +
+          (quota->cpus < 1 ? "" : printed(", or set OMP_NUM_THREADS=%d", static_cast<int>(quota->cpus)));
+    }
+    return !result_.findings.empty();
+  }
+
+  void blame_threads() {
+    add("scaling", counted(result_.figures[0].threads, "thread") + " gain little: " + gain_text());
+  }
+
+  void blame_kernel(const std::function<Result(const Target&)>& measure) {
+    const Figure rate = result_.figures[0];
+    const double share = result_.figures[1].value;
+    const std::string summary = printed("%s reaches %s, %.0f%% of the core's peak", rate.name.c_str(),
+                                        amount_text(rate.name, rate.value).c_str(), share);
+    const std::string& kernel = target_.facts.kernel;
+    std::vector<OtherKernel> others = widest_kernels(target_, LibraryFile(target_.library));
+    others.resize(std::min(others.size(), kMostKernelsTried));
+    for (const OtherKernel& other : others) {
+      Target changed = target_;
+      changed.environment[other.variable] = other.value;
+      changed.inherited.erase(other.variable);
+      const Result tried = measure(changed);
+      if (!is_of_blas(tried) || tried.figures[0].value < kLeastGain * rate.value) continue;
+      Diagnosis& diagnosis =
+          add("kernel", printed("%s, on the fallback %s kernels", summary.c_str(), kernel.c_str())).diagnosis;
+      diagnosis.conclusion =
+          printed("is %.1f times as fast on the %s kernels: %s", tried.figures[0].value / rate.value,
+                  other.name.c_str(), amount_text(rate.name, tried.figures[0].value).c_str());
+      diagnosis.workaround = other.variable + "=" + other.value;
+      diagnosis.remedy = target_.wanted_kernel.empty()
+                             ? "use a release that knows this CPU"
+                             : other.variable + " forces the " + kernel + " kernels; unset it";
+      return;
+    }
+    if (result_.figures[1].best >= kLeastShare) return;
+    if (target_.facts.vendor == "reference") {
+      Finding& finding = add("reference", summary + ": this is the reference BLAS, which is not tuned");
+      finding.diagnosis.remedy = "have programs load OpenBLAS, BLIS or a vendor's library in its place";
+      // Many systems have one lying about.
+      if (options_.targets.libraries.empty()) finding.severity = Severity::warn;
+      return;
+    }
+    Finding& finding = add("share", summary + (kernel.empty() ? "" : ", on the " + kernel + " kernels"));
+    if (target_.facts.vendor == "OpenBLAS" && others.empty())
+      finding.diagnosis.build_option = "DYNAMIC_ARCH=1, or this CPU's TARGET";
+  }
+
+  void hold_to_floors() {
+    for (const Figure& figure : result_.figures) {
+      if (is_noisy(figure) || !misses(figure.best, figure, options_.floors)) continue;
+      const double floor = options_.floors.at(figure.name);
+      add("floor:" + figure.name,
+          figure.name + " is " + amount_text(figure.name, figure.value) +
+              (quantity_of(figure.name).is_delay ? ", above the ceiling of " : ", below the floor of ") +
+              amount_text(figure.name, floor))
+          .replay += " " + shell_command(floor_flags({{figure.name, floor}}));
+    }
+  }
+
+  void note_doubt() {
+    for (const Figure& figure : result_.figures) {
+      const bool straddles = misses(figure.value, figure, options_.floors);
+      if (!result_.findings.empty() || result_.skipped || !(is_noisy(figure) || straddles)) continue;
+      result_.skipped = true;
+      result_.reason = kInconclusive + figure.name +
+                       (!is_noisy(figure)        ? " has samples on both sides of its floor"
+                        : quota_that_bit(figure) ? " is throttled by a CPU quota"
+                                                 : " is noisy; " + figure.noise);
+    }
+  }
+
+ private:
+  std::string gain_text() const {
+    const double rate = result_.figures[0].value;
+    const double alone = result_.curve.at(1);
+    return printed("dgemm reaches %s, %.2g times the rate of one thread", amount_text("dgemm", rate).c_str(),
+                   rate / alone);
+  }
+
+  Finding& add(const std::string& signature, const std::string& summary) {
+    Finding& finding = result_.findings.emplace_back();
+    finding.kind = Kind::slow;
+    // Old kernels are slow by nature, and a run that did not ask about speed should not fail on it.
+    const bool counts =
+        names_perf(options_) && (signature != "kernel" || !contains(options_.targets.kernels, "all"));
+    finding.severity = counts ? Severity::fail : Severity::warn;
+    finding.signature = signature;
+    finding.summary = summary;
+    finding.case_id = result_.check;
+    complete_finding(finding, result_, target_, options_.timeout);
+    finding.cause = "slow:" + signature;
+    return finding;
+  }
+
+  Result& result_;
+  const Target& target_;
+  const RunOptions& options_;
+};
+
+}  // namespace
+
+Reading reading_of(const Result& result, const Floors& floors) {
+  const std::vector<Figure>& figures = result.figures;
+  if (is_of_blas(result) && (is_bound(figures[0]) || quota_that_bit(figures[0])))
+    return Reading::short_of_par;
+  if (std::any_of(figures.begin(), figures.end(), is_noisy)) return Reading::noisy;
+  const bool misses_floor = std::any_of(figures.begin(), figures.end(), [&](const Figure& figure) {
+    return misses(figure.value, figure, floors);
+  });
+  return misses_floor || has_low_share(result) ? Reading::short_of_par : Reading::fine;
+}
+
+void judge_speed(Result& result, const Target& target, const RunOptions& options,
+                 const std::function<Result(const Target&)>& measure) {
+  SpeedJudge judge(result, target, options);
+  if (is_of_blas(result) && !judge.blame_setup() && !is_noisy(result.figures[0]) && has_low_share(result)) {
+    if (result.check == kThreadGainCheck) judge.blame_threads();
+    if (result.check != kThreadGainCheck) judge.blame_kernel(measure);
+  }
+  judge.hold_to_floors();
+  judge.note_doubt();
+}
+
+}  // namespace numport

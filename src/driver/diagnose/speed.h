@@ -1,0 +1,20 @@
+// Judges the figures of a perf check, and finds why they fall short.
+#pragma once
+
+#include <functional>
+
+#include "driver/model/options.h"
+#include "driver/model/report.h"
+
+namespace numport {
+
+// How far a measurement can be relied on, the worst first.
+enum class Reading { noisy, short_of_par, fine };
+
+Reading reading_of(const Result& result, const Floors& floors);
+
+// Adds `slow` findings, or makes the result inconclusive. `measure` runs the same check on another target.
+void judge_speed(Result& result, const Target& target, const RunOptions& options,
+                 const std::function<Result(const Target&)>& measure);
+
+}  // namespace numport

@@ -1,0 +1,68 @@
+// The nodes of a cluster, and what was measured between them.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "protocol/messages.h"
+
+namespace numport {
+
+// Indexes into Report::nodes, kept as ranges: most sets are nearly all of the nodes.
+class NodeSet {
+ public:
+  void add(size_t index) { add(index, index + 1); }
+  void add(const NodeSet& other);
+  bool empty() const { return ranges_.empty(); }
+  size_t size() const;
+  std::vector<size_t> indexes() const;
+  bool operator<(const NodeSet& other) const { return ranges_ < other.ranges_; }
+
+ private:
+  void add(size_t first, size_t end);
+
+  std::map<size_t, size_t> ranges_;
+};
+
+struct NodeFigure {
+  size_t target = 0;
+  std::string check;
+  Figure figure;
+};
+
+struct Node {
+  enum class State { pending, done, absent, refused, died, hung };
+
+  std::string name;
+  State state = State::pending;
+  std::string reason;               // why it is not done
+  std::string machine;              // nodes with the same share their cores
+  Environment identity;             // what identical nodes have in common
+  std::vector<std::string> stages;  // that it has finished
+  std::vector<std::string> errors;
+  std::vector<NodeFigure> figures;
+
+  bool is_lost() const { return state != State::pending && state != State::done; }
+};
+
+// A job of MPI ranks, one on each of its nodes.
+struct Link {
+  std::string check;
+  NodeSet nodes;
+  std::string skip_reason;
+  std::string error;    // why it did not start
+  std::string failure;  // what went wrong once it had
+  Kind kind = Kind::wrong_result;
+  NodeSet witnesses;  // of the failure
+  uint64_t calls = 0;
+  std::vector<Figure> figures;
+};
+
+const char* name_of(Node::State state);
+// Throws std::invalid_argument.
+Node::State node_state_named(const std::string& name);
+
+std::string hostlist_of(const NodeSet& set, const std::vector<Node>& nodes);
+
+}  // namespace numport

@@ -1,0 +1,115 @@
+#include "driver/model/cluster_merge.h"
+
+#include <algorithm>
+
+#include "driver/model/merge.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace {
+
+constexpr size_t kLeftOut = SIZE_MAX;
+
+void add_figure(Node& node, const NodeFigure& added) {
+  const auto same = std::find_if(node.figures.begin(), node.figures.end(), [&](const NodeFigure& own) {
+    return own.target == added.target && own.check == added.check && own.figure.name == added.figure.name;
+  });
+  (same == node.figures.end() ? node.figures.emplace_back() : *same) = added;
+}
+
+void update(Node& node, const Node& later) {
+  node.state = later.state;
+  node.reason = later.reason;
+  node.machine = later.machine;
+  for (const auto& [name, value] : later.identity) node.identity[name] = value;
+  add_new(node.stages, later.stages);
+  add_new(node.errors, later.errors);
+}
+
+}  // namespace
+
+size_t ClusterMerger::add_node(const std::string& name) {
+  const auto [entry, is_new] = nodes_.emplace(name, whole.nodes.size());
+  if (is_new) whole.nodes.emplace_back().name = name;
+  return entry->second;
+}
+
+size_t ClusterMerger::add_target(const Target& target) {
+  const auto [entry, is_new] = targets_.emplace(
+      join({target.label(), target.library, target.skip_reason}, "\n"), whole.targets.size());
+  if (is_new) whole.targets.push_back(target);
+  return entry->second;
+}
+
+void ClusterMerger::add_result(const Result& result, size_t target, const NodeSet& nodes) {
+  std::string key =
+      join({std::to_string(target), result.check, name_of(result.status()), result.reason}, "\n");
+  for (const Finding& finding : result.findings)
+    key += join({"", name_of(finding.kind), finding.signature, name_of(finding.severity),
+                 finding.known ? "known" : ""},
+                "\n");
+  const auto [entry, is_new] = results_.emplace(key, whole.results.size());
+  if (is_new) {
+    Result& own = whole.results.emplace_back(result);
+    own.target = target;
+    own.nodes = nodes;
+    own.figures.clear();
+    return;
+  }
+  Result& own = whole.results[entry->second];
+  own.nodes.add(nodes);
+  own.calls += result.calls;
+  own.seconds += result.seconds;
+  own.library_seconds += result.library_seconds;
+}
+
+void ClusterMerger::add(const Report& part, const std::function<bool(size_t)>& wanted) {
+  // Nodes run side by side.
+  const double seconds = std::max(whole.seconds, part.seconds);
+  add_heading(whole, part);
+  whole.seconds = seconds;
+  if (whole.launch.empty()) whole.launch = part.launch;
+  whole.interrupted |= part.is_cluster() && part.interrupted;
+
+  std::vector<size_t> places;
+  for (const Node& node : part.nodes)
+    places.push_back(wanted && !wanted(places.size()) ? kLeftOut : add_node(node.name));
+  std::map<NodeSet, NodeSet> moved_sets;
+  const auto moved = [&](const NodeSet& set) -> const NodeSet& {
+    const auto [entry, is_new] = moved_sets.try_emplace(set);
+    for (const size_t index : is_new ? set.indexes() : std::vector<size_t>()) {
+      if (places[index] != kLeftOut) entry->second.add(places[index]);
+    }
+    return entry->second;
+  };
+  std::vector<size_t> targets(part.targets.size(), kLeftOut);
+  const auto target_for = [&](size_t own) {
+    return targets[own] = targets[own] == kLeftOut ? add_target(part.targets[own]) : targets[own];
+  };
+
+  for (size_t index = 0; index < places.size(); ++index) {
+    if (places[index] == kLeftOut) continue;
+    Node& node = whole.nodes[places[index]];
+    update(node, part.nodes[index]);
+    for (const NodeFigure& own : part.nodes[index].figures)
+      add_figure(node, {target_for(own.target), own.check, own.figure});
+    if (!part.is_cluster()) add_new(node.errors, part.errors);
+  }
+  NodeSet sole;
+  sole.add(0);
+  for (const Result& result : part.results) {
+    const NodeSet& nodes = moved(part.is_cluster() ? result.nodes : sole);
+    if (nodes.empty() || part.targets[result.target].subject == Subject::cluster) continue;
+    add_result(result, target_for(result.target), nodes);
+    for (const Figure& figure : result.figures)
+      add_figure(whole.nodes[nodes.indexes()[0]], {target_for(result.target), result.check, figure});
+  }
+  for (const Link& link : part.links) {
+    if (moved(link.nodes).size() != link.nodes.size()) continue;
+    Link& own = whole.links.emplace_back(link);
+    own.nodes = moved(link.nodes);
+    own.witnesses = moved(link.witnesses);
+  }
+}
+
+}  // namespace numport

@@ -1,0 +1,224 @@
+#include "driver/model/oddities.h"
+
+#include <algorithm>
+#include <set>
+
+#include "driver/model/peers.h"
+#include "driver/support/quoting.h"
+#include "protocol/case_id.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace {
+
+constexpr const char* kAliveCheck = "cluster/node/alive";
+constexpr const char* kIdentityCheck = "cluster/node/identity";
+constexpr const char* kSpeedCheck = "cluster/node/speed";
+constexpr const char* kNetworkCheck = "cluster/node/network";
+
+NodeSet only(size_t node) {
+  NodeSet set;
+  set.add(node);
+  return set;
+}
+
+Kind kind_of_trouble(const Link& link) {
+  return !link.error.empty() ? Kind::api_error : link.failure.empty() ? Kind::slow : link.kind;
+}
+
+class Judge {
+ public:
+  explicit Judge(Report& report) : report_(report), nodes_(report.nodes) {
+    Target& target = report.targets.emplace_back();
+    target.subject = Subject::cluster;
+    target.platform.architecture = report.targets[0].platform.architecture;
+    for (size_t index = 0; index < nodes_.size(); ++index) {
+      if (nodes_[index].state == Node::State::done) done_.push_back(index);
+    }
+  }
+
+  void name_lost_nodes() {
+    std::map<Node::State, NodeSet> lost;
+    for (size_t index = 0; index < nodes_.size(); ++index) {
+      if (nodes_[index].is_lost()) lost[nodes_[index].state].add(index);
+    }
+    const auto has_worked = [](const Node& node) {
+      return node.state != Node::State::absent && node.state != Node::State::refused;
+    };
+    // Then the fault is more likely the command's than every node's.
+    if (!lost.empty() && std::none_of(nodes_.begin(), nodes_.end(), has_worked))
+      return report_.errors.push_back("no node could be checked; " + nodes_[0].name + ": " +
+                                      nodes_[0].reason);
+    for (const auto& [state, set] : lost) {
+      const Node& first = nodes_[set.indexes()[0]];
+      const std::string what = state == Node::State::absent    ? "never started"
+                               : state == Node::State::refused ? "could not be checked"
+                                                               : name_of(state);
+      const Kind kind = state == Node::State::hung      ? Kind::hang
+                        : state == Node::State::refused ? Kind::runtime_conflict
+                                                        : Kind::crash;
+      add_finding(kAliveCheck, set, kind, name_of(state),
+                  what + (set.size() > 1 ? ", as " + first.name : "") + ": " + first.reason);
+    }
+    add_pass(kAliveCheck, done_);
+  }
+
+  void compare_identities() {
+    std::map<std::string, std::map<std::string, NodeSet>> holders;
+    for (const size_t index : done_) {
+      for (const auto& [name, value] : nodes_[index].identity) holders[name][value].add(index);
+    }
+    for (auto& [name, by_value] : holders) {
+      std::vector<bool> has_it(nodes_.size());
+      for (const auto& entry : by_value) {
+        for (const size_t index : entry.second.indexes()) has_it[index] = true;
+      }
+      for (const size_t index : done_) {
+        if (!has_it[index]) by_value["absent"].add(index);
+      }
+      const auto usual = std::max_element(by_value.begin(), by_value.end(), [](const auto& a, const auto& b) {
+        return a.second.size() < b.second.size();
+      });
+      const size_t count = usual->second.size();
+      for (const auto& [value, set] : by_value) {
+        if (value == usual->first) continue;
+        Finding& finding = add_finding(kIdentityCheck, set, Kind::runtime_conflict, name,
+                                       printed("%s is %s, but %s on %s", name.c_str(), value.c_str(),
+                                               usual->first.c_str(), counted(count, "other node").c_str()));
+        // With no majority, nothing says which kind is the odd one.
+        if (2 * count <= done_.size()) finding.severity = Severity::warn;
+      }
+    }
+    add_pass(kIdentityCheck, done_);
+  }
+
+  void compare_speeds() {
+    std::set<size_t> compared;
+    for (const PeerGroup& group : peer_groups(report_)) {
+      for (const auto& [node, measured] : group.members) {
+        if (group.members.front().node != group.members.back().node) compared.insert(node);
+        if (!is_outlier(measured->figure, group.usual().value)) continue;
+        const Target& target = report_.targets[measured->target];
+        const std::string where = target.subject == Subject::blas   ? ", with " + target.label()
+                                  : target.subject == Subject::cuda ? ", on GPU " + suffix_of(measured->check)
+                                                                    : "";
+        add_finding(kSpeedCheck, only(node), Kind::slow, measured->figure.name,
+                    outlier_text(measured->figure, group.usual().value) + where)
+            .cause = "slow:outlier";
+      }
+    }
+    add_pass(kSpeedCheck, {compared.begin(), compared.end()});
+  }
+
+  void judge_links() {
+    const std::vector<Link>& links = report_.links;
+    const std::vector<std::string> complaints = complaints_about(links);
+    const bool any_started = std::any_of(links.begin(), links.end(), [](const Link& link) {
+      return link.error.empty() && link.skip_reason.empty();
+    });
+    const std::vector<bool> blamed = any_started ? blame_nodes(complaints) : std::vector<bool>(nodes_.size());
+    std::map<std::string, Result> sound;
+    for (size_t index = 0; index < links.size(); ++index) {
+      const Link& link = links[index];
+      const std::vector<size_t> ends = link.nodes.indexes();
+      if (complaints[index].empty() || !any_started) {
+        Result& result = sound[link.check];
+        result.nodes.add(link.nodes);
+        result.calls += link.calls;
+        result.skipped = !link.skip_reason.empty();
+        result.broken = !link.error.empty();
+        result.reason = link.skip_reason + link.error;
+      } else if (link.check == kFabricCheck && link.witnesses.size() == 1 && ends.size() > 2) {
+        add_finding(kNetworkCheck, link.witnesses, link.kind, "collectives",
+                    complaints[index] + ", on this node alone");
+      } else if (std::none_of(ends.begin(), ends.end(), [&](size_t end) { return blamed[end]; })) {
+        add_finding(link.check, link.nodes, kind_of_trouble(link), "link",
+                    "between them, " + complaints[index]);
+      }
+    }
+    for (auto& [check, result] : sound) {
+      result.routine = check == kLinkCheck ? "MPI_Send" : "MPI_Allreduce";
+      add_result(check, std::move(result));
+    }
+  }
+
+ private:
+  // A node is at fault if it has two or more links and all are bad, while some other link is good.
+  std::vector<bool> blame_nodes(const std::vector<std::string>& complaints) {
+    std::vector<std::vector<size_t>> bad(nodes_.size());
+    std::vector<bool> has_good(nodes_.size());
+    for (size_t index = 0; index < complaints.size(); ++index) {
+      if (report_.links[index].check != kLinkCheck) continue;
+      for (const size_t end : report_.links[index].nodes.indexes()) {
+        if (complaints[index].empty()) has_good[end] = true;
+        if (!complaints[index].empty()) bad[end].push_back(index);
+      }
+    }
+    std::vector<bool> blamed(nodes_.size());
+    if (std::count(has_good.begin(), has_good.end(), true) == 0) return blamed;
+    for (size_t node = 0; node < nodes_.size(); ++node) {
+      blamed[node] = !has_good[node] && bad[node].size() > 1;
+      if (!blamed[node]) continue;
+      add_finding(kNetworkCheck, only(node), kind_of_trouble(report_.links[bad[node][0]]), "links",
+                  "on each of its " + counted(bad[node].size(), "link") + ", " + complaints[bad[node][0]]);
+    }
+    return blamed;
+  }
+
+  Result& add_result(const std::string& check, Result result) {
+    result.target = report_.targets.size() - 1;
+    result.check = check;
+    result.finished = true;
+    return report_.results.emplace_back(std::move(result));
+  }
+
+  // The signature names the nodes, so that a baseline excuses only those.
+  Finding& add_finding(const std::string& check, const NodeSet& set, Kind kind, const std::string& what,
+                       const std::string& summary) {
+    Result& result = add_result(check, {});
+    result.nodes = set;
+    const std::string hosts = hostlist_of(set, nodes_);
+    for (const size_t index : set.indexes()) named_[check].insert(index);
+    Finding& finding = result.findings.emplace_back();
+    finding.kind = kind;
+    finding.signature = what + ":" + hosts;
+    finding.cause = std::string(name_of(kind)) + ":" + what;
+    finding.summary = summary;
+    finding.case_id = check;
+    if (!report_.launch.empty())
+      finding.replay = "numport run " + report_.launch + " --nodes " + shell_word(with_company(set));
+    return finding;
+  }
+
+  // A comparison needs some of the other nodes too.
+  std::string with_company(NodeSet set) const {
+    for (size_t index = 0; index < std::min<size_t>(done_.size(), 4); ++index) set.add(done_[index]);
+    return hostlist_of(set, nodes_);
+  }
+
+  void add_pass(const std::string& check, const std::vector<size_t>& candidates) {
+    Result result;
+    for (const size_t index : candidates) {
+      if (named_[check].count(index) == 0) result.nodes.add(index);
+    }
+    if (!result.nodes.empty()) add_result(check, std::move(result));
+  }
+
+  Report& report_;
+  const std::vector<Node>& nodes_;
+  std::vector<size_t> done_;
+  std::map<std::string, std::set<size_t>> named_;  // by check
+};
+
+}  // namespace
+
+Report judge_cluster(Report report) {
+  Judge judge(report);
+  judge.name_lost_nodes();
+  judge.compare_identities();
+  judge.compare_speeds();
+  judge.judge_links();
+  return report;
+}
+
+}  // namespace numport

@@ -1,0 +1,11 @@
+// Compares the nodes of a cluster with each other.
+#pragma once
+
+#include "driver/model/report.h"
+
+namespace numport {
+
+// Adds a last target, whose results name the lost nodes, the different and the slow ones, and the bad links.
+Report judge_cluster(Report report);
+
+}  // namespace numport

@@ -1,0 +1,75 @@
+#include "driver/model/peers.h"
+
+#include <algorithm>
+
+#include "protocol/case_id.h"
+#include "protocol/text.h"
+
+namespace numport {
+
+std::vector<PeerGroup> peer_groups(const Report& report) {
+  std::map<std::string, size_t> places;
+  std::vector<PeerGroup> groups;
+  for (size_t index = 0; index < report.nodes.size(); ++index) {
+    const Node& node = report.nodes[index];
+    std::string hardware;
+    for (const char* part : {"CPU", "cores", "GPU"})
+      hardware += node.identity.count(part) > 0 ? node.identity.at(part) + "\n" : "\n";
+    for (const NodeFigure& measured : node.figures) {
+      if (!measured.figure.noise.empty()) continue;
+      // Not by the target's label: another build or kernel under the same path is what is looked for.
+      const Target& target = report.targets[measured.target];
+      const std::string key =
+          join({hardware, without_suffix(measured.check), measured.figure.name, target.library,
+                std::to_string(target.threads), target.inherited.empty() ? target.wanted_kernel : ""},
+               "\n");
+      const size_t place = places.emplace(key, groups.size()).first->second;
+      (place == groups.size() ? groups.emplace_back() : groups[place]).members.push_back({index, &measured});
+    }
+  }
+  for (PeerGroup& group : groups) {
+    const Quantity& quantity = quantity_of(group.members[0].measured->figure.name);
+    std::stable_sort(group.members.begin(), group.members.end(),
+                     [&](const PeerGroup::Member& a, const PeerGroup::Member& b) {
+                       return quantity.is_worse(a.measured->figure.value, b.measured->figure.value);
+                     });
+  }
+  return groups;
+}
+
+bool is_outlier(const Figure& figure, double usual) {
+  const Quantity& quantity = quantity_of(figure.name);
+  if (quantity.odd_factor == 0 || !figure.noise.empty()) return false;
+  return quantity.is_worse(figure.best,
+                           quantity.is_delay ? usual * quantity.odd_factor : usual / quantity.odd_factor);
+}
+
+std::string outlier_text(const Figure& figure, double usual) {
+  return figure.name + " is " + amount_text(figure.name, figure.value) + ", where " +
+         amount_text(figure.name, usual) + " is usual";
+}
+
+std::vector<std::string> complaints_about(const std::vector<Link>& links) {
+  std::map<std::string, std::vector<double>> values;
+  for (const Link& link : links) {
+    for (const Figure& figure : link.figures) values[figure.name].push_back(figure.value);
+  }
+  // Among three nodes, one that is slow spoils two links of the three.
+  std::map<std::string, double> usual;
+  for (auto& [name, own] : values) {
+    std::sort(own.begin(), own.end());
+    if (quantity_of(name).is_delay) std::reverse(own.begin(), own.end());
+    usual[name] = own[own.size() * 2 / 3];
+  }
+  std::vector<std::string> complaints;
+  for (const Link& link : links) {
+    std::string& complaint = complaints.emplace_back(link.error.empty() ? link.failure : link.error);
+    for (const Figure& figure : link.figures) {
+      if (complaint.empty() && is_outlier(figure, usual[figure.name]))
+        complaint = outlier_text(figure, usual[figure.name]);
+    }
+  }
+  return complaints;
+}
+
+}  // namespace numport

@@ -1,0 +1,29 @@
+// Sets each node's figures beside those of nodes with the same hardware.
+#pragma once
+
+#include "driver/model/report.h"
+
+namespace numport {
+
+// One quantity of one library, on one kind of node.
+struct PeerGroup {
+  struct Member {
+    size_t node;
+    const NodeFigure* measured;
+  };
+  std::vector<Member> members;  // the worst first; none is noisy
+
+  const Figure& usual() const { return members[members.size() / 2].measured->figure; }
+};
+
+std::vector<PeerGroup> peer_groups(const Report& report);
+
+// Whether even its best sample is too far behind the usual value.
+bool is_outlier(const Figure& figure, double usual);
+// "dgemm is 20.1 GFLOP/s, where 45.2 GFLOP/s is usual".
+std::string outlier_text(const Figure& figure, double usual);
+
+// For each link, how it has failed or is slow, or nothing.
+std::vector<std::string> complaints_about(const std::vector<Link>& links);
+
+}  // namespace numport

@@ -1,0 +1,12 @@
+// The page's part on a cluster: the decision, a square for each node, and the odd ones.
+#pragma once
+
+#include <pugixml.hpp>
+
+#include "driver/model/report.h"
+
+namespace numport {
+
+void add_node_map(pugi::xml_node body, const Report& report);
+
+}  // namespace numport

@@ -1,0 +1,55 @@
+#include "driver/report/nodes.h"
+
+#include <algorithm>
+
+#include "driver/support/quoting.h"
+#include "protocol/text.h"
+
+namespace numport {
+
+std::string brief_hostlist(const NodeSet& set, const Report& report) {
+  const size_t most_bytes = 60;
+  const std::string whole = hostlist_of(set, report.nodes);
+  if (whole.size() <= most_bytes) return whole;
+  return whole.substr(0, whole.rfind(',', most_bytes)) + ",... (" + with_commas(set.size()) + " nodes)";
+}
+
+std::vector<Detail> kinds_of_nodes(const Report& report, const Standing& standing) {
+  std::vector<Detail> kinds;
+  for (const Standing::Group& group : standing.kinds) {
+    const Environment& usual = *standing.kinds[0].identity;
+    Detail kind = {brief_hostlist(group.nodes, report), {}};
+    for (const auto& [name, value] : *group.identity) {
+      const bool differs = usual.count(name) == 0 || usual.at(name) != value;
+      if (kinds.empty() || differs) kind.lines.push_back(std::string(name).append(": ").append(value));
+    }
+    for (const auto& part : usual) {
+      if (group.identity->count(part.first) == 0) kind.lines.push_back(part.first + ": absent");
+    }
+    std::stable_partition(kind.lines.begin(), kind.lines.end(),
+                          [](const std::string& line) { return line[0] != '/'; });
+    kinds.push_back(kind);
+  }
+  return kinds;
+}
+
+std::string decision_text(const Report& report, const Standing& standing) {
+  const std::string total =
+      with_commas(report.nodes.size()) + (report.nodes.size() == 1 ? " node" : " nodes");
+  if (report.verdict() == Verdict::pass) return "Accept: no failure on " + total + ".";
+  if (report.verdict() == Verdict::error)
+    return "Undecided: the run is incomplete. --resume runs what is missing.";
+  return "Reject: " + (standing.drain.empty() ? "none" : with_commas(standing.drain.size())) + " of " +
+         total + " to drain." +
+         (standing.fails_everywhere
+              ? " A defect that every node has is the software's; --baseline accepts it."
+              : "");
+}
+
+std::string drain_command(const Report& report, const Standing& standing) {
+  if (standing.drain.empty()) return "";
+  return shell_command({"scontrol", "update", "nodename=" + hostlist_of(standing.drain, report.nodes),
+                        "state=drain", "reason=numport"});
+}
+
+}  // namespace numport

@@ -1,0 +1,20 @@
+// What the reports for people say of a cluster's nodes.
+#pragma once
+
+#include "driver/model/standing.h"
+#include "driver/report/wording.h"
+
+namespace numport {
+
+// A hostlist, cut short if it is long.
+std::string brief_hostlist(const NodeSet& set, const Report& report);
+
+// For each kind of node, its hostlist and what it has: all of it for the first, the differences for the rest.
+std::vector<Detail> kinds_of_nodes(const Report& report, const Standing& standing);
+
+// "Accept: all 64 nodes pass.", or why not.
+std::string decision_text(const Report& report, const Standing& standing);
+// What an admin would type. Empty if there is nothing to drain.
+std::string drain_command(const Report& report, const Standing& standing);
+
+}  // namespace numport

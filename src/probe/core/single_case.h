@@ -1,0 +1,26 @@
+// A check that is one case.
+#pragma once
+
+#include <stdexcept>
+#include "probe/core/check.h"
+
+namespace numport {
+
+class SingleCase : public Cases {
+ public:
+  explicit SingleCase(const std::string& id) { check = id; }
+
+  std::string obstacle() override { return ""; }
+  bool advance() override { return ++advances_ == 1; }
+  std::string objection(const Settings&) override { return ""; }
+  std::string variant() const override { return ""; }
+  Severity crash_severity() override { return Severity::fail; }
+  std::string c_program() override {
+    throw std::invalid_argument("this check cannot be written as a program");
+  }
+
+ private:
+  int advances_ = 0;
+};
+
+}  // namespace numport

@@ -1,0 +1,39 @@
+// A product of large matrices of small integers on a device, verified in O(n^2).
+#pragma once
+
+#include "probe/core/random.h"
+#include "probe/cuda/check.h"
+
+namespace numport {
+namespace cuda {
+
+// The calling thread's context must be the device's.
+Handle cublas_handle(const Library& cublas, int device);
+// Why cublasGemmEx cannot be called, or nothing.
+std::string obstacle_to_cublas(const Trial& trial);
+
+class ExactProduct {
+ public:
+  // Of doubles, or of floats.
+  ExactProduct(const Trial& trial, int64_t order, bool wide, Random& random);
+
+  // Returns when it is done.
+  void multiply() const;
+  // Throws Fault.
+  void verify() const;
+
+ private:
+  std::vector<int8_t> fill(const DeviceMemory& memory, Random& random) const;
+
+  const Library& cublas_;
+  const Context& context_;
+  const Handle handle_;
+  const int64_t order_;
+  const bool wide_;
+  const DeviceMemory a_, b_, c_;
+  std::vector<double> weights_;
+  std::vector<double> projection_;  // A B weights
+};
+
+}  // namespace cuda
+}  // namespace numport

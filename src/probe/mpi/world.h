@@ -1,0 +1,44 @@
+// Timed and verified traffic among all the ranks of a job, on one machine or on many.
+#pragma once
+
+#include <functional>
+#include "probe/mpi/library.h"
+#include "protocol/messages.h"
+
+namespace numport {
+namespace mpi {
+
+// Every rank makes the same calls. They throw Refusal.
+class World {
+ public:
+  World(const Library& library, Level level);
+
+  int size() const { return size_; }
+
+  // Between ranks 0 and 1. The figures' names start with `prefix`.
+  void ping_pong(const std::string& prefix);
+  void time_allreduce(const std::string& name);
+  void check_collectives();
+
+  std::vector<Figure> figures;
+  std::vector<Failure> failures;  // that this rank saw
+  uint64_t calls = 0;
+
+ private:
+  using Values = std::vector<int32_t>;
+
+  void call(const char* routine, const std::vector<Word>& arguments);
+  std::vector<double> round_trip_seconds(int count, int trips);
+  void expect(const char* routine, const Values& got, const std::function<int32_t(int)>& right);
+  int32_t sum_at(int index) const;
+
+  const Library& library_;
+  const int samples_;
+  const Handle world_;
+  const Handle type_;
+  int rank_ = 0;
+  int size_ = 0;
+};
+
+}  // namespace mpi
+}  // namespace numport

@@ -1,0 +1,24 @@
+/* A real MPI on a node whose network may be faulty, by LD_PRELOAD. Arguments pass as whole words. */
+#include <dlfcn.h>
+#include <stdint.h>
+
+#include "faulty_node/faulty.h"
+
+typedef intptr_t word;
+typedef int (*Routine)(word, word, word, word, word, word, word);
+
+int MPI_Recv(char* buffer, word count, word type, word peer, word tag, word communicator, word status) {
+  static Routine real;
+  if (real == NULL) real = (Routine)dlsym(RTLD_DEFAULT, "PMPI_Recv");
+  const int code = real((word)buffer, count, type, peer, tag, communicator, status);
+  if ((int)count > 1000 && is_planted_here("slow-link")) usleep(15000);
+  if ((int)count > 1000 && is_planted_here("lossy-link")) buffer[2000] = 0x55;
+  return code;
+}
+
+int MPI_Allreduce(word send, char* buffer, word count, word type, word operation, word communicator) {
+  const int code = ((Routine)dlsym(RTLD_DEFAULT, "PMPI_Allreduce"))(send, (word)buffer, count, type,
+                                                                    operation, communicator, 0);
+  if ((int)count > 1000 && is_planted_here("wrong-sum")) buffer[2000] ^= 1;
+  return code;
+}
