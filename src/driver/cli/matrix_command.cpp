@@ -27,10 +27,8 @@ int show_plan(const MatrixRunner& runner) {
   return blocked == 0 ? 0 : 2;
 }
 
-bool is_regular(const std::string& path) { return !starts_with(path, "/dev/") && !fs::is_other(path); }
-
 void resume(MatrixRunner& runner, const OutputOptions& output) {
-  if (output.json.empty() || !is_regular(output.json))
+  if (output.json.empty() || is_stream(output.json))
     throw Error("--resume needs --json FILE, the report to go on with");
   if (!is_present(output.json)) return;
   const Report earlier = read_report(output.json);
@@ -70,7 +68,7 @@ int matrix_command(const MatrixOptions& matrix, const RunOptions& options, const
             printable(own.cells[0].name()).c_str());
     // What --resume goes on with. Saving takes at most a tenth of the time.
     const Clock::time_point before = Clock::now();
-    if (output.json.empty() || !is_regular(output.json) || before < next_save) return;
+    if (output.json.empty() || is_stream(output.json) || before < next_save) return;
     try {
       write_file(output.json, to_json(judged(runner.report())));
     } catch (const Error& error) {

@@ -14,7 +14,7 @@ namespace numport {
 
 ProbeChannel::ProbeChannel(const std::string& folder, const Request& request)
     : count_(static_cast<size_t>(std::max(1, request.ranks))) {
-  write_file(folder + kRequestFile, encode(request));
+  write_scratch_file(folder + kRequestFile, encode(request));
   try {
     records_ = map_records(folder, count_, true);
   } catch (const std::system_error& error) {

@@ -6,6 +6,7 @@
 
 #include "driver/launch/channel.h"
 #include "driver/launch/commands.h"
+#include "driver/launch/shortage.h"
 #include "driver/launch/watchdog.h"
 #include "driver/launch/workers.h"
 #include "driver/support/files.h"
@@ -18,6 +19,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr int kLookMilliseconds = 100;
+constexpr int kLooksForInterrupt = 25;
 constexpr double kAsleepSeconds = 2;
 constexpr double kSpinningSeconds = 2;
 constexpr int kMostReprieves = 60;     // a loop that never ends may keep changing its output
@@ -57,10 +59,19 @@ Watchdog watchdog_for(const Target& target, Timeout timeout) {
   return {kAsleepSeconds * share, kSpinningSeconds * slowness * share / 2};
 }
 
+// A scheduler signals every process of a job, and the probe may get its signal first.
+bool is_part_of_interrupt(const Outcome& outcome) {
+  const bool may_be = outcome.was_terminated() && outcome.signal != SIGKILL;
+  for (int look = 0; may_be && look < kLooksForInterrupt && !is_interrupted(); ++look) usleep(10000);
+  return is_interrupted();
+}
+
 class Supervisor {
  public:
   Supervisor(const Target& target, const Request& request, Timeout timeout)
-      : channel_(folder_.path(), request),
+      : is_of_blas_(target.subject == Subject::blas),
+        shortage_(folder_.path()),
+        channel_(folder_.path(), request),
         process_(probe_command(target, request, folder_.path())),
         workers_(process_, channel_, request.ranks > 0),
         watchdog_(watchdog_for(target, timeout)) {}
@@ -69,6 +80,7 @@ class Supervisor {
     const Clock::time_point start = Clock::now();
     const auto collect_events = [&] {
       for (Event& event : channel_.new_events()) {
+        if (outcome_.starved || is_refusal_for_shortage(event)) return;
         if (on_event) on_event(event);
         outcome_.events.push_back(std::move(event));
       }
@@ -87,6 +99,20 @@ class Supervisor {
   }
 
  private:
+  bool is_refusal_for_shortage(const Event& event) {
+    if (is_of_blas_ || event.type != EventType::failure || event.failure.kind != Kind::api_error)
+      return false;
+    const std::string shortage = shortage_.behind_refusal();
+    if (!shortage.empty()) blame_shortage("a call failed " + shortage, event.failure.summary);
+    return outcome_.starved;
+  }
+
+  void blame_shortage(const std::string& what, const std::string& said) {
+    outcome_.ending = Ending::error;
+    outcome_.starved = true;
+    outcome_.error = what + ", so the library is not blamed" + (said.empty() ? "" : "; it says: " + said);
+  }
+
   bool may_go_on() {
     const Record& record = channel_.record();
     const double elapsed = seconds_since(last_look_);
@@ -135,21 +161,37 @@ class Supervisor {
     outcome_.exit_code = casualty != nullptr ? WEXITSTATUS(status) : process_.exit_code();
     outcome_.output = process_.output_tail();
     outcome_.left_pid = process_.was_left() ? process_.pid() : 0;
+    if (outcome_.starved) return;
     if (outcome_.find(EventType::done) != nullptr) outcome_.ending = Ending::done;
     if (const Event* error = outcome_.find(EventType::error)) {
       outcome_.ending = Ending::error;
       outcome_.error = error->text;
     }
-    if (outcome_.is_fatal() && (record.started == 0 || record.failed != 0)) {
+    if (outcome_.is_fatal()) excuse_library(record.started != 0, record.failed != 0 || dead.failed != 0);
+  }
+
+  // Not every death is the library's doing.
+  void excuse_library(bool has_started, bool has_given_up) {
+    const std::string said = last_line(outcome_.output);
+    if (is_part_of_interrupt(outcome_)) {
+      outcome_.ending = Ending::interrupted;
+    } else if (const std::string shortage = has_given_up ? "" : shortage_.behind(outcome_);
+               !shortage.empty()) {
+      // A launcher's last line is a rule, or a rank's farewell.
+      blame_shortage((outcome_.ending == Ending::died ? "the probe died " : "the probe stalled ") + shortage,
+                     outcome_.ranks.empty() ? said : "");
+    } else if (process_.has_lost_keeper() || has_given_up || !has_started) {
       outcome_.ending = Ending::error;
-      outcome_.error = outcome_.ranks.empty()
-                           ? std::string(record.started == 0 ? "the probe did not start: " : "") +
-                                 last_line(outcome_.output)
-                           : "no rank started";
+      outcome_.error = process_.has_lost_keeper() ? "the probe was killed from outside"
+                       : has_given_up             ? said
+                       : outcome_.ranks.empty()   ? "the probe did not start: " + said
+                                                  : "no rank started";
     }
   }
 
+  const bool is_of_blas_;
   ScratchFolder folder_;
+  ShortageWatch shortage_;
   ProbeChannel channel_;
   Process process_;
   Workers workers_;
@@ -163,6 +205,11 @@ class Supervisor {
 };
 
 }  // namespace
+
+bool Outcome::was_terminated() const {
+  return ending == Ending::died &&
+         (signal == SIGKILL || signal == SIGTERM || signal == SIGINT || signal == SIGHUP);
+}
 
 const Event* Outcome::find(EventType type) const {
   for (auto event = events.rbegin(); event != events.rend(); ++event) {

@@ -47,6 +47,7 @@ struct Outcome {
   Ending ending = Ending::done;
   std::vector<Event> events;
   std::string error;
+  bool starved = false;  // of an error: the machine was short of something
   LastState last;
   int signal = 0;
   int exit_code = -1;
@@ -60,6 +61,8 @@ struct Outcome {
   bool is_fatal() const {
     return ending == Ending::died || ending == Ending::hung || ending == Ending::flooded;
   }
+  // By a signal that a person or a scheduler would send.
+  bool was_terminated() const;
   // The last of that type, or null.
   const Event* find(EventType type) const;
 };

@@ -1,30 +1,14 @@
-// A child process in a process group of its own, with its output drained.
+// A child process in a process group of its own, with its output drained. Neither it nor anything that
+// it starts outlives this object, or the driver.
 #pragma once
 
-#include <sys/types.h>
-
-#include <cstdint>
-#include <string>
-#include <vector>
-
-#include "protocol/messages.h"
+#include "driver/launch/spawn.h"
 
 namespace numport {
 
-struct Command {
-  std::vector<std::string> words;  // the first is a path
-  Environment set;                 // over the driver's own environment
-  std::vector<std::string> unset;
-};
-
-// This process's own, with the command's changes, as NAME=VALUE.
-std::vector<std::string> environment_of(const Command& command);
-// For exec. They last as long as the words.
-std::vector<char*> pointers_to(const std::vector<std::string>& words);
-
 class Process {
  public:
-  // The child is killed if the calling thread ends. Throws Error.
+  // Throws Error.
   explicit Process(const Command& command);
   ~Process() { stop(); }
   Process(const Process&) = delete;
@@ -32,28 +16,33 @@ class Process {
 
   // Reads output for about this long. Returns true, at once, when the process has ended.
   bool wait(int milliseconds);
-  // Kills what is left of the group.
+  // Kills it and all that it has started.
   void stop();
 
   bool was_left() const { return left_; }
+  // Something killed its keeper, and it went with that.
+  bool has_lost_keeper() const { return lost_keeper_; }
   pid_t pid() const { return pid_; }
   int exit_code() const { return exit_code_; }  // -1 unless it exited
   int signal() const { return signal_; }
-  uint64_t output_bytes() const { return output_bytes_; }
-  const std::string& output_tail() const { return output_tail_; }
+  uint64_t output_bytes() const { return output_.bytes(); }
+  const std::string& output_tail() const { return output_.text(); }
 
  private:
-  bool has_ended();
-  bool read_output(int milliseconds);
+  bool has_ended() const { return exit_code_ >= 0 || signal_ != 0; }
+  template <typename Condition>
+  bool serve_until(int milliseconds, Condition is_met);
+  void hear_keeper();
 
   pid_t pid_ = -1;
-  int output_ = -1;
+  pid_t keeper_ = -1;
+  Descriptor line_;  // closed once the keeper has gone
+  OutputTail output_;
   bool stopped_ = false;
   bool left_ = false;
+  bool lost_keeper_ = false;
   int exit_code_ = -1;
   int signal_ = 0;
-  uint64_t output_bytes_ = 0;
-  std::string output_tail_;
 };
 
 }  // namespace numport

@@ -5,15 +5,21 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <codecvt>
 #include <cstring>
-#include <locale>
+#include <mutex>
 
+#include "driver/support/decoding.h"
+#include "driver/support/descriptor.h"
 #include "driver/support/error.h"
+#include "driver/support/leftovers.h"
 #include "protocol/text.h"
 
 namespace numport {
 namespace {
+
+constexpr const char* kPartPrefix = ".numport-";
+constexpr const char* kScratchPrefix = "numport-";
+constexpr int kMostLinks = 40;
 
 [[noreturn]] void fail(const char* verb, const std::string& path, int error) {
   throw Error(std::string("cannot ") + verb + " " + path + ": " + strerror(error));
@@ -21,100 +27,110 @@ namespace {
 
 // Returns an error number. Stops once it has more than `most_bytes`.
 int read_into(std::string& text, const std::string& path, size_t most_bytes) {
-  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (file < 0) return errno;
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file.is_open()) return errno;
   char buffer[1 << 16];
   ssize_t count = 0;
-  while (text.size() <= most_bytes && (count = read(file, buffer, sizeof buffer)) > 0)
+  while (text.size() <= most_bytes && (count = read(file.number(), buffer, sizeof buffer)) > 0)
     text.append(buffer, count);
-  const int error = count < 0 ? errno : 0;
-  close(file);
-  return error;
+  return count < 0 ? errno : 0;
 }
 
-std::string from_utf16(const std::string& path, const std::string& bytes, bool little_endian) {
-  std::u16string units;
-  for (size_t at = 2; at + 1 < bytes.size(); at += 2) {
-    const auto byte = [&](bool second) { return static_cast<unsigned char>(bytes[at + (second ? 1 : 0)]); };
-    units += static_cast<char16_t>(byte(little_endian) << 8 | byte(!little_endian));
-  }
-  try {
-    return std::wstring_convert<std::codecvt_utf8_utf16<char16_t>, char16_t>().to_bytes(units);
-  } catch (const std::range_error&) {
-    throw Error(path + " starts like UTF-16 but is not");
-  }
+std::string size_text(size_t bytes) {
+  return bytes >= 1 << 20 ? std::to_string(bytes >> 20) + " MiB" : std::to_string(bytes >> 10) + " KiB";
 }
 
-// A pipe or a device is written in place.
-bool is_stream(const std::string& path) {
-  struct stat status;
-  if (stat(path.c_str(), &status) != 0) return false;
-  if (S_ISDIR(status.st_mode)) fail("write", path, EISDIR);
-  if (access(path.c_str(), W_OK) != 0) fail("write", path, errno);
-  return !S_ISREG(status.st_mode) || starts_with(path, "/dev/std") || starts_with(path, "/dev/fd/");
-}
-
-std::string behind_links(const std::string& path) {
+// A folder's permissions would let a read-only file be replaced.
+void check_replaceable(const std::string& path) {
   std::error_code missing;
-  const fs::path real = fs::canonical(path, missing);
-  return missing ? path : real.string();
+  if (fs::is_directory(path, missing)) fail("write", path, EISDIR);
+  if (access(path.c_str(), W_OK) != 0 && errno != ENOENT) fail("write", path, errno);
 }
 
-int create_beside(const std::string& path, std::string& temporary) {
-  for (int attempt = 0;; ++attempt) {
-    temporary =
-        fs::path(behind_links(path)).parent_path() / printed(".numport-%d-%d.part", getpid(), attempt);
-    const int file = open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (file >= 0) return file;
-    if (errno != EEXIST) fail("write", path, errno);
+// A link stays a link, even if what it names does not exist yet.
+fs::path behind_links(fs::path path) {
+  for (int links = 0; links < kMostLinks; ++links) {
+    std::error_code no_link;
+    const fs::path target = fs::read_symlink(path, no_link);
+    if (no_link) break;
+    path = path.parent_path() / target;
   }
+  return path;
 }
 
-int write_all(int file, const std::string& contents) {
-  for (size_t done = 0; done < contents.size();) {
+// Writes all of it and closes the file. Returns an error number.
+int fill(int file, const std::string& contents, bool waits_for_disk) {
+  int error = 0;
+  for (size_t done = 0; done < contents.size() && error == 0;) {
     const ssize_t count = write(file, contents.data() + done, contents.size() - done);
-    if (count < 0 && errno != EINTR) return errno;
+    if (count < 0 && errno != EINTR) error = errno;
     done += std::max<ssize_t>(count, 0);
   }
-  return 0;
+  // Some file systems cannot do it.
+  if (error == 0 && waits_for_disk && fsync(file) != 0 && errno != EINVAL && errno != ENOSYS) error = errno;
+  return close(file) != 0 && error == 0 ? errno : error;
+}
+
+void write_in_place(const std::string& path, int flags, const std::string& contents) {
+  const int file = open(path.c_str(), O_WRONLY | O_CLOEXEC | flags, 0666);
+  if (const int error = file < 0 ? errno : fill(file, contents, false)) fail("write", path, error);
+}
+
+// Makes a file with these contents in the folder of `path`, and returns its name.
+std::string write_beside(const std::string& path, const std::string& contents, bool waits_for_disk) {
+  const fs::path folder = behind_links(path).parent_path();
+  remove_leftovers(folder.empty() ? "." : folder, kPartPrefix);
+  for (int attempt = 0;; ++attempt) {
+    std::string part = folder / (owned_name(kPartPrefix) + std::to_string(attempt) + ".part");
+    const int file = open(part.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (file < 0 && errno == EEXIST) continue;
+    if (file < 0) fail("write", path, errno);
+    struct stat old;
+    if (stat(path.c_str(), &old) == 0) fchmod(file, old.st_mode & 0777);
+    const int error = fill(file, contents, waits_for_disk);
+    if (error == 0) return part;
+    unlink(part.c_str());
+    fail("write", path, error);
+  }
 }
 
 }  // namespace
 
 std::string read_text_file(const std::string& path, size_t most_bytes) {
-  std::string text;
+  std::string bytes;
   std::error_code no_size;
   const bool too_large = fs::file_size(path, no_size) > most_bytes && !no_size;
-  if (const int error = too_large ? 0 : read_into(text, path, most_bytes)) fail("read", path, error);
-  if (too_large || text.size() > most_bytes)
-    throw Error(path + " is larger than the limit of " + std::to_string(most_bytes >> 20) + " MiB");
-  if (starts_with(text, "\xEF\xBB\xBF")) return text.substr(3);
-  if (starts_with(text, "\xFF\xFE") || starts_with(text, "\xFE\xFF"))
-    return from_utf16(path, text, text[0] == '\xFF');
-  return text;
+  if (const int error = too_large ? 0 : read_into(bytes, path, most_bytes)) fail("read", path, error);
+  if (too_large || bytes.size() > most_bytes)
+    throw Error(path + " is larger than the limit of " + size_text(most_bytes));
+  return decoded_text(std::move(bytes), path);
 }
 
+bool is_stream(const std::string& path) {
+  std::error_code missing;
+  return fs::is_other(path, missing) || contains({"/dev/stdin", "/dev/stdout", "/dev/stderr"}, path) ||
+         starts_with(path, "/dev/fd/") || starts_with(path, "/proc/self/fd/");
+}
+
+// One byte shows a disk that is full already.
 void check_writable(const std::string& path) {
-  if (is_stream(path)) return;
-  std::string temporary;
-  close(create_beside(path, temporary));
-  unlink(temporary.c_str());
+  check_replaceable(path);
+  if (!is_stream(path)) unlink(write_beside(path, "\n", false).c_str());
+  if (is_stream(path) && !is_present(path)) fail("write", path, ENOENT);
 }
 
 void write_file(const std::string& path, const std::string& contents) {
-  std::string temporary;
-  const int file =
-      is_stream(path) ? open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC) : create_beside(path, temporary);
-  if (file < 0) fail("write", path, errno);
-  struct stat old;
-  if (!temporary.empty() && stat(path.c_str(), &old) == 0) fchmod(file, old.st_mode & 0777);
-  int error = write_all(file, contents);
-  if (close(file) != 0 && error == 0) error = errno;
-  if (error == 0 && !temporary.empty() && rename(temporary.c_str(), behind_links(path).c_str()) != 0)
-    error = errno;
-  if (error == 0) return;
-  unlink(temporary.c_str());
+  check_replaceable(path);
+  if (is_stream(path)) return write_in_place(path, O_APPEND, contents);
+  const std::string part = write_beside(path, contents, true);
+  if (rename(part.c_str(), behind_links(path).c_str()) == 0) return;
+  const int error = errno;
+  unlink(part.c_str());
   fail("write", path, error);
+}
+
+void write_scratch_file(const std::string& path, const std::string& contents) {
+  write_in_place(path, O_CREAT | O_TRUNC, contents);
 }
 
 std::string read_if_present(const std::string& path) {
@@ -151,7 +167,9 @@ std::string environment_value(const std::string& name) {
 ScratchFolder::ScratchFolder() {
   const std::string chosen = environment_value("TMPDIR");
   const fs::path parent = fs::absolute(chosen.empty() ? "/tmp" : chosen);
-  path_ = parent / "numport-XXXXXX";
+  static std::once_flag tidied;
+  std::call_once(tidied, [&] { remove_leftovers(parent, kScratchPrefix); });
+  path_ = parent / (owned_name(kScratchPrefix) + "XXXXXX");
   if (mkdtemp(path_.data()) == nullptr) fail("make a temporary folder in", parent, errno);
 }
 

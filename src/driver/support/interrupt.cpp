@@ -1,18 +1,43 @@
 #include "driver/support/interrupt.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <atomic>
 #include <csignal>
+#include <ctime>
 
 namespace numport {
 namespace {
 
-std::atomic<bool> interrupted(false);
+// `timeout` and schedulers send one request as several signals.
+constexpr int64_t kMillisecondsOfOneRequest = 2000;
+
+std::atomic<int64_t> interrupted_at(0);
+
+// A driver that waits for a pipe never looks at the flag, so a second request ends it at once.
+void on_interrupt(int) {
+  timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  const int64_t now = 1 + int64_t{time.tv_sec} * 1000 + time.tv_nsec / 1000000;
+  int64_t first = 0;
+  if (!interrupted_at.compare_exchange_strong(first, now) && now - first > kMillisecondsOfOneRequest)
+    _exit(2);
+}
+
+// A file that is opened later would take a closed one's number, and get what is printed.
+void fill_standard_files() {
+  for (const int file : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(file, F_GETFD) < 0) open("/dev/null", O_RDWR);
+  }
+}
 
 }  // namespace
 
 void catch_interrupts() {
+  fill_standard_files();
   struct sigaction action = {};
-  action.sa_handler = [](int) { interrupted = true; };
+  action.sa_handler = on_interrupt;
   action.sa_flags = SA_RESTART;
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
@@ -22,8 +47,11 @@ void catch_interrupts() {
   signal(SIGPIPE, SIG_IGN);
   signal(SIGXFSZ, SIG_IGN);
   signal(SIGCHLD, SIG_DFL);
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
 }
 
-bool is_interrupted() { return interrupted; }
+bool is_interrupted() { return interrupted_at != 0; }
 
 }  // namespace numport

@@ -3,6 +3,7 @@
 
 namespace numport {
 
+// To be called first in main(). It also undoes what a parent may have left blocked, ignored or closed.
 void catch_interrupts();
 bool is_interrupted();
 

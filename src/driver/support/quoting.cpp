@@ -79,6 +79,12 @@ std::string shell_command(const std::vector<std::string>& words) {
   return join(quoted, " ");
 }
 
+std::string replaced(std::string text, const std::string& part, const std::string& replacement) {
+  for (size_t at = 0; (at = text.find(part, at)) != std::string::npos; at += replacement.size())
+    text.replace(at, part.size(), replacement);
+  return text;
+}
+
 std::string with_commas(unsigned long long number) {
   std::string digits = std::to_string(number);
   for (size_t at = digits.size(); at > 3; at -= 3) digits.insert(at - 3, ",");

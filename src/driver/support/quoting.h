@@ -15,6 +15,9 @@ std::string printable_lines(const std::string& text);
 std::string shell_word(const std::string& word);
 std::string shell_command(const std::vector<std::string>& words);
 
+// With each `part` changed to `replacement`, from the left.
+std::string replaced(std::string text, const std::string& part, const std::string& replacement);
+
 // "12,345".
 std::string with_commas(unsigned long long number);
 // "a, b, c and 4 more".

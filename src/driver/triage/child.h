@@ -10,8 +10,9 @@ namespace numport {
 
 class Child {
  public:
+  // Throws Error.
   explicit Child(const Launch& launch);
-  ~Child();
+  ~Child() { take_output(); }
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
 
@@ -22,13 +23,10 @@ class Child {
   std::string take_output();
 
  private:
-  void read_output();
-
   pid_t pid_ = -1;
-  int gate_ = -1;
-  int errors_ = -1;
-  int output_ = -1;
-  std::string tail_;
+  Descriptor gate_;
+  Descriptor errors_;
+  OutputTail output_;
   std::atomic<bool> has_ended_{false};
   std::thread reader_;
 };

@@ -239,6 +239,7 @@ class Tracer {
   void end_all() {
     is_ending_ = true;
     if (!trace_.refusal.empty() && !has_ended_) kill_family(child_.pid());
+    if (!trace_.refusal.empty()) kill(-child_.pid(), SIGKILL);
     for (const pid_t thread : threads_) kill(thread, SIGKILL);
     serve_until(now() + kDyingSeconds, [&] { return threads_.empty(); });
   }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "driver/audit/survey.h"
-#include "driver/launch/process.h"
+#include "driver/launch/spawn.h"
 
 namespace numport {
 

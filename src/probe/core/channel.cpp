@@ -42,10 +42,19 @@ void send(const Event& event) {
   const std::string line = encode(event);
   const std::string events_path = own_folder + kEventsFile;
   const int file = open(events_path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
-  const bool sent = file >= 0 && write(file, line.data(), line.size()) == static_cast<ssize_t>(line.size());
-  const int error = errno;
+  int error = file < 0 ? errno : 0;
+  // After a short write, the next one gives the reason.
+  size_t done = 0;
+  while (done < line.size() && error == 0) {
+    const ssize_t count = write(file, line.data() + done, line.size() - done);
+    if (count < 0 && errno != EINTR) error = errno;
+    done += static_cast<size_t>(std::max<ssize_t>(count, 0));
+  }
+  // Half a line would garble the next, which is to say what went wrong.
+  if (error != 0 && done > 0 && ftruncate(file, lseek(file, 0, SEEK_CUR) - static_cast<off_t>(done)) != 0)
+    error = errno;
   if (file >= 0) close(file);
-  if (!sent) throw std::system_error(error, std::generic_category(), events_path);
+  if (error != 0) throw std::system_error(error, std::generic_category(), "cannot write " + events_path);
   beat();
 }
 

@@ -1,0 +1,132 @@
+#include "driver/launch/keeper.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+
+namespace numport {
+namespace {
+
+// opendir() would allocate, which is not safe after fork().
+template <typename Visit>
+void for_each_number_in(const char* path, Visit visit) {
+  const Descriptor folder(open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  alignas(dirent64) char buffer[8192];
+  for (long size = 0; (size = syscall(SYS_getdents64, folder.number(), buffer, sizeof buffer)) > 0;) {
+    for (long at = 0; at < size;) {
+      const auto* entry = reinterpret_cast<const dirent64*>(buffer + at);
+      at += entry->d_reclen;
+      if (entry->d_name[0] >= '0' && entry->d_name[0] <= '9') visit(atoi(entry->d_name), folder.number());
+    }
+  }
+}
+
+[[noreturn]] void become(const Spawn& spawn, const Descriptor& output, pid_t keeper) {
+  spawn.enter(keeper, output);
+  take_no_input();
+  spawn.execute();
+  const char message[] = "the file cannot be executed\n";
+  _exit(write(STDERR_FILENO, message, sizeof message - 1) < 0 ? 126 : 127);
+}
+
+class Keeper {
+ public:
+  Keeper(pid_t child, int line) : child_(child), line_(line) {
+    struct sigaction action = {};
+    action.sa_handler = [](int) {};
+    sigaction(SIGCHLD, &action, nullptr);
+    sigfillset(&all_but_children_);
+    sigdelset(&all_but_children_, SIGCHLD);
+  }
+
+  void wait_for_hang_up() {
+    pollfd hung_up = {line_, POLLIN, 0};
+    do {
+      for (siginfo_t info = {}; !has_ended_ && look(WNOWAIT, info) && info.si_pid != 0;) {
+        if (info.si_pid != child_) waitpid(info.si_pid, nullptr, 0);
+      }
+    } while (ppoll(&hung_up, 1, nullptr, &all_but_children_) < 0 && errno == EINTR);
+  }
+
+  // Each death hands the next generation to the keeper. Only its own children are killed, since
+  // their ids cannot be reused before it reaps them.
+  void end_all() {
+    end(child_);
+    const timespec pause = {0, 20000000};
+    for (siginfo_t info = {}; look(0, info);) {
+      if (info.si_pid != 0) continue;
+      const bool may_have_strays = has_ended_ || ppoll(nullptr, 0, &pause, &all_but_children_) == 0;
+      if (!may_have_strays) continue;
+      for_each_number_in("/proc", [](pid_t process, int) {
+        siginfo_t unused;
+        if (waitid(P_PID, process, &unused, WEXITED | WNOHANG | WNOWAIT) == 0) end(process);
+      });
+      ppoll(nullptr, 0, &pause, &all_but_children_);
+    }
+  }
+
+ private:
+  static void end(pid_t process) {
+    kill(-process, SIGKILL);
+    kill(process, SIGKILL);
+  }
+
+  // For a child that has ended; its id is 0 if none has. Returns false if there are no children.
+  bool look(int flags, siginfo_t& info) {
+    info.si_pid = 0;
+    if (waitid(P_ALL, 0, &info, WEXITED | WNOHANG | flags) != 0) return false;
+    if (info.si_pid != child_ || has_ended_) return true;
+    has_ended_ = true;
+    KeeperNews news;
+    news.child = child_;
+    (info.si_code == CLD_EXITED ? news.exit_code : news.signal) = info.si_status;
+    send(line_, &news, sizeof news, MSG_NOSIGNAL);
+    return true;
+  }
+
+  const pid_t child_;
+  const int line_;
+  sigset_t all_but_children_;
+  bool has_ended_ = false;
+};
+
+}  // namespace
+
+void keep(const Spawn& spawn, Pipe& output, const Descriptor& line) {
+  // A signal for the driver's group, or for everything named numport, must leave it to clean up.
+  sigset_t all;
+  sigfillset(&all);
+  sigprocmask(SIG_SETMASK, &all, nullptr);
+  setpgid(0, 0);
+  prctl(PR_SET_NAME, "probe-keeper");
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+
+  const pid_t keeper = getpid();
+  KeeperNews news;
+  news.child = fork();
+  if (news.child == 0) become(spawn, output.writing, keeper);
+  news.start_error = news.child < 0 ? errno : 0;
+  if (news.child > 0) setpgid(news.child, news.child);
+  send(line.number(), &news, sizeof news, MSG_NOSIGNAL);
+  if (news.child < 0) _exit(1);
+
+  // It would keep other keepers' lines open, and the driver's output. The pipe makes room for the listing.
+  output = Pipe();
+  for_each_number_in("/proc/self/fd", [&](int file, int listing) {
+    if (file != line.number() && file != listing) close(file);
+  });
+  Keeper own(news.child, line.number());
+  own.wait_for_hang_up();
+  own.end_all();
+  _exit(0);
+}
+
+}  // namespace numport

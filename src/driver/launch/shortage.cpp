@@ -1,0 +1,150 @@
+#include "driver/launch/shortage.h"
+
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+
+#include <cstring>
+
+#include "driver/support/files.h"
+#include "driver/support/quoting.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace {
+
+// Below these a sound library may fail. OpenBLAS maps 128 MiB for each of up to 400 callers.
+constexpr rlim_t kAmpleMemory = rlim_t{64} << 30;
+constexpr rlim_t kAmpleSpareThreads = 512;
+constexpr rlim_t kAmpleFiles = 256;
+constexpr rlim_t kAmpleStack = 2 << 20;
+constexpr rlim_t kAmpleFileSize = 1 << 30;  // an MPI's shared memory is in files
+constexpr uint64_t kAmpleDisk = 16 << 20;
+constexpr size_t kLastWordsBytes = 600;
+
+rlimit limit_on(int resource) {
+  rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(resource, &limit);
+  return limit;
+}
+
+std::string under_limit(const std::string& amount, const char* what, char flag) {
+  return printed("under a limit of %s on %s (ulimit -%c)", amount.c_str(), what, flag);
+}
+
+std::string if_bytes_are_low(int resource, rlim_t ample, const char* what, char flag) {
+  const rlim_t bytes = limit_on(resource).rlim_cur;
+  return bytes < ample ? under_limit(with_commas(bytes >> 10) + " KiB", what, flag) : "";
+}
+
+std::string first_of(std::initializer_list<std::string> phrases) {
+  for (const std::string& phrase : phrases) {
+    if (!phrase.empty()) return phrase;
+  }
+  return "";
+}
+
+// From a file of lines such as "oom_kill 3".
+uint64_t counter_in(const std::string& path, const std::string& name) {
+  const std::string text = "\n" + read_if_present(path);
+  const size_t at = text.find("\n" + name + " ");
+  return at == std::string::npos ? 0 : strtoull(&text[at + name.size() + 2], nullptr, 10);
+}
+
+// It counts those of a control group's limit too.
+uint64_t count_memory_kills() { return counter_in("/proc/vmstat", "oom_kill"); }
+
+std::vector<std::string> fork_counters() {
+  std::vector<std::string> files;
+  for (const std::string& line : split(read_if_present("/proc/self/cgroup"), '\n')) {
+    const bool is_unified = starts_with(line, "0::");
+    if (!is_unified && !contains(line, ":pids:")) continue;
+    fs::path group = is_unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/pids";
+    // A container's own group is at the top, whatever its name outside.
+    for (const std::string& part : split("./" + line.substr(line.find(':', line.find(':') + 1) + 1), '/')) {
+      group /= part;
+      if (is_present(group / "pids.events")) files.push_back(group / "pids.events");
+    }
+  }
+  return files;
+}
+
+uint64_t count_refused_forks() {
+  static const std::vector<std::string> files = fork_counters();
+  uint64_t count = 0;
+  for (const std::string& file : files) count += counter_in(file, "max");
+  return count;
+}
+
+// The limit is on the threads of all the user's processes.
+std::string if_threads_are_few() {
+  const rlim_t limit = limit_on(RLIMIT_NPROC).rlim_cur;
+  const std::string load = read_if_present("/proc/loadavg");
+  const rlim_t everyones = strtoull(load.c_str() + (load.find('/') + 1), nullptr, 10);
+  if (limit >= everyones + kAmpleSpareThreads) return "";
+  rlim_t own = 0;
+  for (const fs::path& process : entries_of("/proc")) {
+    struct stat status;
+    if (stat((process / "task").c_str(), &status) == 0 && status.st_uid == getuid())
+      own += status.st_nlink - 2;
+  }
+  return limit < own + kAmpleSpareThreads ? under_limit(with_commas(limit), "processes", 'u') : "";
+}
+
+std::string if_files_are_few() {
+  const rlim_t limit = users_file_limit();
+  return limit < kAmpleFiles ? under_limit(with_commas(limit), "open files", 'n') : "";
+}
+
+std::string if_it_says_so(const std::string& output) {
+  const std::string last_words = output.substr(output.size() - std::min(output.size(), kLastWordsBytes));
+  for (const int error : {ENOMEM, EAGAIN, EMFILE, ENFILE, ENOSPC, EDQUOT}) {
+    if (contains(last_words, strerror(error)))
+      return std::string("after the system told it \"") + strerror(error) + "\"";
+  }
+  return "";
+}
+
+std::string if_time_is_up(const Outcome& death) {
+  const rlimit limit = limit_on(RLIMIT_CPU);
+  const bool is_up = death.signal == SIGXCPU ? limit.rlim_cur != RLIM_INFINITY
+                                             : death.signal == SIGKILL && limit.rlim_max != RLIM_INFINITY;
+  return is_up ? under_limit(with_commas(limit.rlim_cur) + " s", "CPU time", 't') : "";
+}
+
+}  // namespace
+
+ShortageWatch::ShortageWatch(std::string folder)
+    : folder_(std::move(folder)),
+      memory_kills_(count_memory_kills()),
+      refused_forks_(count_refused_forks()) {}
+
+std::string ShortageWatch::of_memory_or_threads() const {
+  return first_of({if_bytes_are_low(RLIMIT_AS, kAmpleMemory, "address space", 'v'),
+                   if_bytes_are_low(RLIMIT_DATA, kAmpleMemory, "data", 'd'), if_threads_are_few(),
+                   count_refused_forks() > refused_forks_ ? "at its control group's limit on processes" : "",
+                   if_files_are_few()});
+}
+
+std::string ShortageWatch::of_disk() const {
+  struct statvfs disk;
+  if (statvfs(folder_.c_str(), &disk) == 0 && disk.f_blocks > 0 && disk.f_bavail * disk.f_frsize < kAmpleDisk)
+    return "with " + fs::path(folder_).parent_path().string() + " (TMPDIR) nearly full";
+  return if_bytes_are_low(RLIMIT_FSIZE, kAmpleFileSize, "the size of files", 'f');
+}
+
+std::string ShortageWatch::behind(const Outcome& death) const {
+  // No shortage makes code overrun an operand, or use an instruction that the CPU lacks.
+  if (death.last.guard.side != GuardFault::none || death.signal == SIGILL) return "";
+  const bool is_job = !death.ranks.empty();
+  if ((death.signal == SIGKILL || is_job) && count_memory_kills() > memory_kills_)
+    return "when the system ran out of memory and killed a process";
+  return first_of(
+      {death.signal == SIGXFSZ ? if_bytes_are_low(RLIMIT_FSIZE, RLIM_INFINITY, "the size of files", 'f') : "",
+       if_time_is_up(death), of_memory_or_threads(), is_job || death.signal == SIGBUS ? of_disk() : "",
+       death.signal == SIGSEGV ? if_bytes_are_low(RLIMIT_STACK, kAmpleStack, "the stack", 's') : "",
+       if_it_says_so(death.output)});
+}
+
+std::string ShortageWatch::behind_refusal() const { return first_of({of_memory_or_threads(), of_disk()}); }
+
+}  // namespace numport

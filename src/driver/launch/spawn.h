@@ -1,0 +1,79 @@
+// What probes and users' commands have in common as child processes.
+#pragma once
+
+#include <sys/resource.h>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "driver/support/descriptor.h"
+#include "protocol/messages.h"
+
+namespace numport {
+
+struct Command {
+  std::vector<std::string> words;  // the first is a path
+  Environment set;                 // over the driver's own environment
+  std::vector<std::string> unset;
+};
+
+// The limit on open files that the user set, and that children get. The driver raises its own, since
+// it needs three files for each job.
+rlim_t users_file_limit();
+
+struct Pipe {
+  Descriptor reading;
+  Descriptor writing;
+};
+
+// A command made ready before fork(). Afterwards other threads may hold any lock, so the child makes
+// only system calls.
+class Spawn {
+ public:
+  // `command` must outlive this.
+  explicit Spawn(const Command& command);
+
+  // These throw Error, naming the command.
+  Pipe open_pipe(int flags = 0) const;
+  [[noreturn]] void fail(int error) const;
+
+  // For the child: a process group of its own, the user's signals and limits, no core file, and death
+  // with `parent`. It prints to `output`.
+  void enter(pid_t parent, const Descriptor& output) const;
+  // Looks on PATH if the first word has no slash. Returns only if it fails.
+  void execute() const;
+
+ private:
+  const Command& command_;
+  const rlim_t file_limit_ = users_file_limit();
+  std::vector<std::string> variables_;
+  std::vector<char*> arguments_;
+  std::vector<char*> environment_;
+};
+
+// These two are for the child as well.
+void set_soft_limit(int resource, rlim_t value);
+void take_no_input();
+
+// Drains what a child prints, and keeps the end of it.
+class OutputTail {
+ public:
+  void attach(Descriptor pipe) { pipe_ = std::move(pipe); }
+  const Descriptor& pipe() const { return pipe_; }
+
+  // Returns false if nothing came in that time.
+  bool read(int milliseconds);
+  // Takes what is left, and closes the pipe.
+  void finish();
+
+  uint64_t bytes() const { return bytes_; }
+  const std::string& text() const { return text_; }
+
+ private:
+  Descriptor pipe_;
+  uint64_t bytes_ = 0;
+  std::string text_;
+};
+
+}  // namespace numport
