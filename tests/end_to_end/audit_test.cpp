@@ -119,6 +119,9 @@ TEST_CASE("audit finds what keeps a program from starting, as the loader confirm
   check("architecture", "libf.so is for aarch64, not x86_64", program);
   fs::remove(shop.at("libf.so"));
   check("libraries", "libf.so is not found", program);
+  const Reported incomplete({"audit", program});
+  for (const char* passed_over : {"audit/links/symbols", "audit/links/string-abi"})
+    CHECK(incomplete.result(passed_over)["status"] == "skip");
 
   CHECK(numport({"audit", shop.at(""), program}).code == 1);
 
@@ -139,6 +142,41 @@ TEST_CASE("audit finds what keeps a program from starting, as the loader confirm
                                         shop.linked_to({"libgreet.so"}), "c++");
   shop.build("libgreet.so", greet + " { return 0; }", {"-D_GLIBCXX_USE_CXX11_ABI=0"}, "c++");
   check("string-abi", "needs greet(std::string const&) with the new std::string", caller);
+}
+
+TEST_CASE("a 32-bit library is passed over by each file that comes upon it") {
+  const Workshop shop;
+  shop.build("good/libf.so", "int f;");
+  fs::create_directory(shop.at("narrow"));
+  write_file(shop.at("narrow/libf.so"), read_if_present(shop.at("good/libf.so")).replace(4, 1, 1, '\1'));
+  const Words flags = Words{"-Wl,-rpath," + shop.at("narrow")} + shop.linked_to({"good/libf.so"});
+  CHECK(numport({"audit", shop.build("p", kMain, flags), shop.build("q", kMain, flags)}).code == 0);
+}
+
+TEST_CASE("a symbol that the audit has elsewhere counts only in its own version") {
+  const Workshop shop;
+  const auto providing = [&](const std::string& name, const std::string& version, const std::string& symbol) {
+    write_file(shop.at("map"), version + " { global: *; };");
+    return shop.build(name, "int " + symbol + "() { return 0; }", {"-Wl,--version-script," + shop.at("map")});
+  };
+  Words files = {providing("libelsewhere.so", "V1", "f")};
+  for (const std::string version : {"V1", "V2"}) {
+    const std::string own = "libown" + version + ".so";
+    providing(own, version, "f");
+    files.push_back(
+        shop.build("libuser" + version + ".so", "int g() { return f(); }", shop.linked_to({own})));
+    providing(own, version, "other");
+  }
+  CHECK(severity_in("links/symbols", files, "libuserV2.so needs f") == "fail");
+}
+
+TEST_CASE("audit warns of a Python module for another architecture") {
+  const Workshop shop;
+  for (const std::string name : {"a", "b", "stray"})
+    shop.build(name + ".so", "void PyInit_" + name + "() {}", {},
+               name == "stray" ? "aarch64-linux-gnu-gcc" : "cc");
+  CHECK(severity_in("links/architecture", {shop.at("")}, "stray.so is for aarch64 among Python modules") ==
+        "warn");
 }
 
 TEST_CASE("audit finds small pages and too much static TLS") {
@@ -218,6 +256,12 @@ TEST_CASE("audit grades libraries and runtimes that meet in one program") {
                     "two versions of the CUDA runtime") == "fail");
   CHECK(severity_in("runtimes/cuda",
                     linking(shop.linked_to({"libcudart-9335f6a2.so.12", "libcudart.so.12"}))) == "none");
+  for (const std::string name : {"libcudart.so.10.2", "libcudart.so.13"}) {
+    write_file(shop.at("map"), name + " { global: *; };");
+    shop.build(name, "void cudaRuntimeGetVersion() {}", {"-Wl,--version-script," + shop.at("map")});
+  }
+  CHECK(severity_in("runtimes/cuda", linking(shop.linked_to({"libcudart.so.10.2", "libcudart.so.13"})),
+                    "mean nothing to the other") == "warn");
   const Words old_driver = {"--cuda-driver", shop.build("libcuda.so.470.82.01", "void cuInit() {}")};
   CHECK(severity_in("runtimes/cuda-driver", Words{shop.at("libcudart.so.12")} + old_driver,
                     "is newer than the driver") == "fail");
@@ -258,6 +302,8 @@ TEST_CASE("audit reads a running process, with what it has opened") {
   CHECK(ran.code == 1);
   CHECK_THAT(ran.out, Catch::Contains("two families of MPI, in one process"));
   CHECK(schema_errors(shop.at("out.json")).empty());
+  CHECK_THAT(read_if_present(shop.at("out.json")),
+             Catch::Contains(R"("check":"audit/files/static-tls","status":"skip")"));
   CHECK_THAT(numport({"audit", "--pid", "2147483647"}).err, Catch::Contains("there is none"));
 }
 

@@ -119,7 +119,8 @@ int main(int n, char** v) {
   const Triaged run({program, shop.at("turn")}, {{"OMP_NUM_THREADS", "2"}});
   CHECK(run["blame"] == "program");
   CHECK_THAT(run["conclusion"],
-             Catch::StartsWith("The platform passed these checks, and the fault is in fill_buffer of p"));
+             Catch::Matches(R"(The platform passed \d+ of these checks and failed none \(.*\d skipped\), )"
+                            "and the fault is in fill_buffer of p.*"));
   CHECK(run.report["triage"]["runs"] == 2 * run.report["triage"]["failures"].get<int>());
   CHECK(run.found("workaround") == "OMP_NUM_THREADS=1");
   CHECK(run.report["triage"]["experiments"].back()["runs"] > 8);

@@ -4,6 +4,7 @@
 
 #include "driver/audit/rules.h"
 #include "driver/execute/run.h"
+#include "driver/support/quoting.h"
 
 namespace numport {
 namespace {
@@ -30,9 +31,23 @@ std::vector<AuditedFile> files_of(const Survey& survey) {
   return files;
 }
 
+std::string replay_of(const AuditOptions& options) {
+  std::vector<std::string> words = {"numport", "audit"};
+  for (const std::string& path : options.paths) words.push_back(fs::absolute(path));
+  if (options.pid != 0) words.insert(words.end(), {"--pid", std::to_string(options.pid)});
+  if (!options.sysroot.empty()) words.insert(words.end(), {"--sysroot", options.sysroot});
+  if (!options.cuda_driver.empty())
+    words.insert(words.end(), {"--cuda-driver", fs::absolute(options.cuda_driver)});
+  if (options.page_bytes != 0) words.insert(words.end(), {"--page-size", std::to_string(options.page_bytes)});
+  for (const auto& [name, value] : options.environment)
+    words.insert(words.end(), {"--env", std::string(name).append("=").append(value)});
+  return shell_command(words);
+}
+
 }  // namespace
 
-Report audit(const Survey& survey, const std::string& subject, const std::string& replay) {
+Report audit(const Survey& survey, const std::string& subject,
+             const std::function<AuditOptions(const Finding&)>& options_for) {
   Report report = new_report(RunOptions());
   report.errors = survey.errors;
   report.notes = survey.notes;
@@ -50,7 +65,7 @@ Report audit(const Survey& survey, const std::string& subject, const std::string
       result.finished = true;
       Verdicts verdicts(result);
       rule.apply(survey, verdicts);
-      for (Finding& finding : result.findings) finding.replay = replay;
+      for (Finding& finding : result.findings) finding.replay = replay_of(options_for(finding));
       result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     }
   }

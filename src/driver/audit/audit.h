@@ -1,12 +1,15 @@
 // Reads programs and libraries, and runs none of them.
 #pragma once
 
+#include <functional>
+
 #include "driver/audit/survey.h"
 #include "driver/model/report.h"
 
 namespace numport {
 
-// `subject` names what was surveyed, and `replay` is the command that does so again.
-Report audit(const Survey& survey, const std::string& subject, const std::string& replay);
+// `subject` names what was surveyed. `options_for` gives the audit that shows a finding again.
+Report audit(const Survey& survey, const std::string& subject,
+             const std::function<AuditOptions(const Finding&)>& options_for);
 
 }  // namespace numport

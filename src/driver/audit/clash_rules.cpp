@@ -3,14 +3,11 @@
 
 #include "driver/audit/rules.h"
 #include "driver/support/quoting.h"
+#include "driver/support/symbol_names.h"
 #include "protocol/text.h"
 
 namespace numport {
 namespace {
-
-constexpr const char* kHideIt =
-    "make the variable static or hidden (-fvisibility=hidden), rename it, or link its library with "
-    "-Wl,-Bsymbolic";
 
 using Suspects = std::map<const Object*, std::vector<std::string_view>>;
 
@@ -54,7 +51,7 @@ void report_clash(const Object* owner, const Object* other, const std::vector<st
                "the variable " + short_list(clashing, 1) + " of " + owner->name() +
                    " binds to the function in " + other->name() + when +
                    ", so a store to it hits read-only code",
-               kHideIt);
+               kHowToHideAVariable);
 }
 
 // The CUDA driver is seldom linked to: MPI and frameworks open it with RTLD_GLOBAL.
@@ -84,13 +81,6 @@ void check_variables(const Survey& survey, Verdicts& verdicts) {
   }
 }
 
-// A thin libblas or a dispatcher is meant to stand in front of another library.
-bool is_front_of(const Survey& survey, const Object* front, const Object* back) {
-  const std::string& vendor = survey.role(front).vendor;
-  const bool leads_to_it = contains(front->needed, back->soname) || starts_with(front->name(), "libmkl_rt");
-  return vendor == "FlexiBLAS" || (leads_to_it && vendor == survey.role(back).vendor);
-}
-
 // Within one image the first BLAS takes the calls that are meant for the second.
 void check_blas(const Survey& survey, Verdicts& verdicts) {
   const auto share_scope = [&](const Object* first, const Object* second) {
@@ -103,7 +93,8 @@ void check_blas(const Survey& survey, Verdicts& verdicts) {
   for_each_pair(survey, Part::blas, [&](const Object* first, const Object* second, bool together) {
     const Role& one = survey.role(first);
     const Role& other = survey.role(second);
-    if (one.gemm != other.gemm || is_front_of(survey, first, second) || is_front_of(survey, second, first))
+    if (one.gemm != other.gemm || survey.front_of(first, second) != Survey::Front::none ||
+        survey.front_of(second, first) != Survey::Front::none)
       return;
     const bool interposes = together && share_scope(first, second);
     // MKL always installs both.

@@ -34,8 +34,9 @@ void check_page_size(const Survey& survey, Verdicts& verdicts) {
 // A library that a program is linked to gets all that it needs, so only a module's are sure to be opened
 // late.
 void check_static_tls(const Survey& survey, Verdicts& verdicts) {
+  if (survey.is_one_process) return verdicts.skip("it is a check of files that are yet to be opened");
   for (const Survey::Root& root : survey.roots) {
-    if (root.image.root().is_program || survey.is_one_process) continue;
+    if (root.image.root().is_program) continue;
     const std::vector<const Object*>& scope = root.image.scope;
     std::set<const Object*> owners;
     for (const Object* object : scope) {

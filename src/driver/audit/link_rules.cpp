@@ -1,12 +1,11 @@
 // What keeps a file from loading: libraries, versions and symbols that are not there.
-#include <cxxabi.h>
-
 #include <algorithm>
 #include <cstring>
 
 #include "driver/audit/rules.h"
 #include "driver/discover/folders.h"
 #include "driver/support/quoting.h"
+#include "driver/support/symbol_names.h"
 #include "protocol/text.h"
 
 namespace numport {
@@ -34,7 +33,7 @@ void check_links(const Survey& survey, Verdicts& verdicts, bool wrong_architectu
   for (const Survey::Root& root : survey.roots) {
     for (const Image::Member& member : root.image.members) {
       for (const Image::Link& link : member.links) {
-        if (link.object != nullptr || contains(link.rejected, " is for ") != wrong_architecture) continue;
+        if (link.object != nullptr || link.is_foreign != wrong_architecture) continue;
         const std::string start = on_behalf(root, *member.object) + " cannot be loaded: ";
         const Severity severity = severity_of_missing(root, link.name);
         if (wrong_architecture) {
@@ -121,6 +120,27 @@ bool is_defined_in(const std::vector<const Object*>& objects, const Object::Refe
   });
 }
 
+// Any symbol may be in a library that is missing or of the wrong version, so those files are passed over.
+bool can_look_up(const Image& image, const Image::Member& member) {
+  return image.is_complete() && !member.object->is_opaque &&
+         std::all_of(member.links.begin(), member.links.end(),
+                     [&](const Image::Link& link) { return lacking_version(member, link).empty(); });
+}
+
+void note_passed_over(const Survey& survey, Verdicts& verdicts) {
+  std::vector<std::string> names;
+  for (const Survey::Root& root : survey.roots) {
+    const Image& image = root.image;
+    if (std::all_of(image.members.begin(), image.members.end(),
+                    [&](const Image::Member& member) { return can_look_up(image, member); }))
+      continue;
+    names.push_back(image.root().name());
+  }
+  if (names.empty()) return;
+  verdicts.skip("it passed over " + short_list(names, 2) +
+                ", for which a library is missing, unreadable or too old");
+}
+
 // Most symbols come from a file's own libraries, which are the same in most images.
 void for_each_unresolved(
     const Survey& survey,
@@ -128,11 +148,7 @@ void for_each_unresolved(
   std::map<std::vector<const Object*>, References> beyond_own;
   for (const Survey::Root& root : survey.roots) {
     for (const Image::Member& member : root.image.members) {
-      const auto lacks_version = [&](const Image::Link& link) {
-        return !lacking_version(member, link).empty();
-      };
-      if (std::any_of(member.links.begin(), member.links.end(), lacks_version) || !root.image.is_complete())
-        continue;
+      if (!can_look_up(root.image, member)) continue;
       std::vector<const Object*> own = {member.object};
       for (const Image::Link& link : member.links) own.push_back(link.object);
       const auto [entry, is_new] = beyond_own.try_emplace(own);
@@ -149,15 +165,6 @@ void for_each_unresolved(
   }
 }
 
-std::string demangled(std::string_view symbol) {
-  char* text = symbol.substr(0, 2) == "_Z"
-                   ? abi::__cxa_demangle(std::string(symbol).c_str(), nullptr, nullptr, nullptr)
-                   : nullptr;
-  std::string name = text != nullptr ? text : std::string(symbol);
-  free(text);
-  return name;
-}
-
 // The same for both kinds of std::string.
 std::string without_string_abi(std::string_view symbol) {
   std::string name = demangled(symbol);
@@ -166,9 +173,7 @@ std::string without_string_abi(std::string_view symbol) {
       {"[abi:cxx11]", ""},
       {" >", ">"},
       {"std::basic_string<char, std::char_traits<char>, std::allocator<char>>", "std::string"}};
-  for (const auto& [from, to] : changes) {
-    for (size_t at = 0; (at = name.find(from)) != std::string::npos;) name.replace(at, from.size(), to);
-  }
+  for (const auto& [from, to] : changes) name = replaced(name, from, to);
   return name;
 }
 
@@ -199,6 +204,7 @@ std::pair<std::string_view, const Object*> string_mismatch(const Image& image, c
 }
 
 void check_strings(const Survey& survey, Verdicts& verdicts) {
+  note_passed_over(survey, verdicts);
   for_each_unresolved(survey, [&](const Survey::Root& root, const Object& object, const References& missing) {
     const auto [symbol, other] = string_mismatch(root.image, missing);
     if (other == nullptr) return;
@@ -213,7 +219,8 @@ void check_strings(const Survey& survey, Verdicts& verdicts) {
 
 // A library may get symbols from the program that opens it, and a plug-in is meant to.
 void check_symbols(const Survey& survey, Verdicts& verdicts) {
-  std::unordered_map<std::string_view, bool> is_elsewhere;
+  note_passed_over(survey, verdicts);
+  std::map<std::pair<std::string_view, std::string_view>, bool> is_elsewhere;  // by name and version
   for_each_unresolved(survey, [&](const Survey::Root& root, const Object& object, const References& missing) {
     const Object& top = root.image.root();
     const bool is_plug_in = !top.is_program && !is_python_module(top) && !root.is_named &&
@@ -221,7 +228,7 @@ void check_symbols(const Survey& survey, Verdicts& verdicts) {
     std::vector<std::string> names;
     bool is_certain = top.is_program;
     for (const Object::Reference* reference : missing) {
-      const auto [entry, is_new] = is_elsewhere.try_emplace(reference->name);
+      const auto [entry, is_new] = is_elsewhere.try_emplace({reference->name, reference->version});
       if (is_new) entry->second = is_defined_in(survey.objects(), *reference);
       const bool is_pythons = reference->name.substr(0, 2) == "Py" || reference->name.substr(0, 3) == "_Py";
       if (!top.is_program && (entry->second || is_pythons || is_plug_in)) continue;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "driver/support/error.h"
+#include "driver/support/quoting.h"
 #include "protocol/text.h"
 
 namespace numport {
@@ -10,10 +11,7 @@ namespace {
 
 std::string expanded(std::string text, const Environment& words) {
   for (const auto& [name, word] : words) {
-    for (const std::string& mark : {"${" + name + "}", "$" + name}) {
-      for (size_t at = 0; (at = text.find(mark, at)) != std::string::npos; at += word.size())
-        text.replace(at, mark.size(), word);
-    }
+    for (const std::string& mark : {"${" + name + "}", "$" + name}) text = replaced(text, mark, word);
   }
   return text;
 }
@@ -28,21 +26,14 @@ bool Image::is_complete() const {
 }
 
 const Object& ObjectStore::read(const std::string& real_path) {
-  if (errors_.count(real_path) > 0) throw Error(errors_[real_path]);
+  if (errors_.count(real_path) > 0) std::rethrow_exception(errors_[real_path]);
   try {
     if (objects_.count(real_path) == 0) objects_.emplace(real_path, std::make_unique<Object>(real_path));
-  } catch (const Error& error) {
-    errors_[real_path] = error.what();
+  } catch (const Error&) {
+    errors_[real_path] = std::current_exception();
     throw;
   }
   return *objects_[real_path];
-}
-
-std::vector<const Object*> ObjectStore::all() const {
-  std::vector<const Object*> objects;
-  objects.reserve(objects_.size());
-  for (const auto& entry : objects_) objects.push_back(entry.second.get());
-  return objects;
 }
 
 Loader::Loader(ObjectStore& store, const System& system, const Environment& variables)
@@ -108,9 +99,9 @@ Loader::Found Loader::search(const std::vector<std::string>& paths) {
     try {
       const Object& object = store_.read(entry->second);
       if (object.architecture == system_.architecture.name) return {&object, path, ""};
-      found.rejected = path + " is for " + object.architecture;
+      found = {nullptr, path, path + " is for " + object.architecture, true};
     } catch (const ForeignFile&) {
-      found.rejected = path + " is for another architecture";
+      found = {nullptr, path, path + " is for another architecture", true};
     } catch (const Error& error) {
       return {nullptr, path, error.what()};
     }
@@ -141,7 +132,7 @@ Image Loader::load(const std::string& path, const Object& root, const Image* hos
       const Found found = by_name.count(name) > 0 ? Found{by_name[name], by_name[name]->path, ""}
                                                   : search(candidates(name, image, member));
       if (found.object != nullptr || index >= preloads)
-        image.members[member].links.push_back({name, found.object, found.rejected});
+        image.members[member].links.push_back({name, found.object, found.rejected, found.is_foreign});
       if (found.object == nullptr) continue;
       by_name.emplace(name, found.object);
       by_name.emplace(found.object->soname, found.object);

@@ -1,6 +1,7 @@
 // Works out what ld.so would load for a file, and in which order, without running anything.
 #pragma once
 
+#include <exception>
 #include <memory>
 
 #include "driver/audit/object.h"
@@ -12,8 +13,9 @@ namespace numport {
 struct Image {
   struct Link {
     std::string name;
-    const Object* object;  // null if it is not found
-    std::string rejected;  // why a file of that name would not do
+    const Object* object;     // null if it is not found
+    std::string rejected;     // why a file of that name would not do
+    bool is_foreign = false;  // that file is for another architecture
   };
   struct Member {
     const Object* object;
@@ -34,11 +36,10 @@ class ObjectStore {
  public:
   // Throws Error.
   const Object& read(const std::string& real_path);
-  std::vector<const Object*> all() const;
 
  private:
   std::map<std::string, std::unique_ptr<Object>> objects_;
-  std::map<std::string, std::string> errors_;
+  std::map<std::string, std::exception_ptr> errors_;
 };
 
 class Loader {
@@ -59,6 +60,7 @@ class Loader {
     const Object* object = nullptr;
     std::string path;
     std::string rejected;
+    bool is_foreign = false;
   };
 
   std::vector<std::string> folders_in(const std::string& list, const std::string& origin,

@@ -144,7 +144,7 @@ class ObjectReader {
           GELF_ST_TYPE(symbol.st_info) == STT_FUNC || GELF_ST_TYPE(symbol.st_info) == STT_GNU_IFUNC;
       if (static_tls_.count(index) > 0) object_.static_tls_symbols.push_back(name);
       if (symbol.st_shndx == SHN_UNDEF || copied_.count(index) > 0) {
-        object_.references.push_back({name, version, is_function, GELF_ST_BIND(symbol.st_info) == STB_WEAK});
+        object_.references.push_back({name, version, GELF_ST_BIND(symbol.st_info) == STB_WEAK});
       } else {
         object_.definitions.emplace(name,
                                     Object::Definition{version, is_function, (number & kHiddenVersion) == 0});

@@ -19,7 +19,6 @@ struct Object {
   struct Reference {
     std::string_view name;
     std::string_view version;
-    bool is_function;
     bool is_weak;
   };
 

@@ -27,6 +27,11 @@ void Verdicts::add(Kind kind, Severity severity, const std::vector<const Object*
   if (result_.findings[place->second].severity < severity) result_.findings[place->second] = finding;
 }
 
+void Verdicts::skip(const std::string& reason) {
+  result_.skipped = true;
+  result_.reason = reason;
+}
+
 void for_each_pair(const Survey& survey, Part part,
                    const std::function<void(const Object*, const Object*, bool)>& visit) {
   std::set<std::pair<const Object*, const Object*>> seen;

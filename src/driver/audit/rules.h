@@ -15,6 +15,8 @@ class Verdicts {
   // `objects` are those at fault. One finding is kept for each set of them and each `subject`, the worst.
   void add(Kind kind, Severity severity, const std::vector<const Object*>& objects,
            const std::string& subject, const std::string& summary, const std::string& remedy);
+  // The check did not run, or not on every file. Its findings still count.
+  void skip(const std::string& reason);
 
  private:
   Result& result_;

@@ -30,6 +30,9 @@ struct Survey {
   explicit Survey(const ProcessFiles& process);
 
   const Role& role(const Object* object) const { return roles_.at(object); }
+  // How one BLAS is meant to stand in front of another: as a thin libblas, or by choosing it at run time.
+  enum class Front { none, thin, dispatcher };
+  Front front_of(const Object* front, const Object* back) const;
   // Of the roots and all that they bring, each once.
   const std::vector<const Object*>& objects() const { return objects_; }
 

@@ -10,20 +10,7 @@
 namespace numport {
 namespace {
 
-std::string replay_of(const AuditOptions& options) {
-  std::vector<std::string> words = {"numport", "audit"};
-  // A shell's pattern may have given thousands.
-  for (size_t index = 0; index < options.paths.size() && options.paths.size() <= 8; ++index)
-    words.push_back(fs::absolute(options.paths[index]));
-  if (options.pid != 0) words.insert(words.end(), {"--pid", std::to_string(options.pid)});
-  if (!options.sysroot.empty()) words.insert(words.end(), {"--sysroot", options.sysroot});
-  if (!options.cuda_driver.empty())
-    words.insert(words.end(), {"--cuda-driver", fs::absolute(options.cuda_driver)});
-  if (options.page_bytes != 0) words.insert(words.end(), {"--page-size", std::to_string(options.page_bytes)});
-  for (const auto& [name, value] : options.environment)
-    words.insert(words.end(), {"--env", std::string(name).append("=").append(value)});
-  return shell_command(words);
-}
+constexpr size_t kMostPathsInReplay = 8;  // a shell's pattern may have given thousands
 
 }  // namespace
 
@@ -37,19 +24,18 @@ int audit_command(AuditOptions options, bool strict, const OutputOptions& output
   if (options.sysroot == "/") options.sysroot.clear();
   check_outputs(options.paths, output);
   const Baseline baseline = read_baseline(output);
-  const std::string replay = replay_of(options);
+  const auto options_for = [asked = options](const Finding& finding) {
+    AuditOptions own = asked;
+    if (asked.paths.size() > kMostPathsInReplay && !finding.files.empty()) own.paths = finding.files;
+    return own;
+  };
   // Small pages here say nothing of the other machines that will run the files.
   const auto own_page = static_cast<uint64_t>(sysconf(_SC_PAGESIZE));
   if (options.page_bytes == 0 && options.sysroot.empty() && own_page > 4096) options.page_bytes = own_page;
 
   Report report = options.pid != 0 ? audit(Survey(files_of_process(options.pid)),
-                                           "process " + std::to_string(options.pid), replay)
-                                   : audit(Survey(options), short_list(options.paths, 2), replay);
-  for (Result& result : report.results) {
-    for (Finding& finding : result.findings) {
-      if (options.paths.size() > 8) finding.replay += " " + shell_command(finding.files);
-    }
-  }
+                                           "process " + std::to_string(options.pid), options_for)
+                                   : audit(Survey(options), short_list(options.paths, 2), options_for);
   report.strict = strict;
   report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   mark_known(report, baseline);

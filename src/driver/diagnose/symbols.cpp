@@ -1,7 +1,5 @@
 #include "driver/diagnose/symbols.h"
 
-#include <cxxabi.h>
-
 #include <algorithm>
 #include <map>
 #include <mutex>
@@ -9,6 +7,7 @@
 #include "driver/support/elf_file.h"
 #include "driver/support/error.h"
 #include "driver/support/files.h"
+#include "driver/support/symbol_names.h"
 #include "protocol/text.h"
 
 namespace numport {
@@ -37,12 +36,8 @@ const Functions& functions_in(const std::string& path) {
 }
 
 // Without its arguments, which are long.
-std::string demangled(const std::string& symbol) {
-  char* text =
-      starts_with(symbol, "_Z") ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr) : nullptr;
-  if (text == nullptr) return symbol;
-  const std::string name = text;
-  free(text);
+std::string short_name(const std::string& symbol) {
+  const std::string name = demangled(symbol);
   return name.substr(0, name.find('(', name.rfind("namespace)") + 1));
 }
 
@@ -62,8 +57,8 @@ Frame name_frame(const CodeAddress& address, const std::string& sysroot) {
   const ElfFile::Symbol& symbol = *std::prev(next);
   // Assembly often gives no size. A stripped static function usually lies just before its caller.
   if (symbol.size == 0 || address.offset < symbol.address + symbol.size) {
-    return {demangled(symbol.name),
-            demangled(symbol.name) + "+" + hex(address.offset - symbol.address) + " (" + module + ")"};
+    const std::string name = short_name(symbol.name);
+    return {name, name + "+" + hex(address.offset - symbol.address) + " (" + module + ")"};
   }
   return {"", place + (next == functions.end() ? "" : " (before " + next->name + ")")};
 }

@@ -74,10 +74,7 @@ std::string sysroot_for(const MatrixDefinition& matrix, const Architecture& arch
 std::string filled_in(std::string text, const Architecture& architecture, const std::string& sysroot) {
   const Environment words = {
       {"{architecture}", architecture.name}, {"{triplet}", architecture.triplet}, {"{sysroot}", sysroot}};
-  for (const auto& [mark, word] : words) {
-    for (size_t at = 0; (at = text.find(mark, at)) != std::string::npos; at += word.size())
-      text.replace(at, mark.size(), word);
-  }
+  for (const auto& [mark, word] : words) text = replaced(text, mark, word);
   return text;
 }
 

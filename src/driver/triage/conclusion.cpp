@@ -38,6 +38,29 @@ bool can_end_a_process(const Finding& finding) {
          finding.kind == Kind::device_fault;
 }
 
+Part part_of(const std::string& file, const Survey& survey) {
+  const auto object = std::find_if(survey.objects().begin(), survey.objects().end(),
+                                   [&](const Object* o) { return o->path == file; });
+  return object == survey.objects().end() ? Part::none : survey.role(*object).part;
+}
+
+size_t count_of(Status status, const Report& report) {
+  return std::count_if(report.results.begin(), report.results.end(),
+                       [&](const Result& result) { return result.status() == status; });
+}
+
+// For checks of which none failed.
+std::string clearance(const Report& checks) {
+  if (checks.results.empty()) return "It loads no numerics library that numport tests";
+  std::vector<std::string> rest;
+  for (const auto& [status, word] : {std::pair(Status::warn, " warned"), {Status::skip, " skipped"}}) {
+    if (const size_t count = count_of(status, checks)) rest.push_back(std::to_string(count) + word);
+  }
+  if (rest.empty()) return "The platform passed these checks";
+  return printed("The platform passed %zu of these checks and failed none (%s)",
+                 count_of(Status::pass, checks), join(rest, ", ").c_str());
+}
+
 class Judge {
  public:
   Judge(const Trace& trace, const Stack& stack, const Survey* survey, Triage& triage)
@@ -57,10 +80,7 @@ class Judge {
     const std::string doubt = reason_for_doubt();
     triage_.blame = doubt.empty() ? Blame::program : Blame::undecided;
     triage_.conclusion = !doubt.empty() ? "Undecided: " + doubt + "."
-                                        : std::string(triage_.checks.results.empty()
-                                                          ? "It loads no numerics library that numport tests"
-                                                          : "The platform passed these checks") +
-                                              ", and the fault is in " + place() +
+                                        : clearance(triage_.checks) + ", and the fault is in " + place() +
                                               ". The mistake itself may lie in code that ran earlier.";
   }
 
@@ -78,8 +98,8 @@ class Judge {
   }
 
   std::string replay_of_audit(const Finding& finding) const {
-    if (finding.kind == Kind::symbol_clash && contains(finding.summary, "variable cu") &&
-        finding.files.size() == 2)
+    if (finding.kind == Kind::symbol_clash && finding.files.size() == 2 &&
+        part_of(finding.files[1], *survey_) == Part::cuda_driver)
       return shell_command({"numport", "run", "--filter", "cuda/load-order/preload", "--preload",
                             finding.files[0], "--cuda-driver", finding.files[1]});
     return finding.replay;
@@ -134,8 +154,8 @@ class Judge {
       return trace_.refusal.empty() ? "its stack does not show whose code failed"
                                     : "without ptrace there is no stack";
     if (survey_ == nullptr || triage_.checks.interrupted || !triage_.checks.errors.empty() ||
-        std::any_of(triage_.checks.results.begin(), triage_.checks.results.end(),
-                    [](const Result& r) { return r.broken; }))
+        count_of(Status::error, triage_.checks) > 0 ||
+        (!triage_.checks.results.empty() && count_of(Status::pass, triage_.checks) == 0))
       return "the fault is in " + place() + ", but not all of the platform could be checked";
     if (is_platforms(faulting_frame(stack_), survey_))
       return "the fault is in " + place() +
@@ -163,9 +183,7 @@ bool is_platforms(const CodeAddress& address, const Survey* survey) {
   // These are parts of an MPI or of MKL that export none of its names.
   if (matches(address.module, {"mca_*", "libopen-*", "libpmix*", "libuc[cmpst]*", "libfabric*", "libmkl_*"}))
     return true;
-  const auto object = std::find_if(survey->objects().begin(), survey->objects().end(),
-                                   [&](const Object* o) { return o->path == address.module; });
-  const Part part = object == survey->objects().end() ? Part::none : survey->role(*object).part;
+  const Part part = part_of(address.module, *survey);
   // A framework may hold a BLAS, as PyTorch does. Its own functions are C++.
   return part != Part::none && part != Part::openmp &&
          !(part == Part::blas && contains(name_frame(address, "").function, "::"));

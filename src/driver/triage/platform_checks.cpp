@@ -103,11 +103,9 @@ Report check_platform(const Survey& survey, const ProcessFiles& files, const Sta
     const Role& role = survey.role(library);
     // A thin libblas is tested through the library behind it, and MKL's layers through its dispatcher.
     const bool is_tested_otherwise =
-        role.part == Part::blas &&
         std::any_of(survey.objects().begin(), survey.objects().end(), [&](const Object* other) {
-          return survey.role(other).part == Part::blas &&
-                 (contains(library->needed, other->soname) ||
-                  (role.vendor == "MKL" && other != library && starts_with(other->name(), "libmkl_rt")));
+          return survey.front_of(library, other) == Survey::Front::thin ||
+                 (role.vendor == "MKL" && survey.front_of(other, library) == Survey::Front::dispatcher);
         });
     RunOptions options;
     options.jobs = available_cores();

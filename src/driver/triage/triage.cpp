@@ -118,19 +118,16 @@ std::unique_ptr<Survey> survey_of(const ProcessFiles& files, Triage& triage) {
   try {
     if (files.program.empty()) throw Error("what it had loaded could not be read");
     auto survey = std::make_unique<Survey>(files);
-    triage.audit = audit(*survey, files.program, "");
-    for (Result& result : triage.audit.results) {
-      for (Finding& finding : result.findings) {
-        std::vector<std::string> words = {"numport", "audit", files.program};
-        std::copy_if(finding.files.begin(), finding.files.end(), std::back_inserter(words),
-                     [&](const std::string& file) { return file != files.program; });
-        for (const auto& [name, value] : triage.variables) {
-          if (starts_with(name, "LD_"))
-            words.insert(words.end(), {"--env", std::string(name).append("=").append(value)});
-        }
-        finding.replay = shell_command(words);
+    triage.audit = audit(*survey, files.program, [&](const Finding& finding) {
+      AuditOptions options;
+      options.paths = {files.program};
+      std::copy_if(finding.files.begin(), finding.files.end(), std::back_inserter(options.paths),
+                   [&](const std::string& file) { return file != files.program; });
+      for (const auto& variable : triage.variables) {
+        if (starts_with(variable.first, "LD_")) options.environment.insert(variable);
       }
-    }
+      return options;
+    });
     return survey;
   } catch (const Error& error) {
     triage.run.notes.push_back(std::string("there is no audit: ") + error.what());
