@@ -122,7 +122,10 @@ std::string host_name() {
   return name;
 }
 
-std::string numport_path() { return BUILD_FOLDER "/bin/numport"; }
+std::string numport_path() {
+  const std::string chosen = environment_value("NUMPORT_UNDER_TEST");  // by ci/sanitize
+  return chosen.empty() ? BUILD_FOLDER "/bin/numport" : chosen;
+}
 
 std::string source_path(const std::string& relative) { return SOURCE_FOLDER "/" + relative; }
 
