@@ -23,6 +23,7 @@ add_subdirectory(faulty_collectives)
 add_subdirectory(faulty_node)
 add_subdirectory(faulty_toolchain)
 add_subdirectory(simulated_cuda)
+add_subdirectory(unruly_blas)
 
 # Tests are compiled more often than they are slow.
 add_compile_options(-O0)

@@ -1,6 +1,7 @@
 #include "driver/execute/batch.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "driver/diagnose/findings.h"
 #include "driver/diagnose/shrink.h"
@@ -10,7 +11,7 @@ namespace numport {
 namespace {
 
 constexpr int kHopelessChecksPerRoutine = 3;
-constexpr int kBreakdownsOfAJob = 3;
+constexpr int kHopelessBreakdowns = 3;
 
 // As when the child of a threaded process starts threads.
 bool is_emulators_own(const Outcome& outcome) {
@@ -43,6 +44,14 @@ class BatchRunner {
           outcome.last.stack.empty()) {
         counts_threads_ = false;
         progress_.next_case = outcome.last.case_index;
+        continue;
+      }
+      // It may have come from outside. A library that sends it itself will do so again.
+      if (outcome.was_terminated() && !std::exchange(was_terminated_, true)) {
+        if (outcome.last.in_case && outcome.last.check_index == position_ - first) {
+          current().calls += outcome.last.calls;
+          progress_.next_case = outcome.last.case_index;
+        }
         continue;
       }
       if (is_emulators_own(outcome)) {
@@ -172,8 +181,11 @@ class BatchRunner {
     const std::string reason = outcome.ending == Ending::error
                                    ? outcome.error
                                    : "between cases, the probe " + finding_from(outcome, target_).summary;
-    // A job that cannot start would fail again for every check.
-    const bool hopeless = !outcome.ranks.empty() && ++breakdowns_ >= kBreakdownsOfAJob;
+    if (outcome.starved) toll_.add_restart(outcome.seconds, false);
+    // A job that cannot start, or a library that lacks memory, would fail again for every check.
+    const bool hopeless =
+        (outcome.starved && toll_.is_spent()) ||
+        ((outcome.starved || !outcome.ranks.empty()) && ++breakdowns_ >= kHopelessBreakdowns);
     do {
       current().broken = true;
       current().reason = reason;
@@ -211,6 +223,7 @@ class BatchRunner {
   CheckProgress progress_;
   std::vector<Finding> reported_;  // by the running process, for the current check
   bool counts_threads_ = true;
+  bool was_terminated_ = false;
   int hopeless_checks_ = 0;
   int breakdowns_ = 0;  // in a row
 };

@@ -1,0 +1,1 @@
+numport_fixture(unruly unruly.c)
