@@ -12,6 +12,7 @@
 #include "driver/execute/inspect.h"
 #include "driver/support/files.h"
 #include "driver/support/interrupt.h"
+#include "driver/support/quoting.h"
 #include "protocol/text.h"
 
 namespace numport {
@@ -22,12 +23,11 @@ using Clock = std::chrono::steady_clock;
 constexpr size_t kMostAtOnce = 2000;
 constexpr std::chrono::seconds kTimeToLeave(5);
 
-// Each takes two descriptors.
+// Each takes two descriptors. Asking for the user's limit raises this process's own.
 size_t most_at_once() {
+  users_file_limit();
   rlimit files = {};
   getrlimit(RLIMIT_NOFILE, &files);
-  files.rlim_cur = std::max(files.rlim_cur, std::min<rlim_t>(files.rlim_max, 3 * kMostAtOnce));
-  setrlimit(RLIMIT_NOFILE, &files);
   return std::clamp<size_t>(files.rlim_cur / 3, 1, kMostAtOnce);
 }
 
@@ -61,7 +61,8 @@ class Running {
 
   ErrandEnd end() {
     process_.stop();
-    const std::string said = condensed(process_.output_tail());
+    const std::string said = condensed(
+        replaced(process_.output_tail(), "srun: cluster configuration lacks support for cpu binding", ""));
     return {read_relayed(read_if_present(file_)), fell_silent_,
             !said.empty()            ? said
             : process_.signal() != 0 ? printed("the launcher got signal %d", process_.signal())

@@ -16,6 +16,8 @@ class Launcher {
 
   // Holds the nodes until it is destroyed. Returns those that cannot be had, with why. Throws Error.
   virtual Environment reserve(const Words& nodes, double seconds) = 0;
+  // Throws Error if it has been cancelled or has run out, which is no fault of a node.
+  virtual void confirm_reservation() const {}
   virtual Command on_node(const std::string& node, const Words& program) const = 0;
   // As an MPI job, with a rank on each.
   virtual Command across(const Words& nodes, const MpiInstallation& mpi, const Words& program) = 0;

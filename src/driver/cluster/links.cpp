@@ -81,6 +81,7 @@ class LinkRunner {
     for (const Link& link : links) errands.push_back(errand_for(link));
     run_errands(errands, silence_, [&](size_t index, const ErrandEnd& end) {
       take_answers(links[index], end, report_.nodes);
+      if (!links[index].error.empty() || !links[index].failure.empty()) launcher_.confirm_reservation();
       const size_t place =
           places_.emplace(std::pair(links[index].check, links[index].nodes), report_.links.size())
               .first->second;

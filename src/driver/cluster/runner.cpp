@@ -174,6 +174,7 @@ void ClusterRunner::visit(const std::vector<size_t>& nodes, const Stage& stage,
   run_errands(errands, cluster_.silence, [&](size_t index, const ErrandEnd& end) {
     Node& node = nodes_[nodes[index]];
     const auto lose = [&](Node::State state, const std::string& reason) {
+      launcher_->confirm_reservation();
       node.state = state;
       node.reason = reason;
       tell(node.name + " is lost: " + reason);
@@ -187,18 +188,18 @@ void ClusterRunner::visit(const std::vector<size_t>& nodes, const Stage& stage,
           (has_begun ? "in the " + stage.name + " stage, " : "") +
               (end.fell_silent ? printed("it was silent for %g s", cluster_.silence) : end.last_words));
     }
+    Report part;
     try {
-      Report part = parse_report(end.relayed.answers.at(node.name), "its answer");
-      if (part.nodes.size() != 1) throw Error("its answer is not a node's report");
-      if (part.interrupted)
-        return lose(Node::State::died, "in the " + stage.name + " stage, it was told to stop");
-      if (part.results.empty() && !part.errors.empty()) throw Error(part.errors[0]);
-      part.nodes[0].state = Node::State::pending;
-      if (stage.name != kRollCall) part.nodes[0].stages = {stage.name};
-      take(nodes[index], std::move(part));
+      part = parse_report(end.relayed.answers.at(node.name), "its answer");
     } catch (const Error& error) {
-      lose(Node::State::refused, error.what());
+      return lose(Node::State::refused, error.what());
     }
+    if (part.interrupted)
+      return lose(Node::State::died, "in the " + stage.name + " stage, it was told to stop");
+    if (part.results.empty() && !part.errors.empty()) return lose(Node::State::refused, part.errors[0]);
+    part.nodes.at(0).state = Node::State::pending;
+    if (stage.name != kRollCall) part.nodes[0].stages = {stage.name};
+    take(nodes[index], std::move(part));
   });
 }
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <set>
 
@@ -82,19 +83,32 @@ struct Survey {
   Environment unavailable;
   Words available;
   std::string partition;  // one that has them all, the default if it does
+  double most_seconds = INFINITY;
 };
+
+// "DAYS-HOURS:MINUTES:SECONDS", any end of that, or "infinite".
+double seconds_of_limit(const std::string& limit) {
+  if (isdigit(limit[0]) == 0) return INFINITY;
+  const size_t dash = limit.find('-');
+  double seconds = 0;
+  for (const std::string& part : split(limit.substr(dash + 1), ':'))
+    seconds = 60 * seconds + atof(part.c_str());
+  return seconds + (dash == std::string::npos ? 0 : 86400 * atof(limit.c_str()));
+}
 
 // salloc would wait for ever for a node that is down.
 Survey survey(const Words& nodes, bool is_allocated) {
   Environment states;
+  Environment limits;
   std::map<std::string, std::set<std::string>> partitions;
   for (const std::string& line :
-       split(ask({"sinfo", "--all", "--noheader", "--Node", "--format=%N %P %T %E"}), '\n')) {
+       split(ask({"sinfo", "--all", "--noheader", "--Node", "--format=%N %P %l %T %E"}), '\n')) {
     const Words words = split(line, ' ');
-    if (words.size() < 3) continue;
+    if (words.size() < 4) continue;
+    limits[words[1]] = words[2];
     partitions[words[1]].insert(words[0]);
-    const std::string reason = join({words.begin() + 3, words.end()}, " ");
-    states[words[0]] = words[2] + (reason == "none" ? "" : " (" + reason + ")");
+    const std::string reason = join({words.begin() + 4, words.end()}, " ");
+    states[words[0]] = words[3] + (reason == "none" ? "" : " (" + reason + ")");
   }
   Survey found;
   Words unknown;
@@ -113,8 +127,9 @@ Survey survey(const Words& nodes, bool is_allocated) {
   for (const auto& entry : partitions) {
     const bool has_all = std::all_of(nodes.begin(), nodes.end(),
                                      [&](const std::string& node) { return entry.second.count(node) > 0; });
-    if (has_all && (found.partition.empty() || entry.first.back() == '*'))
-      found.partition = entry.first.substr(0, entry.first.find('*'));
+    if (!has_all || !(found.partition.empty() || entry.first.back() == '*')) continue;
+    found.partition = entry.first.substr(0, entry.first.find('*'));
+    found.most_seconds = seconds_of_limit(limits[entry.first]);
   }
   return found;
 }
@@ -144,6 +159,12 @@ class Slurm : public Launcher {
     }
   }
 
+  void confirm_reservation() const override {
+    const std::string state =
+        condensed(ask({"squeue", "--noheader", "--states=all", "--jobs=" + job_, "--format=%T (%r)"}));
+    if (!starts_with(state, "RUNNING")) throw Error("the allocation has ended: job " + job_ + " is " + state);
+  }
+
   Command on_node(const std::string& node, const Words& program) const override {
     return step({node}, "none", program);
   }
@@ -169,9 +190,7 @@ class Slurm : public Launcher {
       if (environment_value(variable).empty()) words.push_back(flag);
     };
     offer("SALLOC_MEM_PER_NODE", "--mem=0");
-    // The partition's limit may shorten it.
-    offer("SALLOC_TIMELIMIT", printed("--time=%.0f", seconds / 60));
-    words.emplace_back("--time-min=1");
+    offer("SALLOC_TIMELIMIT", printed("--time=%.0f", std::min(seconds, found.most_seconds) / 60));
     if (!found.partition.empty()) offer("SALLOC_PARTITION", "--partition=" + found.partition);
     words.insert(words.end(), arguments_.begin(), arguments_.end());
 

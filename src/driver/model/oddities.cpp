@@ -38,9 +38,9 @@ class Judge {
   }
 
   void name_lost_nodes() {
-    std::map<Node::State, NodeSet> lost;
+    std::map<std::pair<Node::State, std::string>, NodeSet> lost;
     for (size_t index = 0; index < nodes_.size(); ++index) {
-      if (nodes_[index].is_lost()) lost[nodes_[index].state].add(index);
+      if (nodes_[index].is_lost()) lost[{nodes_[index].state, nodes_[index].reason}].add(index);
     }
     const auto has_worked = [](const Node& node) {
       return node.state != Node::State::absent && node.state != Node::State::refused;
@@ -49,16 +49,15 @@ class Judge {
     if (!lost.empty() && std::none_of(nodes_.begin(), nodes_.end(), has_worked))
       return report_.errors.push_back("no node could be checked; " + nodes_[0].name + ": " +
                                       nodes_[0].reason);
-    for (const auto& [state, set] : lost) {
-      const Node& first = nodes_[set.indexes()[0]];
+    for (const auto& [fate, set] : lost) {
+      const auto& [state, reason] = fate;
       const std::string what = state == Node::State::absent    ? "never started"
                                : state == Node::State::refused ? "could not be checked"
                                                                : name_of(state);
       const Kind kind = state == Node::State::hung      ? Kind::hang
                         : state == Node::State::refused ? Kind::runtime_conflict
                                                         : Kind::crash;
-      add_finding(kAliveCheck, set, kind, name_of(state),
-                  what + (set.size() > 1 ? ", as " + first.name : "") + ": " + first.reason);
+      add_finding(kAliveCheck, set, kind, name_of(state), printed("%s: %s", what.c_str(), reason.c_str()));
     }
     add_pass(kAliveCheck, done_);
   }
