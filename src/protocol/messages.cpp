@@ -111,6 +111,11 @@ Event decode_event(const std::string& line) {
   read_if_present(object, "failure", event.failure);
   read_if_present(object, "totals", event.totals);
   read_if_present(object, "next_case", event.next_case);
+  const auto is_past = [](int value, int last) { return value < 0 || value > last; };
+  bool is_garbled = is_past(static_cast<int>(event.failure.kind), static_cast<int>(Kind::slow));
+  for (const CheckInfo& check : event.checks)
+    is_garbled |= is_past(static_cast<int>(check.level), static_cast<int>(Level::deep));
+  if (is_garbled) throw std::invalid_argument("an event has a kind or a level that does not exist");
   return event;
 }
 

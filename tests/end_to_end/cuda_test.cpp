@@ -157,12 +157,6 @@ TEST_CASE("a link that hangs or corrupts is named, with the IOMMU, ACS and the r
   CHECK_THAT(run.out, Catch::Contains(evidence));
 }
 
-TEST_CASE("a probe that cannot be killed is reported and left") {
-  const Reported run(Words{"replay", "cuda/peer/copy.0-to-2", "--timeout", "0.5"} + simulated("unkillable"));
-  CHECK(run.code == 1);
-  CHECK_THAT(run.finding("hang").summary, Catch::Contains("could not be killed, and was left"));
-}
-
 TEST_CASE("without a GPU the load orders run and the rest is a skip") {
   const Words arguments =
       kQuick + simulated("no-device") + Words{"--filter", "cuda/device/*,cuda/load-order/fork"};

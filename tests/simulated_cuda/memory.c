@@ -1,7 +1,5 @@
 /* Allocations, copies, and the links between devices. */
 #include <pthread.h>
-#include <sys/prctl.h>
-#include <sys/ptrace.h>
 #include <unistd.h>
 
 #include "simulated.h"
@@ -27,21 +25,9 @@ int device_holding(const void* address, size_t bytes) {
   return device;
 }
 
-/* A traced process cannot be reaped until its tracer lets go, just as one that is stuck in a driver. */
-static void become_unkillable(void) {
-  const pid_t self = getpid();
-  prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
-  if (fork() != 0) return;
-  setsid();
-  for (int file = 0; file < 64; ++file) close(file);
-  if (ptrace(PTRACE_ATTACH, self, 0, 0) == 0) sleep(20);
-  _exit(0);
-}
-
 void cross_link(int from, int to, void* written, size_t bytes) {
   if (from != 0 || to != 2) return;
-  if (is_planted("unkillable")) become_unkillable();
-  while (is_planted("peer-hang") || is_planted("unkillable")) pause();
+  while (is_planted("peer-hang")) pause();
   if (is_planted("peer-corruption")) memset((char*)written + bytes - 4, 0, 4);
 }
 

@@ -4,15 +4,11 @@
 #include "driver/support/error.h"
 #include "driver/support/files.h"
 #include "driver/support/quoting.h"
-#include "protocol/text.h"
 
 namespace numport {
 namespace {
 
-bool is_regular(const std::string& path) {
-  return !path.empty() && !starts_with(path, "/dev/std") && !starts_with(path, "/dev/fd/") &&
-         !fs::is_other(path);
-}
+bool is_regular(const std::string& path) { return !path.empty() && !is_stream(path); }
 
 }  // namespace
 

@@ -421,6 +421,9 @@ int main(int argc, char** argv) {
   numport::catch_interrupts();
   try {
     return numport::CommandLine().run(argc, argv);
+  } catch (const std::bad_alloc&) {
+    fputs("numport: out of memory; a limit (ulimit -v or -d) may be too low\n", stderr);
+    return 2;
   } catch (const std::exception& error) {
     fprintf(stderr, "numport: %s\n", numport::printable(error.what()).c_str());
     return 2;

@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "driver/discover/pci.h"
+#include "driver/support/symbol_names.h"
 #include "protocol/case_id.h"
 #include "protocol/text.h"
 
@@ -45,9 +46,7 @@ void advise_on_cuda(Experiments& experiments, const Finding& finding, const Resu
       clauses.emplace_back("once the driver is open with RTLD_GLOBAL, as after MPI_Init of a CUDA-aware MPI");
       diagnosis.workaround = "load the library before MPI and the driver";
     }
-    diagnosis.remedy =
-        "make the variable static or hidden (-fvisibility=hidden), rename it, or link the library with "
-        "-Wl,-Bsymbolic";
+    diagnosis.remedy = kHowToHideAVariable;
   } else if (finding.kind == Kind::runtime_conflict) {
     diagnosis.remedy =
         result.group() == "driver"

@@ -8,6 +8,7 @@
 #include "driver/support/error.h"
 #include "driver/support/files.h"
 #include "driver/support/hostlist.h"
+#include "driver/support/json_limits.h"
 #include "protocol/text.h"
 
 namespace numport {
@@ -17,7 +18,6 @@ using Json = nlohmann::ordered_json;
 
 constexpr int kSchema = 1;
 constexpr size_t kLargestReport = 512 << 20;
-constexpr int kDeepestNesting = 32;
 
 // Each record's fields are listed once, for both directions.
 template <typename Visitor, typename T>
@@ -482,17 +482,7 @@ Report read_report(const std::string& path) {
 
 Report parse_report(const std::string& text, const std::string& path) {
   try {
-    // The parser's own callback for this takes quadratic time on long lists.
-    int depth = 0;
-    bool quoted = false;
-    for (size_t at = 0; at < text.size(); at += text[at] == '\\' ? 2 : 1) {
-      quoted ^= text[at] == '"';
-      if (!quoted)
-        depth += text[at] == '[' || text[at] == '{' ? 1 : text[at] == ']' || text[at] == '}' ? -1 : 0;
-      if (depth > kDeepestNesting)
-        throw std::invalid_argument("it is nested deeper than the limit of " +
-                                    std::to_string(kDeepestNesting));
-    }
+    check_json_limits(text);
     return report_from(Json::parse(text));
   } catch (const Json::exception& error) {
     const std::string message = error.what();
