@@ -3,12 +3,19 @@
 #include <cstdio>
 #include <cstdlib>
 #include <map>
+#include <set>
 
 #include "driver/audit/roles.h"
 #include "driver/audit/system.h"
+#include "driver/cli/values.h"
+#include "driver/cluster/hostfile.h"
+#include "driver/cluster/relay.h"
 #include "driver/matrix/cells.h"
+#include "driver/model/cluster_merge.h"
 #include "driver/model/comparison.h"
 #include "driver/model/merge.h"
+#include "driver/model/oddities.h"
+#include "driver/plan/floors.h"
 #include "driver/report/baseline.h"
 #include "driver/report/changes.h"
 #include "driver/report/html/page.h"
@@ -19,6 +26,7 @@
 #include "driver/support/decoding.h"
 #include "driver/support/elf_file.h"
 #include "driver/support/error.h"
+#include "driver/support/hostlist.h"
 #include "driver/support/quoting.h"
 #include "probe/core/knobs.h"
 #include "protocol/text.h"
@@ -94,21 +102,53 @@ void fuzz_text(const std::string& bytes) {
 }
 
 void fuzz_report(const std::string& text) {
-  Report report = read_report(saved(text));
+  Report report = parse_report(text, "input");
   for (const auto render : {to_junit, to_html, to_markdown}) render(report);
   summary_text(report, {true, false, false});
   changes_text(compare_reports(report, report), report.verdict(), true);
   const Baseline baseline(report);
   for (Result& result : report.results) baseline.mark_known(result, report);
   try {
-    require(read_report(saved(to_json(report))).verdict() == report.verdict(), "saving keeps the verdict");
+    require(parse_report(to_json(report), "output").verdict() == report.verdict(),
+            "saving keeps the verdict");
   } catch (const Error& error) {
     require(false, printed("a saved report can be read: %s", error.what()).c_str());
   }
-  to_json(merged({report, report}));
+  if (report.nodes.empty()) return void(to_json(merged({report, report})));
+  ClusterMerger merger;
+  merger.add(report);
+  to_json(judge_cluster(std::move(merger.whole)));
 }
 
 void fuzz_matrix(const std::string& text) { plan_cells(read_matrix(saved(text)), {}); }
+
+void check_folding(const std::vector<std::string>& hosts) {
+  const std::vector<std::string> again = expand_hostlist(fold_hostlist(hosts));
+  require(again.size() == hosts.size() &&
+              std::set(again.begin(), again.end()) == std::set(hosts.begin(), hosts.end()),
+          "a folded list has the same hosts");
+}
+
+void fuzz_hostlist(const std::string& text) { check_folding(expand_hostlist(text)); }
+
+void fuzz_hostfile(const std::string& text) { check_folding(read_hostfile(saved(text))); }
+
+void fuzz_floors(const std::string& text) {
+  Floors floors;
+  read_floors(saved(text), floors);
+  for (const auto& floor : floors) require(floor.second > 0, "a floor is positive");
+  Floors again;
+  for (const std::string& word : floor_flags(floors)) {
+    if (word != "--floor") add_floor(word, again);
+  }
+  require(again.size() == floors.size(), "a node gets every floor");
+}
+
+void fuzz_duration(const std::string& text) {
+  require(duration_in("--soak", text) > 0, "a duration is positive");
+}
+
+void fuzz_relay(const std::string& output) { read_relayed(output); }
 
 void fuzz_elf(const std::string& bytes) {
   const std::string path = saved(bytes);
@@ -131,6 +171,11 @@ const std::map<std::string, Fuzz> kTargets = {
     {"matrix", fuzz_matrix},
     {"elf", fuzz_elf},
     {"loader-cache", fuzz_loader_cache},
+    {"hostlist", fuzz_hostlist},
+    {"hostfile", fuzz_hostfile},
+    {"floors", fuzz_floors},
+    {"duration", fuzz_duration},
+    {"relay", fuzz_relay},
 };
 
 Fuzz chosen = nullptr;
