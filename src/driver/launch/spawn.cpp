@@ -28,8 +28,6 @@ std::vector<std::string> environment_of(const Command& command) {
   return entries;
 }
 
-}  // namespace
-
 std::vector<char*> pointers_to(const std::vector<std::string>& words) {
   std::vector<char*> pointers;
   pointers.reserve(words.size() + 1);
@@ -37,6 +35,8 @@ std::vector<char*> pointers_to(const std::vector<std::string>& words) {
   pointers.push_back(nullptr);
   return pointers;
 }
+
+}  // namespace
 
 rlim_t users_file_limit() {
   static const rlim_t users = [] {

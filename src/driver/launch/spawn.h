@@ -18,9 +18,6 @@ struct Command {
   std::vector<std::string> unset;
 };
 
-// For exec. They last as long as the words.
-std::vector<char*> pointers_to(const std::vector<std::string>& words);
-
 // The limit on open files that the user set, and that children get. The driver raises its own, since
 // it needs three files for each job.
 rlim_t users_file_limit();
