@@ -1,6 +1,9 @@
 // Reads the TOML files that users write, within limits on their size and nesting.
 #pragma once
 
+// The parser is compiled once, in toml_file.cpp.
+#define TOML_HEADER_ONLY 0
+
 #include <toml++/toml.h>
 #include <string>
 
