@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(numport VERSION 0.1.0 LANGUAGES C CXX ASM)
+project(numport VERSION 0.2.0 LANGUAGES C CXX ASM)
 
 option(NUMPORT_DRIVER "Build the driver as well as the probe" ON)
 option(NUMPORT_WERROR "Treat compiler warnings as errors" OFF)

@@ -24,7 +24,8 @@ target_precompile_headers(numport-checks PRIVATE ${NUMPORT_COMMON_HEADERS})
 # ci/lint reads these with the flags of their own architectures.
 set_source_files_properties(arch/${architecture}.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 # These loops take most of a run's time.
-set_source_files_properties(blas/operand_memory.cpp blas/problem.cpp blas/projection.cpp
+set_source_files_properties(blas/operand_memory.cpp blas/oracle.cpp blas/problem.cpp blas/projection.cpp blas/series_answers.cpp
+  blas/series_runner.cpp
   PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3> SKIP_PRECOMPILE_HEADERS ON)
 target_link_libraries(numport-checks PUBLIC numport-protocol Threads::Threads ${CMAKE_DL_LIBS})
 

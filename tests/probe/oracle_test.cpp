@@ -17,7 +17,7 @@ std::vector<uint64_t> right_answer(const Problem& problem, const Equation& equat
   for (int64_t line = 0; line < shape.lines; ++line) {
     for (int64_t position = shape.first(line); position < shape.end(line); ++position) {
       Expected parts[2];
-      expect_element(problem, equation.output, position, line, parts);
+      Oracle(problem, equation.output).expect(position, line, parts);
       for (int part = 0; part < shape.parts; ++part) {
         bits[(line * shape.length + position) * shape.parts + part] =
             shape.format.from_double(parts[part].value);
@@ -47,7 +47,7 @@ TEST_CASE("the oracle multiplies as a textbook does") {
           (std::conj(number(0, 0)) * number(1, 0) + std::conj(number(0, 1)) * number(1, 1)) -
       number(2, 0);
   Expected parts[2];
-  expect_element(problem, 2, 0, 0, parts);
+  Oracle(problem, 2).expect(0, 0, parts);
   CHECK(parts[0].value == wanted.real());
   CHECK(parts[1].value == wanted.imag());
   CHECK(parts[0].tolerance == 0);

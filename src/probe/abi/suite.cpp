@@ -39,8 +39,9 @@ class CallCases : public RoutineCases {
 
   bool advance() override {
     static const uint64_t cases[] = {24, 120, 600};
-    if (drawn_ >= cases[static_cast<int>(session_.request.level)] * (routine_.is(kMostUsed) ? 3 : 1))
-      return false;
+    const Level level = session_.request.level;
+    if (drawn_ >= cases[static_cast<int>(level)] * (routine_.is(kMostUsed) ? 3 : 1))
+      return level != Level::quick && concern_ == Concern::registers && advance_in_walk();
     Draw draw(routine_, check_seed_, drawn_++);
     draw.ordinary();
     // Some kernels run only beyond the sizes that have a path of their own.
@@ -71,6 +72,19 @@ class CallCases : public RoutineCases {
   }
 
  private:
+  // Each tail of a kernel has registers of its own.
+  bool advance_in_walk() {
+    if (walked_ == kTurns * walk_length(routine_)) return false;
+    Draw draw(routine_, ~check_seed_, static_cast<uint64_t>(walked_++));
+    const int64_t turn = draw.number % kTurns;
+    const int64_t step = draw.number / kTurns;
+    draw.ordinary();
+    draw.walk_sizes(step);
+    draw.take_turn(turn, step);
+    settings = draw.call.settings;
+    return true;
+  }
+
   static std::vector<Failure> register_failures(const CheckedCall& call) {
     std::vector<Failure> failures;
     const std::vector<std::string> registers = call.changed_registers();
@@ -122,6 +136,7 @@ class CallCases : public RoutineCases {
   }
 
   const Concern concern_;
+  int64_t walked_ = 0;
 };
 
 class AbiSuite : public Suite {

@@ -44,23 +44,29 @@ void CheckedCall::begin(void* function, Scratch scratch) {
 
 CheckedCall& CheckedCall::add(int64_t word) {
   if (integers_ < convention_.integer_registers) {
-    frame_.integer[integers_++] = static_cast<uint64_t>(word);
-    return *this;
+    last_argument_ = &frame_.integer[integers_++];
+  } else {
+    // A positional convention has a stack slot for every argument once any argument needs one.
+    if (convention_.positional && stack_words_ == 0) stack_words_ = integers_;
+    last_argument_ = &frame_.stack[stack_words_++];
   }
-  // A positional convention has a stack slot for every argument once any argument needs one.
-  if (convention_.positional && stack_words_ == 0) stack_words_ = integers_;
-  frame_.stack[stack_words_++] = static_cast<uint64_t>(word);
+  *last_argument_ = static_cast<uint64_t>(word);
   return *this;
 }
 
 void CheckedCall::add_floating_bits(uint64_t bits) {
-  frame_.floating[floats_++] = bits;
   if (convention_.positional) add(static_cast<int64_t>(bits));
+  last_argument_ = &frame_.floating[floats_++];
+  *last_argument_ = bits;
+}
+
+uint64_t CheckedCall::float_word(float value) const {
+  if (convention_.floats_widened) return bit_cast<uint64_t>(static_cast<double>(value));
+  return frame_.fill << 32 | bit_cast<uint32_t>(value);
 }
 
 CheckedCall& CheckedCall::add_float(float value) {
-  if (convention_.floats_widened) return add_double(value);
-  add_floating_bits(frame_.floating[floats_] << 32 | bit_cast<uint32_t>(value));
+  add_floating_bits(float_word(value));
   return *this;
 }
 
@@ -70,14 +76,13 @@ CheckedCall& CheckedCall::add_double(double value) {
 }
 
 void CheckedCall::invoke() {
-  const uint64_t control = arch::float_control();
+  float_control_ = arch::float_control();
   if (watches_flags_) feclearexcept(FE_ALL_EXCEPT);
   const uint64_t start = arch::ticks();
   arch::numport_checked_call(&frame_);
   ticks_taken_ = arch::ticks() - start;
   raised_flags_ = watches_flags_ ? fetestexcept(FE_INVALID | FE_DIVBYZERO) : 0;
-  changed_float_control_ = arch::float_control() ^ control;
-  if (changed_float_control_ != 0) arch::set_float_control(control);
+  restore_float_control();
 }
 
 std::complex<double> CheckedCall::double_result() const {

@@ -24,7 +24,16 @@ class CheckedCall {
   CheckedCall& add(const void* pointer) { return add(reinterpret_cast<int64_t>(pointer)); }
   CheckedCall& add_float(float value);
   CheckedCall& add_double(double value);
+  // Where the argument just added lies, so that it can be changed between calls.
+  uint64_t* last_argument() const { return last_argument_; }
+  // A float as a register holds it.
+  uint64_t float_word(float value) const;
   void invoke();
+  // After invoke(), while the floating-point control is as it was then. It does not read the clock.
+  void invoke_again() {
+    arch::numport_checked_call(&frame_);
+    restore_float_control();
+  }
 
   int64_t integer_result() const { return static_cast<int64_t>(frame_.result[0]); }
   std::complex<double> double_result() const;
@@ -42,13 +51,19 @@ class CheckedCall {
 
  private:
   void add_floating_bits(uint64_t bits);
+  void restore_float_control() {
+    changed_float_control_ = arch::float_control() ^ float_control_;
+    if (changed_float_control_ != 0) arch::set_float_control(float_control_);
+  }
 
   arch::CallFrame frame_;
   const arch::Convention& convention_;
+  uint64_t* last_argument_ = nullptr;
   int integers_ = 0;
   int floats_ = 0;
   int stack_words_ = 0;
   uint64_t ticks_taken_ = 0;
+  uint64_t float_control_ = 0;
   uint64_t changed_float_control_ = 0;
   bool watches_flags_ = false;
   int raised_flags_ = 0;

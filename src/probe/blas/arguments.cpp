@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "probe/core/same_bytes.h"
 #include "protocol/text.h"
 
 namespace numport {
@@ -133,6 +134,23 @@ Return return_of(const Model& model, const Abi& abi) {
   return abi.complex_by_argument ? Return::through_first_argument : Return::complex;
 }
 
+void keep_returned_value(const CheckedCall& call, const Problem& problem, const Abi& abi,
+                         OperandMemory& memory) {
+  const Return returned = return_of(problem.model(), abi);
+  if (returned != Return::index && returned != Return::real && returned != Return::complex) return;
+  const Operand& shape = problem.model().operands.back();
+  std::complex<double> value = call.double_result();
+  if (returned == Return::index) {
+    const int64_t index = call.integer_result();
+    value = static_cast<double>(abi.integer_bits == 64 ? index : static_cast<int32_t>(index));
+  } else if (shape.format.bytes == 4 &&
+             !(returned == Return::real && abi.float_as_double && !problem.model().routine().cblas)) {
+    value = call.float_result();
+  }
+  memory.set_first(0, shape.format.from_double(value.real()));
+  if (shape.parts == 2) memory.set_first(1, shape.format.from_double(value.imag()));
+}
+
 std::string call_text(const Routine& routine, const Case& call) {
   Model model;
   model.define(routine, call);
@@ -171,39 +189,60 @@ void ArgumentList::pass(CheckedCall& call, const Abi& abi, const Member* members
   const char* result = members[0].operands[first.operand_count() - 1];
 
   if (returned == Return::through_first_argument) call.add(result);
-  Cell* cell = cells_;
+  const size_t width = cell_words(routine);
+  uint64_t* cell = cells_;
+  uint64_t** home = homes_;
   for (const Argument& argument : routine.arguments) {
     const bool operand = argument.type == Argument::operand;
     if (is_passed_by_value(routine, argument)) {
       add_by_value(call, first, argument);
+      *home++ = call.last_argument();
     } else if (operand && !batched) {
-      call.add(members[0].operands[argument.operand_index]);
+      *home++ = call.add(members[0].operands[argument.operand_index]).last_argument();
     } else {
       char* out = reinterpret_cast<char*>(cell);
       for (int m = 0; m < count; m += operand ? 1 : group_size) out = append(out, abi, members[m], argument);
       call.add(cell);
+      *home++ = cell;
     }
-    ++cell;
+    cell += width;
   }
   if (returned == Return::through_last_argument) call.add(result);
   if (batched) {
     const auto size = static_cast<uint64_t>(group_size);
-    cell[0].words[0] = static_cast<uint64_t>(count / group_size);
-    for (uint64_t& word : cell[1].words) word = abi.integer_bits == 64 ? size : size << 32 | size;
-    (routine.cblas ? call.add(count / group_size) : call.add(cell)).add(cell + 1);
+    cell[0] = static_cast<uint64_t>(count / group_size);
+    std::fill_n(cell + width, width, abi.integer_bits == 64 ? size : size << 32 | size);
+    (routine.cblas ? call.add(count / group_size) : call.add(cell)).add(cell + width);
   }
   // Fortran passes the length of each string after the other arguments.
   for (const Argument& argument : routine.arguments) {
     if (!routine.cblas && argument.type == Argument::flag) call.add(1);
   }
-  memcpy(copies_, cells_, routine.arguments.size() * sizeof(Cell));
+  std::copy(cells_, cell, copies_);
+}
+
+void ArgumentList::change_scalar(const CheckedCall& call, const Routine& routine, int argument,
+                                 Number value) {
+  const Format& format = routine.format;
+  const uint64_t real = format.encode_quarters(value.re);
+  const uint64_t imaginary = format.encode_quarters(value.im);
+  const size_t cell = argument * kNarrowCell;
+  if (format.bytes == 8) {
+    change(argument, real);
+    cells_[cell + 1] = copies_[cell + 1] = imaginary;
+  } else if (homes_[argument] == cells_ + cell) {
+    change(argument, imaginary << 32 | real);
+  } else {
+    change(argument, call.float_word(bit_cast<float>(static_cast<uint32_t>(real))));
+  }
 }
 
 const char* ArgumentList::overwritten(const Routine& routine) const {
-  if (memcmp(copies_, cells_, routine.arguments.size() * sizeof(Cell)) == 0) return nullptr;
-  size_t index = 0;
-  while (memcmp(&copies_[index], &cells_[index], sizeof(Cell)) == 0) ++index;
-  return routine.arguments[index].name.c_str();
+  const size_t width = cell_words(routine);
+  const uint64_t* end = cells_ + routine.arguments.size() * width;
+  if (same_bytes(cells_, copies_, routine.arguments.size() * width * sizeof(uint64_t))) return nullptr;
+  const auto word = static_cast<size_t>(std::mismatch(cells_, end, copies_).first - cells_);
+  return routine.arguments[word / width].name.c_str();
 }
 
 }  // namespace blas

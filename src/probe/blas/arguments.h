@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "probe/arch/checked_call.h"
-#include "probe/blas/problem.h"
+#include "probe/blas/operand_memory.h"
 #include "probe/blas/routine.h"
 #include "protocol/messages.h"
 
@@ -29,6 +29,9 @@ std::string flag_name(int64_t value);
 
 enum class Return { nothing, index, real, complex, through_first_argument, through_last_argument };
 Return return_of(const Model& model, const Abi& abi);
+// Stores a value that came back in registers, so that it is judged like any other output.
+void keep_returned_value(const CheckedCall& call, const Problem& problem, const Abi& abi,
+                         OperandMemory& memory);
 
 // "dgemm(transa=N, transb=T, m=2, ...)".
 std::string call_text(const Routine& routine, const Case& call);
@@ -42,17 +45,26 @@ class ArgumentList {
   };
 
   void pass(CheckedCall& call, const Abi& abi, const Member* members, int count);
+  // After pass(), these give one argument another value for the next call. Not for a batch.
+  void change(int argument, uint64_t word) {
+    *homes_[argument] = cells_[argument * kNarrowCell] = copies_[argument * kNarrowCell] = word;
+  }
+  void change_scalar(const CheckedCall& call, const Routine& routine, int argument, Number value);
   // The name of one that the library overwrote, or null.
   const char* overwritten(const Routine& routine) const;
 
  private:
-  struct Cell {
-    uint64_t words[kMostMembers];
-  };
+  // Each argument has a cell of this many words, or of one for each member of a batch.
+  static constexpr size_t kNarrowCell = 2;
   static constexpr size_t kMostArguments = 16;
 
-  Cell cells_[kMostArguments] = {};
-  Cell copies_[kMostArguments] = {};
+  static size_t cell_words(const Routine& routine) {
+    return routine.is(kBatched) ? kMostMembers : kNarrowCell;
+  }
+
+  uint64_t cells_[kMostArguments * kMostMembers] = {};
+  uint64_t copies_[kMostArguments * kMostMembers] = {};
+  uint64_t* homes_[kMostArguments] = {};  // the cell, or the word that is passed by value
 };
 
 }  // namespace blas

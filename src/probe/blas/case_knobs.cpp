@@ -46,7 +46,7 @@ std::string objection_to_scalars(const Routine& routine, const Case& call, bool 
 
 void add_routine_knobs(const Routine& routine, int64_t smallest_size, Knobs& knobs) {
   for (const Argument& argument : routine.arguments) {
-    const bool band_width = routine.is(kLevel2) && argument.slot >= kK;
+    const bool band_width = routine.is_band_width(argument.slot);
     switch (argument.type) {
       case Argument::flag: knobs.add_letter(argument.name, argument.slot, argument.letters); break;
       case Argument::size:

@@ -8,6 +8,8 @@ namespace {
 
 constexpr int64_t kDenseSizes = 33;
 constexpr int64_t kDenseLengths = 70;
+constexpr int64_t kLongestSide = 66;
+constexpr int64_t kLongestVector = 130;
 
 }  // namespace
 
@@ -40,10 +42,15 @@ std::vector<int64_t> possible_targets(const Routine& routine) {
   return targets;
 }
 
-Draw::Draw(const Routine& for_routine, uint64_t check_seed, uint64_t case_number)
+int64_t walk_length(const Routine& routine) {
+  return (routine.is(kLevel1) ? kLongestVector : kLongestSide) * static_cast<int64_t>(routine.sides.size());
+}
+
+Draw::Draw(const Routine& for_routine, uint64_t seed_of_check, uint64_t case_number)
     : routine(for_routine),
+      check_seed(seed_of_check),
       number(static_cast<int64_t>(case_number)),
-      random(check_seed + case_number),
+      random(seed_of_check + case_number),
       call(simplest_case(for_routine)) {}
 
 void Draw::ordinary() {
@@ -90,8 +97,7 @@ void Draw::small_sizes() {
   for (const Argument& argument : routine.arguments) {
     if (argument.type != Argument::size) continue;
     int64_t& size = call[argument.slot];
-    const bool band_width = routine.is(kLevel2) && argument.slot >= kK;
-    if (band_width) {
+    if (routine.is_band_width(argument.slot)) {
       size = random.between(0, random.pick<int64_t>({2, 8, kDenseSizes}));
     } else if (tiny) {
       size = random.between(1, 9);
@@ -137,6 +143,74 @@ void Draw::strides() {
       call[argument.slot] = tight_vectors ? 1 : random.pick<int64_t>({1, 1, 2, 2, 3, 7});
     }
   }
+}
+
+void Draw::walk_sizes(int64_t step) {
+  for (const Argument& argument : routine.arguments) {
+    if (argument.type == Argument::size)
+      call[argument.slot] = random.between(routine.is_band_width(argument.slot) ? 0 : 1, 3);
+  }
+  // The step is prime to both lengths, so that cheap and costly sizes mingle.
+  const auto sides = static_cast<int64_t>(routine.sides.size());
+  call[routine.sides[step % sides]] = 1 + step / sides * 37 % (walk_length(routine) / sides);
+}
+
+int64_t Draw::first_turn(const Argument& argument, int64_t round) const {
+  const int64_t position = &argument - routine.arguments.data();
+  return static_cast<int64_t>(scramble(~check_seed + static_cast<uint64_t>(round * 16 + position)) >> 32);
+}
+
+void Draw::take_turn(int64_t turn, int64_t round) {
+  flags_in_turn(turn, round);
+  strides_in_turn(turn, round);
+  scalars_in_turn(turn, round);
+}
+
+void Draw::flags_in_turn(int64_t turn, int64_t round) {
+  for (const Argument& argument : routine.arguments) {
+    if (argument.type != Argument::flag) continue;
+    const int64_t choices = routine.complex ? static_cast<int64_t>(argument.letters.size()) : 2;
+    // Each pair of turns pairs the flags anew.
+    const int64_t first = first_turn(argument, round) >> (choices == 2 ? turn / 2 % 16 : 0);
+    call[argument.slot] = static_cast<unsigned char>(argument.letters[(first + turn) % choices]);
+  }
+}
+
+void Draw::strides_in_turn(int64_t turn, int64_t round) {
+  static const int64_t increments[kTurns - 1] = {2, -1, 3, 4, -2, 1, 7};
+  static const int64_t paddings[kTurns - 1] = {1, 2, 0, 3, 4, 7, 16};
+  for (const Argument& argument : routine.arguments) {
+    const int64_t choice = (first_turn(argument, round) + turn) % (kTurns - 1);
+    if (argument.type == Argument::leading_dimension) call[argument.slot] = turn == 0 ? 0 : paddings[choice];
+    if (argument.type != Argument::increment) continue;
+    const int64_t increment = turn == 0 ? 1 : increments[choice];
+    call[argument.slot] = routine.is(kForwardOnly | kLatelyBackward) ? std::abs(increment) : increment;
+  }
+}
+
+int Draw::scalar_classes(const Argument& argument, Number (&classes)[kTurns]) {
+  int count = 0;
+  for (const int64_t real : {4, -4, 2, -3, 8}) classes[count++] = Number{real, 0};
+  if (!argument.real) {
+    classes[count++] = random.pick<Number>({{0, 4}, {0, -4}, {0, 2}, {0, -6}});
+    classes[count++] = random.pick<Number>({{4, 4}, {4, -3}, {-2, 2}, {3, -5}});
+  }
+  classes[count++] = kZero;
+  return count;
+}
+
+// No kernel runs when alpha is 0.
+void Draw::scalars_in_turn(int64_t turn, int64_t round) {
+  for (const Argument& argument : routine.arguments) {
+    if (argument.type != Argument::scalar) continue;
+    Number classes[kTurns];
+    const int count = scalar_classes(argument, classes) - (argument.slot == kAlpha ? 1 : 0);
+    call.set_scalar(argument.slot, classes[(first_turn(argument, round) + turn) % count]);
+  }
+}
+
+void Draw::spots_at_end() {
+  if (routine.is(kUsesSpots)) call[kSpot] = call[kSpotLine] = -1;
 }
 
 // Kernels go wrong at the ends.

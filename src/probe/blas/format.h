@@ -19,14 +19,25 @@ struct Format {
   uint64_t infinity() const { return (sign_bit() - 1) >> (digits - 1) << (digits - 1); }
   uint64_t nan() const { return infinity() | 1ULL << (digits - 2); }
 
-  // value * 2^scale, which must be representable.
+  // value * 2^scale. The bits mean nothing unless that is representable.
   uint64_t encode(int64_t value, int scale) const {
-    if (value == 0) return 0;
-    const auto magnitude = static_cast<uint64_t>(value < 0 ? -value : value);
-    const int normalising = digits - 64 + __builtin_clzll(magnitude);
+    const auto negate = static_cast<uint64_t>(value >> 63);  // branches would be mispredicted
+    const uint64_t magnitude = (static_cast<uint64_t>(value) ^ negate) - negate;
+    const int normalising = digits - 64 + __builtin_clzll(magnitude | 1);
     const int shift = normalising < scale - min_exponent ? normalising : scale - min_exponent;
     const uint64_t exponent = static_cast<uint64_t>(scale - shift - min_exponent) << (digits - 1);
-    return ((magnitude << shift) + exponent) | (value < 0 ? sign_bit() : 0);
+    return (((magnitude << (shift & 63)) + exponent) | (negate & sign_bit())) &
+           -static_cast<uint64_t>(value != 0);
+  }
+
+  // Of single and double only. An x86_64 probe is seldom emulated, so there the hardware converts.
+  uint64_t encode_quarters(int64_t value) const {
+#ifdef __x86_64__
+    return bytes == 8 ? bit_cast<uint64_t>(static_cast<double>(value) / 4)
+                      : bit_cast<uint32_t>(static_cast<float>(value) / 4);
+#else
+    return encode(value, -2);
+#endif
   }
 
   // Fails unless `bits` is a multiple of 2^scale below 2^(scale + digits).

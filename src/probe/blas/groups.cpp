@@ -83,6 +83,29 @@ void blocks(Draw& draw) {
   }
 }
 
+// The usual block sizes are 4, 5, 6 or 7 times a power of two, so each divides one of four large sizes.
+// Each side is each of those, and one more, for every turn. Both interfaces share the code that makes blocks.
+int64_t edge_count(const Routine& routine) {
+  return routine.cblas || routine.is(kBatched)
+             ? 0
+             : 4LL * 2 * kTurns * static_cast<int64_t>(routine.sides.size());
+}
+
+void block_edge(Draw& draw) {
+  const int64_t turn = draw.number % kTurns;
+  const int64_t round = draw.number / kTurns;
+  draw.take_turn(turn, round);
+  draw.spots_at_end();
+  draw.walk_sizes(round / 8);
+  int64_t& size = draw.call[draw.routine.sides[round / 8]];
+  size = (4 + round % 4) * (draw.routine.is(kLevel1) ? 2048 : 64);
+  // A square operand of that order, or a vector of that length, is affordable only for two turns.
+  Model model;
+  model.define(draw.routine, draw.call);
+  if (turn >= 2 && (draw.routine.is(kLevel1) || model.cost() > size * size)) size /= 2;
+  size += round / 4 % 2;
+}
+
 void mantissa(Draw& draw) {
   draw.nonzero_scalars();
   draw.target();
@@ -97,6 +120,17 @@ void rounding(Draw& draw) {
   if (draw.routine.is(kLevel3) && draw.routine.argument_in(kK) != nullptr && draw.number % 8 == 0) {
     draw.call[kK] = draw.random.spread(34, 300);
   }
+}
+
+// Exact data cannot fill the mantissas of a solve's triangle, or of an operand that multiplies itself.
+int64_t rounded_count(const Routine& routine) {
+  return routine.cblas || routine.is(kBatched) ? 0 : (routine.is(kLevel1) ? 4 : 2) * walk_length(routine);
+}
+
+void rounded_at_each_size(Draw& draw) {
+  const int64_t step = draw.number % walk_length(draw.routine);
+  draw.walk_sizes(step);
+  draw.take_turn(draw.number / walk_length(draw.routine), step);
 }
 
 void special(Draw& draw) {
@@ -179,46 +213,52 @@ bool has_far_offsets(const Routine& routine) { return has_strides(routine) && !r
 const std::vector<Group>& groups() {
   const Level quick = Level::quick;
   const Data plain = Data::plain;
+  static const Tour block_edges = {edge_count, block_edge};
+  static const Tour every_size = {rounded_count, rounded_at_each_size};
   static const std::vector<Group> table = {
-      {"exact", "exact results at every small size, flag, stride and class of scalar", plain, quick, 350,
-       always, exact, add_zeros_knob},
-      {"negative-inc", "vectors stored backward", plain, quick, 60, goes_backward, negative_increments,
+      {"exact", "exact results at every small size, flag, stride and class of scalar", plain, quick, 350, 2,
+       always, exact, add_zeros_knob, nullptr},
+      {"negative-inc", "vectors stored backward", plain, quick, 60, 2, goes_backward, negative_increments,
+       nullptr, nullptr},
+      {"zero-inc", "increments of zero", plain, quick, 20, 0, may_stand_still, zero_increments, nullptr,
        nullptr},
-      {"zero-inc", "increments of zero", plain, quick, 20, may_stand_still, zero_increments, nullptr},
-      {"empty", "sizes of zero", plain, quick, 4, may_be_empty, empty, nullptr},
-      {"blocks", "exact results at sizes that span several blocks", plain, quick, 300, has_sizes, blocks,
+      {"empty", "sizes of zero", plain, quick, 4, 0, may_be_empty, empty, nullptr, nullptr},
+      {"blocks", "exact results at sizes that span several blocks", plain, quick, 300, 0, has_sizes, blocks,
+       nullptr, &block_edges},
+      {"guard", "operands that start or end at a guard page", plain, quick, 130, 4, always,
+       guard_any_direction, add_place_knob, nullptr},
+      {"align", "operands aligned only to one number", plain, quick, 30, 1, has_sizes, misaligned,
+       add_shift_knob, nullptr},
+      {"mantissa", "exact results that fill the mantissa", Data::mantissa, quick, 25, 2, scales, mantissa,
+       add_target_knob, nullptr},
+      {"rounding", "real-valued data, within the rounding bound", Data::real, quick, 15, 0, scales, rounding,
+       nullptr, &every_size},
+      {"nan", "a NaN reaches what depends on it, and nothing else", Data::nan, quick, 18, 0, takes_nan,
+       special_in<Argument::operand, 0>, add_special_knobs, nullptr},
+      {"nan-imaginary", "so does a NaN in an imaginary part", Data::nan, quick, 8, 0, takes_imaginary_nan,
+       special_in<Argument::operand, 1>, add_special_knobs, nullptr},
+      {"nan-scalar", "so does a NaN in alpha or beta", Data::nan, quick, 4, 0, takes_nan_scalar,
+       special_in<Argument::scalar, 0>, add_special_knobs, nullptr},
+      {"inf", "an infinity reaches what depends on it, and nothing else", Data::infinity, quick, 15, 0,
+       takes_infinity, special, add_special_knobs, nullptr},
+      {"tiny", "numbers whose squares underflow", Data::tiny, quick, 8, 0, scales, scaled, add_split_knob,
        nullptr},
-      {"guard", "operands that start or end at a guard page", plain, quick, 130, always, guard_any_direction,
-       add_place_knob},
-      {"align", "operands aligned only to one number", plain, quick, 30, has_sizes, misaligned,
-       add_shift_knob},
-      {"mantissa", "exact results that fill the mantissa", Data::mantissa, quick, 25, scales, mantissa,
-       add_target_knob},
-      {"rounding", "real-valued data, within the rounding bound", Data::real, quick, 15, scales, rounding,
+      {"subnormal", "subnormal results", Data::subnormal, quick, 5, 0, has_subnormals, scaled, add_split_knob,
        nullptr},
-      {"nan", "a NaN reaches what depends on it, and nothing else", Data::nan, quick, 18, takes_nan,
-       special_in<Argument::operand, 0>, add_special_knobs},
-      {"nan-imaginary", "so does a NaN in an imaginary part", Data::nan, quick, 8, takes_imaginary_nan,
-       special_in<Argument::operand, 1>, add_special_knobs},
-      {"nan-scalar", "so does a NaN in alpha or beta", Data::nan, quick, 4, takes_nan_scalar,
-       special_in<Argument::scalar, 0>, add_special_knobs},
-      {"inf", "an infinity reaches what depends on it, and nothing else", Data::infinity, quick, 15,
-       takes_infinity, special, add_special_knobs},
-      {"tiny", "numbers whose squares underflow", Data::tiny, quick, 8, scales, scaled, add_split_knob},
-      {"subnormal", "subnormal results", Data::subnormal, quick, 5, has_subnormals, scaled, add_split_knob},
-      {"huge", "numbers whose squares overflow", Data::huge, quick, 8, scales, scaled, add_split_knob},
-      {"alpha-zero", "with alpha = 0, inputs are not read", Data::alpha_zero, quick, 8, skips_on_alpha,
-       zero_alpha, nullptr},
-      {"beta-zero", "with beta = 0, the output is not read", Data::beta_zero, quick, 25, skips_on_beta,
-       zero_beta, nullptr},
-      {"unread", "padding, the other triangle and implied diagonals are not read", Data::unread, quick, 25,
-       has_sizes, unread, nullptr},
-      {"xerbla", "an illegal argument reaches xerbla and changes nothing", plain, quick, 2, checks_arguments,
-       bad_argument, add_bad_knob},
-      {"wide", "leading dimensions whose product passes 2^31", plain, Level::deep, 0, has_matrix, wide,
+      {"huge", "numbers whose squares overflow", Data::huge, quick, 8, 0, scales, scaled, add_split_knob,
        nullptr},
-      {"offset", "elements more than 2^31 apart", plain, Level::deep, 0, has_far_offsets, far_offsets,
-       nullptr},
+      {"alpha-zero", "with alpha = 0, inputs are not read", Data::alpha_zero, quick, 8, 0, skips_on_alpha,
+       zero_alpha, nullptr, nullptr},
+      {"beta-zero", "with beta = 0, the output is not read", Data::beta_zero, quick, 25, 1, skips_on_beta,
+       zero_beta, nullptr, nullptr},
+      {"unread", "padding, the other triangle and implied diagonals are not read", Data::unread, quick, 25, 0,
+       has_sizes, unread, nullptr, nullptr},
+      {"xerbla", "an illegal argument reaches xerbla and changes nothing", plain, quick, 2, 0,
+       checks_arguments, bad_argument, add_bad_knob, nullptr},
+      {"wide", "leading dimensions whose product passes 2^31", plain, Level::deep, 0, 0, has_matrix, wide,
+       nullptr, nullptr},
+      {"offset", "elements more than 2^31 apart", plain, Level::deep, 0, 0, has_far_offsets, far_offsets,
+       nullptr, nullptr},
   };
   return table;
 }

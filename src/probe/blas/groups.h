@@ -9,17 +9,26 @@
 namespace numport {
 namespace blas {
 
+// Single cases that go through a list, where the others are drawn by chance. They run from `standard` on.
+struct Tour {
+  int64_t (*length)(const Routine& routine);
+  // Changes an ordinary case into the one with the draw's number.
+  void (*shape)(Draw& draw);
+};
+
 struct Group {
   const char* name;
   const char* description;
   Data data;
   Level level;
-  int share;  // of a routine's budget, in thousandths
+  int share;         // of a routine's budget, in thousandths
+  int series_walks;  // how often its series go through every size, from `standard` on
   bool (*fits)(const Routine& routine);
   // Changes an ordinary case into one of the group's.
   void (*shape)(Draw& draw);
   // Adds the knobs that it needs beyond the routine's own. May be null.
   void (*add_knobs)(const Routine& routine, Knobs& knobs);
+  const Tour* tour;  // may be null
 };
 
 const std::vector<Group>& groups();

@@ -133,8 +133,10 @@ void OutputJudge::judge_values(const Problem& problem, int output, bool explain,
   }
   const std::vector<int64_t>& lines =
       projectable ? projection_.doubtful_lines(problem, *equation, got_.data()) : all_lines_;
+  if (lines.empty()) return;
   const int64_t depth = equation != nullptr ? problem.model().depth(equation->terms[0]) + 1 : 1;
 
+  const Oracle oracle(problem, output);
   std::string first_wrong;
   Kind kind = kind_of(problem.call());
   int64_t wrong = 0;
@@ -146,7 +148,7 @@ void OutputJudge::judge_values(const Problem& problem, int output, bool explain,
     for (int64_t position = shape.first(line); position < shape.end(line) && !is_enough();
          ++position, ++examined) {
       Expected parts[2];
-      expect_element(problem, output, position, line, parts);
+      oracle.expect(position, line, parts);
       for (int part = 0; part < shape.parts; ++part) {
         const double got =
             shape.format.to_double(got_[(line * shape.length + position) * shape.parts + part]);

@@ -40,6 +40,12 @@ void* Library::find(const std::string& symbol) {
   return dlsym(handle_, symbol.c_str());
 }
 
+void* Library::function_of(const Routine& routine) {
+  void* function = find(symbol_of(routine));
+  if (function == nullptr) throw LoadError(path_ + " no longer exports " + routine.name);
+  return function;
+}
+
 std::string Library::lacks(const Routine& routine) const {
   if (!contains(facts.routines, routine.name)) return "the library does not export it";
   if (routine.is(kOpenBlasOnly) && facts.vendor != "OpenBLAS")

@@ -30,6 +30,8 @@ class Library {
 
   // Null for a symbol that is not exported.
   void* find(const std::string& symbol);
+  // Throws LoadError.
+  void* function_of(const Routine& routine);
   // Why a routine cannot be called, or nothing.
   std::string lacks(const Routine& routine) const;
 

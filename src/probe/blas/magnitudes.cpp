@@ -6,11 +6,6 @@ namespace numport {
 namespace blas {
 namespace {
 
-int coefficient_bits(Number coefficient) {
-  return bits_to_count(
-      static_cast<uint64_t>(std::max(std::abs(coefficient.re) + std::abs(coefficient.im), kOne.re)));
-}
-
 // How many bits a sum can gain. With independent signs, Hoeffding's inequality puts the chance of
 // passing 16 sqrt(depth) below 1e-55. A matrix times its own transpose has sums of squares.
 int growth_bits(const Model& model, const Term& term) {
@@ -105,6 +100,11 @@ void scale_operands(Model& model, const Case& call) {
 }
 
 }  // namespace
+
+int coefficient_bits(Number coefficient) {
+  return bits_to_count(
+      static_cast<uint64_t>(std::max(std::abs(coefficient.re) + std::abs(coefficient.im), kOne.re)));
+}
 
 bool choose_magnitudes(Model& model, const Case& call) {
   switch (call.data()) {

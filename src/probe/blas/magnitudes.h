@@ -9,5 +9,8 @@ namespace blas {
 // partial sum then fits the mantissa.
 bool choose_magnitudes(Model& model, const Case& call);
 
+// All that the choice of magnitudes knows of a scalar.
+int coefficient_bits(Number coefficient);
+
 }  // namespace blas
 }  // namespace numport

@@ -27,10 +27,8 @@ int64_t Model::rows(View view) const {
   return view.transposed ? operand.columns() : operand.rows();
 }
 
-int64_t Model::cost() const {
-  const int64_t call_overhead = 750;
-  int64_t total = call_overhead;
-  for (const Operand& operand : operands) total += 3 * operand.lines * operand.length * operand.parts;
+int64_t Model::multiply_adds() const {
+  int64_t total = 0;
   const auto add = [&](const Equation& equation) {
     const Operand& output = operands[equation.output];
     for (const Term& term : equation)
@@ -38,6 +36,13 @@ int64_t Model::cost() const {
   };
   for (const Equation& equation : equations) add(equation);
   if (solved_matrix >= 0) add(right_hand_side);
+  return total;
+}
+
+int64_t Model::cost() const {
+  const int64_t call_overhead = 750;
+  int64_t total = call_overhead + multiply_adds();
+  for (const Operand& operand : operands) total += 3 * operand.lines * operand.length * operand.parts;
   return total;
 }
 

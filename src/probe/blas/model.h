@@ -69,6 +69,7 @@ class Model {
   int64_t columns(View view) const { return rows(view.transpose()); }
   // The length of a term's sums.
   int64_t depth(const Term& term) const { return term.is_product() ? columns(term.left) : 1; }
+  int64_t multiply_adds() const;
   // Roughly the time to prepare, make and judge the call, in multiply-adds.
   int64_t cost() const;
 

@@ -56,6 +56,20 @@ struct Operand {
   int64_t first(int64_t line) const { return std::max<int64_t>(0, line - before); }
   int64_t end(int64_t line) const { return std::min(length, line + after + 1); }
 
+  int64_t stored_count() const {
+    int64_t count = 0;
+    for (int64_t line = 0; line < lines; ++line) count += std::max<int64_t>(0, end(line) - first(line));
+    return count;
+  }
+
+  template <typename Visit>
+  void for_each_element(Visit visit) const {
+    for (int64_t line = 0; line < lines; ++line) {
+      for (int64_t position = first(line), last = end(line); position < last; ++position)
+        visit(position, line);
+    }
+  }
+
   int64_t least_stride() const {
     return storage == Storage::band ? before + after + 1 : std::max<int64_t>(1, length);
   }

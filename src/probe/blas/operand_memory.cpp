@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "probe/core/same_bytes.h"
+
 namespace numport {
 namespace blas {
 namespace {
@@ -35,7 +37,7 @@ struct SmallIntegers {
 template <typename Bits>
 void store_as(const Operand& shape, const int64_t* numbers, char* base) {
   static const SmallIntegers<Bits> small(shape.format);
-  const Format format = shape.format;
+  constexpr Format format = sizeof(Bits) == 8 ? kDouble : sizeof(Bits) == 4 ? kSingle : kBfloat16;
   const int scale = shape.scale;
   const uint64_t in_table = scale == 0 ? sizeof small.bits / sizeof(Bits) : 0;
   const auto encode = [=](int64_t value) {
@@ -143,10 +145,14 @@ void OperandMemory::fill(const Problem& problem, int operand, int64_t slack) {
                  placement_.sparse);
   const bool at_end = problem.call().place() == Place::at_end;
   base_ = at_end ? arena_.end() - placement_.trail_bytes - bytes : arena_.begin() + placement_.lead_bytes;
+  const bool has_gaps =
+      placement_.sparse || shape.stride == 0 || placement_.extent != shape.stored_count() * shape.parts;
   for (const Placement::Window& window : placement_.windows) {
     if (placement_.sparse)
       arena_.open(address(window.first), static_cast<size_t>((window.end - window.first) * number_bytes_));
-    filler_for(number_bytes_)(address(window.first), address(window.end), placement_.poison);
+    const Filler poison = filler_for(number_bytes_);
+    poison(address(window.first), address(has_gaps ? window.end : 0), placement_.poison);
+    if (!has_gaps) poison(address(placement_.extent), address(window.end), placement_.poison);
   }
   store_values(problem, operand);
 }
@@ -156,18 +162,24 @@ void OperandMemory::store_values(const Problem& problem, int operand) {
   const auto store = number_bytes_ == 8   ? store_as<uint64_t>
                      : number_bytes_ == 4 ? store_as<uint32_t>
                                           : store_as<uint16_t>;
-  const bool irregular = problem.special().operand == operand || problem.is_unset(operand);
-  if (!irregular) store(shape, problem.numbers(operand), base_);
-  if (!irregular && !shape.unit_diagonal && shape.mirror != Mirror::hermitian) return;
-  for (int64_t line = 0; line < shape.lines; ++line) {
-    const int64_t end = irregular ? shape.end(line) : line + 1;
-    for (int64_t position = irregular ? shape.first(line) : line; position < end; ++position) {
-      for (int part = 0; part < shape.parts; ++part) {
-        put(offset_of(shape, position, line) + part,
-            initial_bits(problem, operand, position, line, part, placement_.poison));
-      }
+  const auto store_one = [&](int64_t position, int64_t line) {
+    for (int part = 0; part < shape.parts; ++part) {
+      put(offset_of(shape, position, line) + part,
+          initial_bits(problem, operand, position, line, part, placement_.poison));
     }
+  };
+  if (problem.is_unset(operand)) {
+    shape.for_each_element([&](int64_t position, int64_t line) {
+      char* element = address(offset_of(shape, position, line));
+      filler_for(number_bytes_)(element, element + shape.element_bytes(), shape.format.nan());
+    });
+    return;
   }
+  store(shape, problem.numbers(operand), base_);
+  if (shape.unit_diagonal || shape.mirror == Mirror::hermitian) {
+    for (int64_t line = 0; line < shape.lines; ++line) store_one(line, line);
+  }
+  if (problem.special().operand == operand) store_one(problem.special().position, problem.special().line);
 }
 
 void OperandMemory::put(int64_t offset, uint64_t bits) {
@@ -197,7 +209,7 @@ bool OperandMemory::find_stray_write(int64_t& offset) const {
     const auto is_poison = [&](int64_t at) {
       return memcmp(address(at), &placement_.poison, number_bytes_) == 0;
     };
-    if (is_poison(window.first) && memcmp(address(window.first), address(window.first + 1), rest) == 0)
+    if (is_poison(window.first) && same_bytes(address(window.first), address(window.first + 1), rest))
       continue;
     // The write that is furthest outside tells the most.
     for (offset = window.end - 1; is_poison(offset);) --offset;
@@ -217,7 +229,7 @@ void OperandMemory::restore(const std::vector<char>& image) {
 }
 
 bool OperandMemory::matches(const std::vector<char>& image) const {
-  return !image.empty() && memcmp(image.data(), address(placement_.windows[0].first), image.size()) == 0;
+  return !image.empty() && same_bytes(image.data(), address(placement_.windows[0].first), image.size());
 }
 
 }  // namespace blas

@@ -43,6 +43,11 @@ class OperandMemory {
   // The address for the library. An input is read-only there.
   char* arm();
   void set_first(int part, uint64_t bits);
+  // Of an output.
+  uint64_t bits_at(int64_t offset) const {
+    if (number_bytes_ == 8) return *reinterpret_cast<const uint64_t*>(address(offset));
+    return *reinterpret_cast<const uint32_t*>(address(offset));
+  }
 
   // Copies an output's elements, laid out like Problem::numbers(), and leaves poison in their place.
   void take(const Operand& shape, std::vector<uint64_t>& got);

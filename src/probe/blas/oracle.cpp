@@ -15,24 +15,6 @@ int scale_of(const Model& model, const Term& term) {
   return kCoefficientScale + model.operands[term.left.operand].scale + right;
 }
 
-double tolerance_for(const Problem& problem, const Equation& equation, const Sum& sum, int scale) {
-  const Model& model = problem.model();
-  const Operand& output = problem.operand(equation.output);
-  int64_t terms = 0;
-  for (const Term& term : equation) terms += model.depth(term);
-  double size = scaled(sum.magnitude, scale);
-  if (model.solved_matrix >= 0) {
-    // A dominant diagonal bounds the error of every element by the largest, which is below alpha.
-    terms = problem.operand(model.solved_matrix).length;
-    size = scaled(magnitude(equation.terms[0].coefficient), kCoefficientScale + 1);
-  }
-  if (model.accumulator_digits == 0) {
-    return size * rounding_bound(output.format.digits, terms * output.parts) * model.spare_bits;
-  }
-  return size * rounding_bound(model.accumulator_digits, terms) +
-         std::fabs(scaled(sum.re, scale + 1 - output.format.digits));
-}
-
 // An element with a special factor. Complex multiplication may mix the parts or keep them apart, so
 // only one part has to show it: for NaN the part in which it was planted, and for an infinity the
 // part that grows with it.
@@ -64,17 +46,24 @@ bool may_spread(const Problem& problem) {
 
 }  // namespace
 
-Sum inner_product(const Grid& left, const Grid& right, int64_t row, int64_t column, int64_t first,
-                  int64_t end) {
+Sum inner_product(const Grid& left, const Grid& right, int64_t row, int64_t column, int64_t depth) {
+  const Overlap overlap(left, right, row, column, depth);
   Sum sum;
-  for (int64_t l = first; l < end; ++l) {
-    const Number a = left.at(row, l);
-    const Number b = right.at(l, column);
-    sum.re += static_cast<Wide>(a.re) * b.re;
-    sum.magnitude += static_cast<Wide>(magnitude(a)) * magnitude(b);
-    if (left.conjugation == 0) continue;
-    sum.re -= static_cast<Wide>(a.im) * b.im;
-    sum.im += static_cast<Wide>(a.re) * b.im + static_cast<Wide>(a.im) * b.re;
+  const int64_t* a = left.address(row, overlap.first);
+  const int64_t* b = right.address(overlap.first, column);
+  if (left.conjugation == 0) {
+    for (int64_t l = overlap.first; l < overlap.end; ++l, a += left.column_step, b += right.row_step) {
+      sum.re += static_cast<Wide>(a[0]) * b[0];
+      sum.magnitude += static_cast<Wide>(std::abs(a[0])) * std::abs(b[0]);
+    }
+    return sum;
+  }
+  for (int64_t l = overlap.first; l < overlap.end; ++l, a += left.column_step, b += right.row_step) {
+    const Number x = {a[0], left.conjugation * a[1]};
+    const Number y = {b[0], right.conjugation * b[1]};
+    sum.re += static_cast<Wide>(x.re) * y.re - static_cast<Wide>(x.im) * y.im;
+    sum.im += static_cast<Wide>(x.re) * y.im + static_cast<Wide>(x.im) * y.re;
+    sum.magnitude += static_cast<Wide>(magnitude(x)) * magnitude(y);
   }
   return sum;
 }
@@ -85,32 +74,6 @@ int scale_of(const Model& model, const Equation& equation) {
   return scale;
 }
 
-Sum evaluate(const Problem& problem, const Equation& equation, int64_t position, int64_t line) {
-  const Model& model = problem.model();
-  const bool row_major = problem.operand(equation.output).row_major;
-  const int64_t row = row_major ? line : position;
-  const int64_t column = row_major ? position : line;
-  const int scale = scale_of(model, equation);
-  Sum total;
-  for (const Term& term : equation) {
-    const Grid left = problem.grid(term.left);
-    Sum sum;
-    if (term.is_product()) {
-      sum = inner_product(left, problem.grid(term.right), row, column, 0, model.depth(term));
-    } else {
-      const Number value = left.at(row, column);
-      sum.re = value.re;
-      sum.im = value.im;
-      sum.magnitude = magnitude(value);
-    }
-    const Wide unit = static_cast<Wide>(1) << (scale_of(model, term) - scale);
-    total.re += (sum.re * term.coefficient.re - sum.im * term.coefficient.im) * unit;
-    total.im += (sum.re * term.coefficient.im + sum.im * term.coefficient.re) * unit;
-    total.magnitude += sum.magnitude * magnitude(term.coefficient) * unit;
-  }
-  return total;
-}
-
 const Equation* equation_for(const Model& model, int output) {
   for (const Equation& equation : model.equations) {
     if (equation.output == output) return &equation;
@@ -118,24 +81,73 @@ const Equation* equation_for(const Model& model, int output) {
   return nullptr;
 }
 
-void expect_element(const Problem& problem, int output, int64_t position, int64_t line,
-                    Expected (&parts)[2]) {
-  const Operand& shape = problem.operand(output);
-  const Equation* equation = equation_for(problem.model(), output);
-  if (equation == nullptr) {
+Oracle::Oracle(const Problem& problem, int output)
+    : problem_(problem), output_(output), equation_(equation_for(problem.model(), output)) {
+  if (equation_ == nullptr) return;
+  const Model& model = problem.model();
+  scale_ = scale_of(model, *equation_);
+  Factors* factors = terms_;
+  for (const Term& term : *equation_) {
+    const int64_t unit = 1LL << (scale_of(model, term) - scale_);
+    *factors++ = Factors{problem.grid(term.left), term.is_product() ? problem.grid(term.right) : Grid(),
+                         term.is_product() ? model.depth(term) : -1,
+                         Number{term.coefficient.re * unit, term.coefficient.im * unit}};
+    length_ += model.depth(term);
+  }
+}
+
+Sum Oracle::evaluate(int64_t position, int64_t line) const {
+  const bool row_major = problem_.operand(output_).row_major;
+  const int64_t row = row_major ? line : position;
+  const int64_t column = row_major ? position : line;
+  Sum total;
+  for (const Factors* term = terms_; term != terms_ + equation_->count; ++term) {
+    Sum sum;
+    if (term->depth >= 0) {
+      sum = inner_product(term->left, term->right, row, column, term->depth);
+    } else {
+      const Number value = term->left.at(row, column);
+      sum.re = value.re;
+      sum.im = value.im;
+      sum.magnitude = magnitude(value);
+    }
+    total.re += sum.re * term->weight.re - sum.im * term->weight.im;
+    total.im += sum.re * term->weight.im + sum.im * term->weight.re;
+    total.magnitude += sum.magnitude * magnitude(term->weight);
+  }
+  return total;
+}
+
+double Oracle::tolerance_for(const Sum& sum) const {
+  const Model& model = problem_.model();
+  const Operand& output = problem_.operand(output_);
+  const bool solves = model.solved_matrix >= 0;
+  // A dominant diagonal bounds the error of every element by the largest, which is below alpha.
+  const int64_t terms = solves ? problem_.operand(model.solved_matrix).length : length_;
+  const double size = solves ? scaled(magnitude(equation_->terms[0].coefficient), kCoefficientScale + 1)
+                             : scaled(sum.magnitude, scale_);
+  if (model.accumulator_digits == 0) {
+    return size * rounding_bound(output.format.digits, terms * output.parts) * model.spare_bits;
+  }
+  return size * rounding_bound(model.accumulator_digits, terms) +
+         std::fabs(scaled(sum.re, scale_ + 1 - output.format.digits));
+}
+
+void Oracle::expect(int64_t position, int64_t line, Expected (&parts)[2]) const {
+  const Operand& shape = problem_.operand(output_);
+  if (equation_ == nullptr) {
     for (int part = 0; part < shape.parts; ++part)
-      parts[part] = problem.model().expect(problem, output, position, part);
+      parts[part] = problem_.model().expect(problem_, output_, position, part);
     return;
   }
-  const Sum sum = evaluate(problem, *equation, position, line);
-  if (problem.has_special() && sum.magnitude >= Special::kStandIn) {
-    return expect_special(problem, shape, position == line, sum, parts);
+  const Sum sum = evaluate(position, line);
+  if (problem_.has_special() && sum.magnitude >= Special::kStandIn) {
+    return expect_special(problem_, shape, position == line, sum, parts);
   }
-  const int scale = scale_of(problem.model(), *equation);
-  const double tolerance = problem.is_exact() ? 0 : tolerance_for(problem, *equation, sum, scale);
-  parts[0] = Expected::near(scaled(sum.re, scale), tolerance);
-  parts[1] = Expected::near(scaled(sum.im, scale), tolerance);
-  if (!problem.has_special() || !may_spread(problem)) return;
+  const double tolerance = problem_.is_exact() ? 0 : tolerance_for(sum);
+  parts[0] = Expected::near(scaled(sum.re, scale_), tolerance);
+  parts[1] = Expected::near(scaled(sum.im, scale_), tolerance);
+  if (!problem_.has_special() || !may_spread(problem_)) return;
   for (Expected& part : parts) part = part.or_not_finite();
 }
 

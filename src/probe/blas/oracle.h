@@ -16,18 +16,38 @@ struct Sum {
 
 int scale_of(const Model& model, const Equation& equation);
 
-// Of a row and a column, over the indexes [first, end).
-Sum inner_product(const Grid& left, const Grid& right, int64_t row, int64_t column, int64_t first,
-                  int64_t end);
-
-// The element is named as the output stores it.
-Sum evaluate(const Problem& problem, const Equation& equation, int64_t position, int64_t line);
+Sum inner_product(const Grid& left, const Grid& right, int64_t row, int64_t column, int64_t depth);
 
 // Null for an output that has none.
 const Equation* equation_for(const Model& model, int output);
 
-// Fills an entry for each part of the element.
-void expect_element(const Problem& problem, int output, int64_t position, int64_t line, Expected (&parts)[2]);
+// Of one output. Elements are named as it stores them.
+class Oracle {
+ public:
+  Oracle(const Problem& problem, int output);
+
+  // For an output with an equation.
+  Sum evaluate(int64_t position, int64_t line) const;
+  // Fills an entry for each part of the element.
+  void expect(int64_t position, int64_t line, Expected (&parts)[2]) const;
+
+ private:
+  struct Factors {
+    Grid left;
+    Grid right;
+    int64_t depth;  // negative for a term with one factor
+    Number weight;  // the coefficient, in the equation's unit
+  };
+
+  double tolerance_for(const Sum& sum) const;
+
+  const Problem& problem_;
+  const int output_;
+  const Equation* const equation_;
+  Factors terms_[3] = {};
+  int scale_ = 0;
+  int64_t length_ = 0;  // of all the sums together
+};
 
 }  // namespace blas
 }  // namespace numport

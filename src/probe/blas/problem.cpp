@@ -16,6 +16,17 @@ int64_t signed_value(uint64_t hash, uint64_t mask) {
   return (magnitude ^ negate) - negate;
 }
 
+// Nearly all data has three bits and no zeros, and then a value is the last four bits of its hash.
+template <int parts>
+void generate_usual_line(uint64_t line_key, int64_t first, int64_t end, int64_t* out) {
+  static const int64_t values[16] = {1, -1, 2, -2, 3, -3, 4, -4, 5, -5, 6, -6, 7, -7, 8, -8};
+  for (int64_t position = first; position < end; ++position) {
+    const uint64_t hash = scramble(line_key + static_cast<uint64_t>(position));
+    out[position * parts] = values[hash & 15];
+    if (parts == 2) out[position * 2 + 1] = values[hash >> 24 & 15];
+  }
+}
+
 bool plants_special(const Case& call) { return call.data() == Data::nan || call.data() == Data::infinity; }
 
 }  // namespace
@@ -49,6 +60,12 @@ void Problem::prepare(const Routine& routine, const Case& call) {
   if (sequential_) run_steps_in_order();
 }
 
+void Problem::rearrange(int index, const Case& call) {
+  model_.operands[index].stride += call[kStride + index] - call_[kStride + index];
+  call_[kStride + index] = call[kStride + index];
+  call_[kShift] = call[kShift];
+}
+
 uint64_t Problem::key(int index) const { return scramble(static_cast<uint64_t>(call_[kSeed] * 8 + index)); }
 
 void Problem::generate(int index) {
@@ -56,16 +73,22 @@ void Problem::generate(int index) {
   std::vector<int64_t>& numbers = numbers_[index];
   const auto count = static_cast<size_t>(shape.lines * shape.length * shape.parts);
   if (numbers.size() < count) numbers.resize(count);
-  if (shape.has_implied_zeros()) std::fill_n(numbers.begin(), count, 0);
+  if (shape.has_implied_zeros() || shape.storage == Storage::band) std::fill_n(numbers.begin(), count, 0);
 
   const uint64_t mask = (1ULL << shape.bits) - 1;
   const uint64_t zero_below = call_[kZeros] != 0 ? 3ULL << 61 : 0;
   const uint64_t step = shape.stride == 0 ? 0 : 1;
   const uint64_t operand_key = key(index);
   const int parts = shape.parts;
+  const bool usual = mask == 7 && zero_below == 0 && step == 1;
   for (int64_t line = 0; line < shape.lines; ++line) {
     const uint64_t line_key = operand_key + (static_cast<uint64_t>(line) << 32);
     int64_t* out = numbers.data() + line * shape.length * parts;
+    if (usual) {
+      (parts == 2 ? generate_usual_line<2> : generate_usual_line<1>)(line_key, shape.first(line),
+                                                                     shape.end(line), out);
+      continue;
+    }
     for (int64_t position = shape.first(line), end = shape.end(line); position < end; ++position) {
       const uint64_t hash = scramble(line_key + static_cast<uint64_t>(position) * step);
       const int64_t keep = -static_cast<int64_t>(hash >= zero_below);
@@ -119,45 +142,37 @@ void Problem::place_special() {
 void Problem::fill_structure(int index) {
   const Operand& shape = operand(index);
   if (!shape.unit_diagonal && shape.mirror == Mirror::none) return;
-  const Grid stored = grid(View{index, shape.row_major, false});
+  const int parts = shape.parts;
+  const int64_t line_step = shape.length * parts;
+  const int64_t conjugation = shape.mirror == Mirror::hermitian ? -1 : 1;
+  int64_t* const numbers = numbers_[index].data();
   for (int64_t line = 0; line < shape.lines; ++line) {
     if (shape.unit_diagonal) set(index, line, line, Number{1LL << -shape.scale, 0});
-    if (shape.mirror == Mirror::hermitian) set(index, line, line, Number{stored.at(line, line).re, 0});
     if (shape.mirror == Mirror::none) continue;
-    // Each pair is visited from the line that stores it, or would if the band were wider.
-    const bool upper = shape.after == 0;
-    for (int64_t position = upper ? 0 : line + 1; position < (upper ? line : shape.length); ++position) {
-      const bool in_band = position >= shape.first(line) && position < shape.end(line);
-      const Number value = in_band ? stored.at(position, line) : kZero;
-      if (!in_band) set(index, position, line, kZero);
-      set(index, line, position, shape.mirror == Mirror::hermitian ? value.conjugate() : value);
+    if (shape.mirror == Mirror::hermitian && parts == 2) numbers[line * line_step + line * 2 + 1] = 0;
+    const int64_t* stored = numbers + line * line_step;
+    int64_t* mirrored = numbers + line * parts;
+    for (int64_t position = shape.first(line), end = shape.end(line); position < end; ++position) {
+      mirrored[position * line_step] = stored[position * parts];
+      if (parts == 2) mirrored[position * line_step + 1] = conjugation * stored[position * 2 + 1];
     }
   }
 }
 
 void Problem::make_right_hand_side() {
   const Equation& equation = model_.right_hand_side;
-  const Term& product = equation.terms[0];
   const Operand& b = operand(equation.output);
-  const Operand& a = operand(model_.solved_matrix);
   const int shift = b.scale - scale_of(model_, equation) + kCoefficientScale;
+  const Term& product = equation.terms[0];
   const Grid left = grid(product.left);
   const Grid right = grid(product.right);
-  // Only A's triangle or band is summed over. It lies along its lines or across them.
-  const bool a_is_left = product.left.operand == model_.solved_matrix;
-  const bool along = ((a_is_left ? product.left : product.right).transposed != a.row_major) == a_is_left;
-  for (int64_t line = 0; line < b.lines; ++line) {
-    for (int64_t position = 0; position < b.length; ++position) {
-      const int64_t row = b.row_major ? line : position;
-      const int64_t column = b.row_major ? position : line;
-      const int64_t diagonal = a_is_left ? row : column;
-      const int64_t first = std::max<int64_t>(0, diagonal - (along ? a.before : a.after));
-      const int64_t end = std::min(a.length, diagonal + (along ? a.after : a.before) + 1);
-      const Sum sum = inner_product(left, right, row, column, first, end);
-      set(equation.output, position, line,
-          Number{static_cast<int64_t>(sum.re >> shift), static_cast<int64_t>(sum.im >> shift)});
-    }
-  }
+  const int64_t depth = model_.depth(product);
+  b.for_each_element([&](int64_t position, int64_t line) {
+    const Sum sum =
+        inner_product(left, right, b.row_major ? line : position, b.row_major ? position : line, depth);
+    set(equation.output, position, line,
+        Number{static_cast<int64_t>(sum.re >> shift), static_cast<int64_t>(sum.im >> shift)});
+  });
 }
 
 // Replaces each equation with its outcome, found one element after another. The coefficients are
@@ -173,7 +188,7 @@ void Problem::run_steps_in_order() {
     initial[e].assign(numbers(model_.equations[e].output), numbers(model_.equations[e].output) + size);
   for (int64_t i = 0; i < length; ++i) {
     Sum sums[2];
-    for (int e = 0; e < count; ++e) sums[e] = evaluate(*this, model_.equations[e], i, 0);
+    for (int e = 0; e < count; ++e) sums[e] = Oracle(*this, model_.equations[e].output).evaluate(i, 0);
     for (int e = 0; e < count; ++e) {
       const int output = model_.equations[e].output;
       const Number value = {static_cast<int64_t>(sums[e].re / kOne.re),
@@ -211,8 +226,15 @@ Grid Problem::grid(View view) const {
   const bool by_rows = shape.row_major != view.transposed;
   const int64_t line_step = shape.length * shape.parts;
   const int64_t conjugation = view.conjugated ? -1 : 1;
-  return Grid{numbers(view.operand), by_rows ? line_step : shape.parts, by_rows ? shape.parts : line_step,
-              shape.parts == 1 ? 0 : conjugation};
+  const int64_t widest = std::max(shape.before, shape.after);
+  const int64_t before = shape.mirror == Mirror::none ? shape.before : widest;
+  const int64_t after = shape.mirror == Mirror::none ? shape.after : widest;
+  return Grid{numbers(view.operand),
+              by_rows ? line_step : shape.parts,
+              by_rows ? shape.parts : line_step,
+              shape.parts == 1 ? 0 : conjugation,
+              by_rows ? before : after,
+              by_rows ? after : before};
 }
 
 }  // namespace blas

@@ -15,6 +15,8 @@ struct Grid {
   int64_t row_step;
   int64_t column_step;
   int64_t conjugation;  // 1 or -1; 0 for real numbers
+  int64_t below;        // all is zero beyond this many diagonals below the main one
+  int64_t above;
 
   const int64_t* address(int64_t row, int64_t column) const {
     return numbers + row * row_step + column * column_step;
@@ -23,6 +25,16 @@ struct Grid {
     const int64_t* number = address(row, column);
     return Number{number[0], conjugation == 0 ? 0 : conjugation * number[1]};
   }
+};
+
+// The indexes [first, end) at which a row of one grid and a column of another may both be nonzero.
+struct Overlap {
+  Overlap(const Grid& left, const Grid& right, int64_t row, int64_t column, int64_t depth)
+      : first(std::max<int64_t>(0, std::max(row - left.below, column - right.above))),
+        end(std::min(depth, std::min(row + left.above, column + right.below) + 1)) {}
+
+  int64_t first;
+  int64_t end;
 };
 
 // The one NaN or infinity in a case. The oracle sees kStandIn there, and follows it by its size.
@@ -40,6 +52,8 @@ struct Special {
 class Problem {
  public:
   void prepare(const Routine& routine, const Case& call);
+  // Takes one operand's stride and shift from another case. The values stay as they are.
+  void rearrange(int index, const Case& call);
 
   const Case& call() const { return call_; }
   Data data() const { return call_.data(); }
@@ -59,7 +73,11 @@ class Problem {
 
   // Line after line, with the parts of a complex number side by side.
   const int64_t* numbers(int index) const { return numbers_[index].data(); }
-  Number value(int index, int64_t position) const { return grid(View{index, false, false}).at(position, 0); }
+  // Of a vector.
+  Number value(int index, int64_t position) const {
+    const int parts = operand(index).parts;
+    return Number{numbers(index)[position * parts], parts == 2 ? numbers(index)[position * 2 + 1] : 0};
+  }
   Grid grid(View view) const;
   uint64_t key(int index) const;
 

@@ -30,6 +30,8 @@ void add_product(Residue& sum, Residue a, Residue b) {
 template <int parts>
 Residue weighted_column(const Grid& grid, const uint64_t* weights, int64_t first, int64_t end,
                         int64_t column) {
+  first = std::max(first, column - grid.above);
+  end = std::min(end, column + grid.below + 1);
   Residue sum = {0, 0};
   const int64_t* number = grid.address(first, column);
   for (int64_t row = first; row < end; ++row, number += grid.row_step) {
@@ -53,9 +55,11 @@ void add_rows(const Grid& grid, const uint64_t* weights, int64_t first, int64_t 
     return;
   }
   for (int64_t row = first; row < end; ++row) {
-    const int64_t* number = grid.address(row, 0);
+    const int64_t start = std::max<int64_t>(0, row - grid.below);
+    const int64_t* number = grid.address(row, start);
     const uint64_t weight = weights[row];
-    for (int64_t l = 0; l < depth; ++l, number += grid.column_step) {
+    for (int64_t l = start, stop = std::min(depth, row + grid.above + 1); l < stop;
+         ++l, number += grid.column_step) {
       const Residue value = load<parts>(number, grid.conjugation);
       sums[l * parts] += weight * value.re;
       if (parts == 2) sums[l * 2 + 1] += weight * value.im;
@@ -82,10 +86,10 @@ StoredTerm as_stored(const Problem& problem, const Term& term, bool row_major) {
 
 }  // namespace
 
-template <int parts>
+template <int bytes, int parts>
 void Projection::check_lines(const Problem& problem, const Equation& equation, const uint64_t* got) {
   const Operand& output = problem.operand(equation.output);
-  const Format format = output.format;
+  constexpr Format format = bytes == 8 ? kDouble : kSingle;
   const int scale = scale_of(problem.model(), equation);
   const uint64_t* weights = weights_.data();
   StoredTerm terms[3];
@@ -142,10 +146,10 @@ const std::vector<int64_t>& Projection::doubtful_lines(const Problem& problem, c
   while (weights_.size() < static_cast<size_t>(output.length))
     weights_.push_back(scramble(weights_.size() + 1) | 1);
   doubtful_.clear();
-  if (output.parts == 2) {
-    check_lines<2>(problem, equation, got);
+  if (output.format.bytes == 8) {
+    output.parts == 2 ? check_lines<8, 2>(problem, equation, got) : check_lines<8, 1>(problem, equation, got);
   } else {
-    check_lines<1>(problem, equation, got);
+    output.parts == 2 ? check_lines<4, 2>(problem, equation, got) : check_lines<4, 1>(problem, equation, got);
   }
   return doubtful_;
 }

@@ -17,7 +17,7 @@ class Projection {
                                              const uint64_t* got);
 
  private:
-  template <int parts>
+  template <int bytes, int parts>
   void check_lines(const Problem& problem, const Equation& equation, const uint64_t* got);
 
   std::vector<uint64_t> weights_;

@@ -65,6 +65,8 @@ void add_argument(Routine& routine, const std::string& word) {
     routine.operand_arguments.push_back(position);
     routine.stride_arguments.push_back(-1);
   }
+  if (argument.type == Argument::size && !routine.is_band_width(argument.slot))
+    routine.sides.push_back(argument.slot);
   routine.arguments.push_back(argument);
 }
 
@@ -88,11 +90,6 @@ void add_family(const Family& family, std::vector<Routine>& all) {
   }
 }
 
-const Argument* indexed(const Routine& routine, const std::vector<int>& indexes, int operand) {
-  const bool present = operand < static_cast<int>(indexes.size()) && indexes[operand] >= 0;
-  return present ? &routine.arguments[indexes[operand]] : nullptr;
-}
-
 }  // namespace
 
 bool Routine::has(Argument::Type type) const {
@@ -104,14 +101,6 @@ const Argument* Routine::argument_in(int slot) const {
     if (argument.slot == slot) return &argument;
   }
   return nullptr;
-}
-
-const Argument* Routine::operand_argument(int operand) const {
-  return indexed(*this, operand_arguments, operand);
-}
-
-const Argument* Routine::stride_argument(int operand) const {
-  return indexed(*this, stride_arguments, operand);
 }
 
 const std::vector<Routine>& routines() {

@@ -13,10 +13,11 @@ enum Trait : unsigned {
   kLevel1 = 1 << 0,
   kLevel2 = 1 << 1,
   kLevel3 = 1 << 2,
-  kExtension = 1 << 3,       // in no standard, so its handling of bad arguments is its own
-  kZeroAlphaSkips = 1 << 4,  // with alpha = 0 the inputs need not be set
-  kZeroBetaSkips = 1 << 5,   // with beta = 0 the output need not be set
-  kForwardOnly = 1 << 6,     // libraries differ on increments below 1
+  kExtension = 1 << 3,        // in no standard, so its handling of bad arguments is its own
+  kZeroAlphaSkips = 1 << 4,   // with alpha = 0 the inputs need not be set
+  kZeroBetaSkips = 1 << 5,    // with beta = 0 the output need not be set
+  kForwardOnly = 1 << 6,      // libraries differ on increments below 1
+  kLatelyBackward = 1 << 18,  // negative increments are defined only since reference BLAS 3.10
   kFortranOnly = 1 << 7,
   kNeverEmpty = 1 << 17,  // sizes of zero may be refused
   kReturnsIndex = 1 << 8,
@@ -65,14 +66,22 @@ struct Routine {
   std::vector<Argument> arguments;
   std::string form_name;
   std::vector<std::string> forms;
+  std::vector<int> sides;              // the slots of its sizes, but for the widths of a band
   std::vector<int> operand_arguments;  // by operand, indexes into `arguments`
   std::vector<int> stride_arguments;   // -1 where there is none
 
   bool is(unsigned traits) const { return (family->traits & traits) != 0; }
+  bool is_band_width(int slot) const { return is(kLevel2) && slot >= kK; }
   bool has(Argument::Type type) const;
   const Argument* argument_in(int slot) const;
-  const Argument* operand_argument(int operand) const;
-  const Argument* stride_argument(int operand) const;
+  const Argument* operand_argument(int operand) const { return indexed(operand_arguments, operand); }
+  const Argument* stride_argument(int operand) const { return indexed(stride_arguments, operand); }
+
+ private:
+  const Argument* indexed(const std::vector<int>& indexes, int operand) const {
+    const bool present = operand < static_cast<int>(indexes.size()) && indexes[operand] >= 0;
+    return present ? &arguments[indexes[operand]] : nullptr;
+  }
 };
 
 const std::vector<Routine>& routines();

@@ -1,6 +1,7 @@
 // What the checks that make single calls of one routine have in common.
 #pragma once
 
+#include "probe/blas/series_runner.h"
 #include "probe/blas/trial.h"
 #include "probe/core/check.h"
 
@@ -10,11 +11,15 @@ namespace blas {
 // What the suites of one process share.
 struct Session {
   explicit Session(const Request& the_request)
-      : request(the_request), library(request.library, request.facts), trial(library) {}
+      : request(the_request),
+        library(request.library, request.facts),
+        trial(library),
+        series_runner(library) {}
 
   const Request& request;
   Library library;
   Trial trial;
+  SeriesRunner series_runner;
 };
 
 class RoutineCases : public Cases {

@@ -3,6 +3,7 @@
 #include "probe/blas/case_knobs.h"
 #include "probe/blas/emit/program.h"
 #include "probe/blas/groups.h"
+#include "probe/core/channel.h"
 #include "protocol/text.h"
 
 namespace numport {
@@ -10,6 +11,7 @@ namespace blas {
 namespace {
 
 constexpr int64_t kWidestOverread = 1024;
+constexpr int kMostFailedSeries = 32;  // in one check; more would tell nothing new, and slowly
 
 // The work that a routine gets at `standard`, in the units of Model::cost(). It does not depend on
 // the machine, so that every architecture runs the same cases.
@@ -24,7 +26,7 @@ int64_t routine_budget(const Routine& routine) {
 class GroupCases : public RoutineCases {
  public:
   GroupCases(Session& session, const Routine& routine, const Group& group, const std::string& id)
-      : RoutineCases(session, routine, id), group_(group) {
+      : RoutineCases(session, routine, id), group_(group), series_draw_(routine, group, check_seed_) {
     static const int64_t sixths[] = {1, 6, 48};
     static const uint64_t fewest[] = {12, 24, 48};
     const auto level = static_cast<int>(session.request.level);
@@ -44,15 +46,26 @@ class GroupCases : public RoutineCases {
   }
 
   bool advance() override {
-    if (budget_ <= 0 && drawn_ >= fewest_cases_) return false;
-    Draw draw(routine_, check_seed_, drawn_++);
-    draw.call.set_data(group_.data);
-    draw.ordinary();
-    group_.shape(draw);
-    settings = draw.call.settings;
-    model_.define(routine_, draw.call);
-    budget_ -= model_.cost() * member_count(routine_, draw.call);
-    return true;
+    if (budget_ > 0 || drawn_ < fewest_cases_) return advance_by_chance();
+    return session_.request.level != Level::quick && (advance_in_tour() || advance_in_series());
+  }
+
+  std::string variant() const override { return in_series_ ? series_variant_ : RoutineCases::variant(); }
+
+  // A series ends at its first failure, since the calls after it would fail alike.
+  bool run_ahead() override {
+    if (!in_series_) return false;
+    if (series_has_failed_ || failed_series_ >= kMostFailedSeries) {
+      while (series_.step() >= 0) ++record().case_index;
+    } else {
+      SeriesRunner& runner = session_.series_runner;
+      in_doubt_ = series_has_failed_ = !runner.run(routine_, series_);
+      failed_series_ += series_has_failed_ ? 1 : 0;
+      library_ticks += runner.library_ticks;
+      runner.library_ticks = 0;
+    }
+    settings = series_.call.settings;
+    return !in_doubt_;
   }
 
   std::vector<Failure> run(bool explain) override {
@@ -65,12 +78,49 @@ class GroupCases : public RoutineCases {
       if (explain && starts_with(failure.signature, "read-") && current().place() != Place::inside)
         measure_overread(failure);
     }
+    if (in_doubt_ && failures.empty()) {
+      failures.push_back(failure_of(Kind::wrong_result, crash_severity(), "intermittent",
+                                    "goes wrong after other calls, and is right when it is called again"));
+    }
+    in_doubt_ = false;
     return failures;
   }
 
   std::string c_program() override { return program_for(session_, routine_, {current()}); }
 
  private:
+  bool advance_by_chance() {
+    Draw draw(routine_, check_seed_, drawn_++);
+    draw.call.set_data(group_.data);
+    draw.ordinary();
+    group_.shape(draw);
+    settings = draw.call.settings;
+    model_.define(routine_, draw.call);
+    budget_ -= model_.cost() * member_count(routine_, draw.call);
+    return true;
+  }
+
+  bool advance_in_tour() {
+    if (in_series_ || group_.tour == nullptr || toured_ == group_.tour->length(routine_)) return false;
+    Draw draw(routine_, ~check_seed_, static_cast<uint64_t>(toured_++));
+    draw.call.set_data(group_.data);
+    draw.ordinary();
+    group_.tour->shape(draw);
+    settings = draw.call.settings;
+    return true;
+  }
+
+  bool advance_in_series() {
+    if (!in_series_ || series_.step() < 0) {
+      in_series_ = series_draw_.next(series_);
+      if (!in_series_) return false;
+      series_has_failed_ = false;
+      series_variant_ = variant_of(routine_, series_.call);
+    }
+    settings = series_.call.settings;
+    return true;
+  }
+
   std::vector<Failure> attempt(const Case& call, int64_t slack, bool explain) {
     Trial& trial = session_.trial;
     trial.prepare(routine_, call, slack);
@@ -115,6 +165,15 @@ class GroupCases : public RoutineCases {
   const Group& group_;
   int64_t budget_;
   uint64_t fewest_cases_;
+  int64_t toured_ = 0;
+
+  SeriesDraw series_draw_;
+  Series series_ = Series();
+  std::string series_variant_;
+  bool in_series_ = false;
+  bool series_has_failed_ = false;
+  bool in_doubt_ = false;  // of the current case, which is yet to be run alone
+  int failed_series_ = 0;
 };
 
 std::string prefix_of(const Group& group) { return std::string("blas/") + group.name + "/"; }

@@ -28,6 +28,13 @@ void Trial::prepare(const Routine& routine, const Case& call, int64_t slack) {
   fill_memory(slack);
 }
 
+void Trial::prepare_to_repeat(const Routine& routine, const Case& call) {
+  const bool same = repeating_ && !has_failed_ && routine_ == &routine &&
+                    std::equal(call.settings.begin(), call.settings.begin() + kFirstFreeSlot,
+                               members_[0].problem->call().settings.begin());
+  if (!same) prepare(routine, call);
+}
+
 void Trial::prepare_like(const Trial& other) {
   routine_ = other.routine_;
   member_count_ = other.member_count_;
@@ -36,7 +43,7 @@ void Trial::prepare_like(const Trial& other) {
 }
 
 void Trial::fill_memory(int64_t slack) {
-  repeating_ = false;
+  repeating_ = has_failed_ = false;
   for_each_memory([&](Member& member, int index) {
     if (!member.memory[index]) member.memory[index].reset(new OperandMemory);
     member.memory[index]->fill(*member.problem, index, slack);
@@ -45,8 +52,7 @@ void Trial::fill_memory(int64_t slack) {
 
 void Trial::find_function() {
   if (routine_found_ == routine_) return;
-  function_ = library_.find(library_.symbol_of(*routine_));
-  if (function_ == nullptr) throw LoadError(library_.path() + " no longer exports " + routine_->name);
+  function_ = library_.function_of(*routine_);
   routine_found_ = routine_;
 }
 
@@ -71,7 +77,7 @@ void Trial::call(Scratch scratch, bool watch_flags) {
   if (watch_flags) call_.watch_flags();
   if (counts_threads) {
     begin_step(kCountingStep);
-    Arena::begin_census();
+    Arena::begin_census(threads_expected);
     for_each_memory([](Member& member, int index) { member.memory[index]->arena().close_for_census(); });
   }
   begin_heap_watch();
@@ -83,29 +89,11 @@ void Trial::call(Scratch scratch, bool watch_flags) {
     begin_step("");
   }
   complaint_ = take_complaint();
-  keep_returned_value();
-  ++calls;
-  library_ticks += call_.ticks_taken();
-}
-
-// Stores a value that came back in registers, so that it is judged like any other output.
-void Trial::keep_returned_value() {
   const Problem& problem = *members_[0].problem;
-  const Abi& abi = library_.facts.abi;
-  const Return returned = return_of(problem.model(), abi);
-  if (returned != Return::index && returned != Return::real && returned != Return::complex) return;
-  const Operand& shape = problem.model().operands.back();
-  std::complex<double> value = call_.double_result();
-  if (returned == Return::index) {
-    const int64_t index = call_.integer_result();
-    value = static_cast<double>(abi.integer_bits == 64 ? index : static_cast<int32_t>(index));
-  } else if (shape.format.bytes == 4 &&
-             !(returned == Return::real && abi.float_as_double && !routine_->cblas)) {
-    value = call_.float_result();
-  }
-  OperandMemory& memory = *members_[0].memory[problem.operand_count() - 1];
-  memory.set_first(0, shape.format.from_double(value.real()));
-  if (shape.parts == 2) memory.set_first(1, shape.format.from_double(value.imag()));
+  if (problem.model().operands.back().role == Role::returned)
+    keep_returned_value(call_, problem, library_.facts.abi, *members_[0].memory[problem.operand_count() - 1]);
+  ++calls;
+  if (!counts_threads) library_ticks += call_.ticks_taken();
 }
 
 std::vector<Failure> Trial::judge(bool explain) {
@@ -187,6 +175,7 @@ std::vector<Failure> Trial::repeat(bool explain) {
     if (member.memory[index]->is_writable()) member.memory[index]->save(member.verified[index]);
   });
   std::vector<Failure> failures = judge(explain);
+  has_failed_ |= !failures.empty();
   if (!failures.empty()) for_each_memory([](Member& member, int index) { member.verified[index].clear(); });
   return failures;
 }

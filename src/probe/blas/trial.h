@@ -22,6 +22,8 @@ class Trial {
 
   // `slack` moves operands that many bytes away from the guard that they would touch.
   void prepare(const Routine& routine, const Case& call, int64_t slack = 0);
+  // For repeat(). Keeps the problem, and what has been verified of it, if it is the last one again.
+  void prepare_to_repeat(const Routine& routine, const Case& call);
   // The same problem in memory of its own.
   void prepare_like(const Trial& other);
   // After the library has been loaded again.
@@ -41,9 +43,11 @@ class Trial {
   int stack_arguments();
 
   bool counts_threads = false;  // those that touch the operands
+  size_t threads_expected = 64;
   uint64_t threads_counted = 0;
   uint64_t calls = 0;
-  uint64_t library_ticks = 0;
+  uint64_t library_ticks =
+      0;  // not of a call whose threads are counted, which spends its time in our handler
 
  private:
   struct Member {
@@ -59,7 +63,6 @@ class Trial {
   void fill_memory(int64_t slack);
   void find_function();
   void pass_arguments(Scratch scratch);
-  void keep_returned_value();
   void judge_complaint(std::vector<Failure>& failures) const;
 
   Library& library_;
@@ -69,6 +72,7 @@ class Trial {
   Member members_[kMostMembers];
   int member_count_ = 0;
   bool repeating_ = false;
+  bool has_failed_ = false;  // in a repetition
   ArgumentList arguments_;
   CheckedCall call_;
   Complaint complaint_ = Complaint();

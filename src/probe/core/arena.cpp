@@ -26,7 +26,10 @@ std::atomic<uint64_t> guard_closings(1);
 __thread uint64_t last_fault_closing;
 __thread uintptr_t last_fault_page;
 
-constexpr size_t kCensusPieces = 64;
+// Each piece costs a signal and a system call.
+constexpr size_t kMostCensusPieces = 64;
+constexpr size_t kCensusPiecesPerThread = 6;
+std::atomic<size_t> census_pieces(1);
 std::atomic<uint64_t> census_number(0);
 std::atomic<uint64_t> census_threads(0);
 __thread uint64_t census_attended;
@@ -136,7 +139,8 @@ char* Arena::arm(const char* name, char* operand, size_t bytes, bool read_only) 
   return visible;
 }
 
-void Arena::begin_census() {
+void Arena::begin_census(size_t threads_expected) {
+  census_pieces = std::min(kMostCensusPieces, kCensusPiecesPerThread * threads_expected);
   ++census_number;
   census_threads = 0;
 }
@@ -146,25 +150,31 @@ uint64_t Arena::threads_in_census() { return census_threads; }
 void Arena::close_for_census() {
   if (sparse_) return;
   in_census_ = true;
-  mprotect(operand_begin_ >= address_of(readable_) ? readable_ : writable_, size_, PROT_NONE);
+  protect_operand(PROT_NONE);
+}
+
+// An arena is as large as the largest operand that it has held, and the cost of this follows the size.
+void Arena::protect_operand(int protection) {
+  const uintptr_t first = operand_begin_ / kPage * kPage;
+  mprotect(reinterpret_cast<void*>(first), operand_end_ - first, protection);
 }
 
 void Arena::reopen() {
   if (!in_census_.exchange(false)) return;
-  mprotect(writable_, size_, PROT_READ | PROT_WRITE);
-  mprotect(readable_, size_, PROT_READ);
+  protect_operand(operand_begin_ >= address_of(readable_) ? PROT_READ : PROT_READ | PROT_WRITE);
 }
 
 // A write to an input goes unseen here. The calls that follow a census are guarded as usual.
 bool Arena::admit_to_census(uintptr_t address) {
-  char* view = address - address_of(readable_) < size_ ? readable_ : writable_;
-  const size_t offset = address - address_of(view);
-  if (!in_census_ || offset >= size_) return false;
+  const uintptr_t first_page = operand_begin_ / kPage * kPage;
+  const uintptr_t end_page = (operand_end_ + kPage - 1) / kPage * kPage;
+  if (!in_census_ || address < first_page || address >= end_page) return false;
   if (census_attended != census_number) ++census_threads;
   census_attended = census_number;
-  const size_t piece = ((operand_end_ - operand_begin_) / kCensusPieces / kPage + 1) * kPage;
-  const size_t first = offset / piece * piece;
-  return mprotect(view + first, std::min(piece, size_ - first), PROT_READ | PROT_WRITE) == 0;
+  const size_t piece = ((operand_end_ - operand_begin_) / census_pieces / kPage + 1) * kPage;
+  const uintptr_t first = address - (address - first_page) % piece;
+  return mprotect(reinterpret_cast<void*>(first), std::min(piece, end_page - first),
+                  PROT_READ | PROT_WRITE) == 0;
 }
 
 uint64_t Arena::fingerprint() {

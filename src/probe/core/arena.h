@@ -46,7 +46,7 @@ class Arena {
 
   // A census counts the threads that work on a call: the operands are closed, and each thread is
   // seen when it faults on a piece that no other has opened. Waiting threads are not counted.
-  static void begin_census();
+  static void begin_census(size_t threads_expected);
   void close_for_census();
   void reopen();
   static uint64_t threads_in_census();
@@ -61,6 +61,7 @@ class Arena {
  private:
   void release();
   void close_windows();
+  void protect_operand(int protection);
   bool admit_to_census(uintptr_t address);
   bool absorb(uintptr_t address, uintptr_t pc, GuardFault& fault);
 

@@ -26,6 +26,9 @@ class Cases {
   // Whether earlier cases have left this process unfit for the current one.
   virtual bool needs_new_process() const { return false; }
 
+  // A shortcut for sweeps: runs cases of one variant from the current one on, and counts each move
+  // in the record's case_index. Returns false if it leaves the case that is then current to run().
+  virtual bool run_ahead() { return false; }
   // Runs the current case. `explain` asks for the best summary, whatever it costs.
   virtual std::vector<Failure> run(bool explain) = 0;
 

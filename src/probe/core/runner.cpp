@@ -76,21 +76,32 @@ void name_case(Cases& cases, Failure& failure) {
   failure.call = cases.call();
 }
 
-std::vector<Failure> run_case(Cases& cases, bool explain) {
+void begin_case(Cases& cases) {
   beat();
   record().patience = 1;
   record().variant.set(cases.variant());
   record().severity = cases.crash_severity();
   record().in_case = 1;
-  std::vector<Failure> failures = cases.run(explain);
+}
+
+// Moves `index` on with the cases, if the check can run several at once.
+std::vector<Failure> run_numbered(Cases& cases, uint64_t& index) {
+  record().case_index = index;
+  begin_case(cases);
+  std::vector<Failure> failures;
+  if (!cases.run_ahead()) failures = cases.run(false);
   record().in_case = 0;
+  index = record().case_index;
   return failures;
 }
 
 // Describing a case costs more than running a small one, so sweeps do without.
 std::vector<Failure> run_described(Cases& cases, bool explain) {
   describe(cases);
-  return run_case(cases, explain);
+  begin_case(cases);
+  std::vector<Failure> failures = cases.run(explain);
+  record().in_case = 0;
+  return failures;
 }
 
 std::vector<Settings> simpler_cases(Cases& cases) {
@@ -181,8 +192,7 @@ bool sweep(Cases& cases, uint64_t first_case, const std::vector<std::string>& av
     }
     finished = !cases.needs_new_process();
     if (!finished) break;
-    record().case_index = index;
-    const std::vector<Failure> failures = run_case(cases, false);
+    const std::vector<Failure> failures = run_numbered(cases, index);
     for (const Failure& failure : failures) count_failure(cases, failure, tallies);
     if (failures.empty() && !tallies.empty() && passing.size() < Pattern::kSampleSize) {
       passing.push_back(cases.knobs.describe(cases.settings));

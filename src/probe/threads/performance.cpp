@@ -94,7 +94,7 @@ class Actor {
       case Op::unload: unload(); break;
       case Op::set_threads: set_threads(step); break;
       case Op::call: call(trial_for(step.a), step.b); break;
-      case Op::count_threads: count_threads(trial_for(step.a)); break;
+      case Op::count_threads: count_threads(trial_for(step.a), step.b); break;
       case Op::factor: factor(step); break;
       case Op::team: team(step); break;
       case Op::beside: beside(step); break;
@@ -148,8 +148,9 @@ class Actor {
     trial.calls = trial.library_ticks = 0;
   }
 
-  void count_threads(Trial& trial) {
-    trial.counts_threads = stage_.session.request.counts_threads;
+  void count_threads(Trial& trial, int64_t expected) {
+    trial.threads_expected = static_cast<size_t>(expected);
+    trial.counts_threads = stage_.session.request.counts_threads && stage_.script.counts_threads;
     call(trial, 1);
     if (trial.counts_threads) stage_.result.threads = trial.threads_counted;
     trial.counts_threads = false;
@@ -245,7 +246,7 @@ Performance perform(const Script& script, blas::Session& session, const blas::Ro
   for (const blas::Case& problem : script.problems) {
     if (!stage.originals.empty()) more_trials.emplace_back(new Trial(session.library));
     stage.originals.push_back(more_trials.empty() ? &session.trial : more_trials.back().get());
-    stage.originals.back()->prepare(routine, problem);
+    stage.originals.back()->prepare_to_repeat(routine, problem);
     beat();
   }
   Actor(stage, 0, true).perform(script.steps);

@@ -83,6 +83,8 @@ void add_lifecycle(std::vector<Scenario>& list);
 // Sizes at which libraries use threads.
 void square_sizes(blas::Draw& draw);
 void ragged_sizes(blas::Draw& draw);
+// No count of threads up to 8 divides these.
+void indivisible_sizes(blas::Draw& draw);
 // One size is about `length`, and the others tiny. `which` picks it, among those that can be long.
 void thin_sizes(blas::Draw& draw, int64_t which, int64_t length);
 // A plain product of this order: what an application does first.

@@ -26,7 +26,7 @@ enum class Op {
   unload,
   set_threads,    // with `function`, which takes the count `a`
   call,           // problem `a`, `b` times or for as many milliseconds, verifying each
-  count_threads,  // one call of problem `a`, noting the threads that touch its operands
+  count_threads,  // one call of problem `a`, noting how many of the `b` threads touch its operands
   factor,         // `function` is dgetrf or dpotrf, and `a` the order
   team,           // `a` threads with stacks of `b` KiB (0: the default) start `body` together
   beside,         // a thread repeats `background` while this one performs `body`
@@ -61,6 +61,7 @@ struct Script {
   int cores = 0;  // what the system is to report; 0: the truth
   bool llvm_openmp = false;
 
+  bool counts_threads = true;   // if not, count_threads only makes its call
   bool reuses_process = false;  // it neither needs a new process nor spoils one
   bool unusual = false;         // a failure is a warning
   std::string story;            // for people: "with 3 threads, in a forked child"

@@ -8,20 +8,18 @@ namespace {
 
 using namespace blas;
 
-bool is_band_width(const Routine& routine, int slot) { return routine.is(kLevel2) && slot >= kK; }
-
 void set_sizes(Draw& draw, int64_t low, int64_t high, bool square) {
   const int64_t order = draw.random.between(low, high);
   for (const int slot : draw.slots(Argument::size)) {
-    draw.call[slot] = is_band_width(draw.routine, slot) ? draw.random.between(8, 40)
-                      : square                          ? order
-                                                        : draw.random.between(low, high);
+    draw.call[slot] = draw.routine.is_band_width(slot) ? draw.random.between(8, 40)
+                      : square                         ? order
+                                                       : draw.random.between(low, high);
   }
   draw.nonzero_scalars();
 }
 
 void threaded_sizes(Draw& draw, bool square) {
-  const bool band = draw.routine.is(kLevel2) && draw.slots(Argument::size).back() >= kK;
+  const bool band = draw.routine.is_band_width(draw.slots(Argument::size).back());
   if (draw.routine.is(kLevel1)) return set_sizes(draw, 10001, square ? 20000 : 150000, square);
   if (draw.routine.is(kLevel2)) return set_sizes(draw, band ? 501 : 201, band ? 560 : 420, square);
   set_sizes(draw, 104, square ? 128 : 150, square);
@@ -41,6 +39,18 @@ void square_sizes(Draw& draw) { threaded_sizes(draw, true); }
 
 void ragged_sizes(Draw& draw) { threaded_sizes(draw, false); }
 
+void indivisible_sizes(Draw& draw) {
+  if (draw.routine.is(kLevel1)) {
+    set_sizes(draw, 33000, 40000, false);
+  } else {
+    square_sizes(draw);
+  }
+  for (const int slot : draw.routine.sides) {
+    int64_t& size = draw.call[slot];
+    while (size % 2 == 0 || size % 3 == 0 || size % 5 == 0 || size % 7 == 0) ++size;
+  }
+}
+
 void thin_sizes(Draw& draw, int64_t which, int64_t length) {
   const std::vector<int> slots = draw.slots(Argument::size);
   set_sizes(draw, 2, 4, false);
@@ -52,7 +62,7 @@ void thin_sizes(Draw& draw, int64_t which, int64_t length) {
     const int slot = slots[(static_cast<size_t>(which) + tried) % slots.size()];
     Case call = draw.call;
     call[slot] = length;
-    if (is_band_width(draw.routine, slot) || numbers_in(draw.routine, call) > 40 * length) continue;
+    if (draw.routine.is_band_width(slot) || numbers_in(draw.routine, call) > 40 * length) continue;
     // Complex operands and batches are shorter, to keep within the same memory.
     const int64_t numbers = numbers_in(draw.routine, call) *
                             (draw.routine.is(kBatched) ? call[kGroups] * call[kGroupSize] * 3 : 1);

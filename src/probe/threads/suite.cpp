@@ -79,14 +79,17 @@ class ScenarioCases : public blas::RoutineCases {
     scenario_.shape(draw, Machine{true_core_count(), compiled > 0 ? compiled : kGuessedMostThreads});
     if (session_.request.threads > 0) draw.call[kThreads] = session_.request.threads;
     if (draw.call[kRepeats] == 0) draw.call[kRepeats] = 1;
-    settings = draw.call.settings;
+    settings = drawn_settings_ = draw.call.settings;
     return true;
   }
 
   bool needs_new_process() const override { return !history_.can_perform(script()); }
 
   std::vector<Failure> run(bool explain) override {
-    const Script current_script = script();
+    Script current_script = script();
+    // Counting is slow, and only the largest count is reported.
+    current_script.counts_threads = most_threads < 2 || settings[kThreads] > most_asked_;
+    most_asked_ = std::max(most_asked_, settings[kThreads]);
     history_.note(current_script);
     // Threads that outnumber the cores wait for each other a time slice at a time.
     model_.define(routine_, current());
@@ -95,7 +98,8 @@ class ScenarioCases : public blas::RoutineCases {
     record().patience = static_cast<uint32_t>(1 + model_.cost() / kWorkPerPatience + crowding / 4);
     const TickClock clock;
     const Performance performance = perform(current_script, session_, routine_, explain);
-    if (check == kScalingCheck && performance.failures.empty()) {
+    // The smaller products that shrinking tries are not for the curve.
+    if (check == kScalingCheck && performance.failures.empty() && settings == drawn_settings_) {
       const auto operations =
           static_cast<double>(2 * settings[blas::kM] * settings[blas::kN] * settings[blas::kK]);
       raise_curve(curve, settings[kThreads], operations / clock.seconds_in(performance.fastest_ticks) / 1e9);
@@ -130,6 +134,8 @@ class ScenarioCases : public blas::RoutineCases {
 
   const Scenario& scenario_;
   ProcessHistory& history_;
+  Settings drawn_settings_ = Settings();
+  int64_t most_asked_ = 0;  // threads
 };
 
 class ThreadsSuite : public Suite {

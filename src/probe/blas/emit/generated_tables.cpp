@@ -152,7 +152,7 @@ std::string GeneratedTables::outputs(int operand) {
   const Equation* equation = equation_for(problem_.model(), operand);
   if (equation == nullptr) return LiteralTables::outputs(operand);
   Expected first[2];
-  if (!problem_.operand(operand).is_empty()) expect_element(problem_, operand, 0, 0, first);
+  if (!problem_.operand(operand).is_empty()) Oracle(problem_, operand).expect(0, 0, first);
   const std::string wanted = name_of(operand) + "_wanted";
   definitions +=
       "static double complex " + wanted + "(long p, long l) {\n" + sum_statements(*equation) + "}\n\n";

@@ -72,7 +72,7 @@ std::string LiteralTables::outputs(int operand) {
       parts[part] =
           Expected::exactly(shape.format.to_double(initial_bits(problem_, operand, position, line, part, 0)));
     } else if (part == 0) {
-      expect_element(problem_, operand, position, line, parts);
+      Oracle(problem_, operand).expect(position, line, parts);
     }
     entries.push_back(start + expected_fields(parts[part]) + "}");
   });

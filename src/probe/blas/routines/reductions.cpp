@@ -60,7 +60,6 @@ Expected expect_nrm2(const Problem& problem, int, int64_t, int) {
 void nrm2(Model& model, const Case& call) {
   declare_reduction(model, call.n());
   model.expect = expect_nrm2;
-  // Defined only since reference BLAS 3.10.
   model.unusual = call[kStride] < 0;
 }
 
@@ -93,15 +92,34 @@ void search(Model& model, const Case& call) {
       Plant{x.operand, index_at(call[kSpot], call.n()), Number{close ? -peak - 1 : -peak, 0}});
 }
 
+Expected expect_amax(const Problem& problem, int, int64_t, int) {
+  Expected special;
+  if (special_sum(problem, special)) return special;
+  const Operand& x = problem.operand(0);
+  int64_t largest = 0;
+  for (int64_t i = 0; i < x.length; ++i) largest = std::max(largest, magnitude(problem.value(0, i)));
+  const double value = scaled(largest, x.scale);
+  // Only adding the parts of a complex number can round.
+  return Expected::near(value,
+                        largest < 1LL << x.format.digits ? 0 : value * rounding_bound(x.format.digits, 1));
+}
+
+void amax(Model& model, const Case& call) {
+  search<1>(model, call);
+  model.operands.back().format = model.routine().format;
+  model.expect = expect_amax;
+}
+
 }  // namespace
 
 std::vector<Family> reduction_families() {
   const unsigned searching = kLevel1 | kForwardOnly | kReturnsIndex | kUsesSpots | kNoNan;
   return {
-      {"snrm2 dnrm2 scnrm2 dznrm2", "n x incx", kLevel1, nrm2},
+      {"snrm2 dnrm2 scnrm2 dznrm2", "n x incx", kLevel1 | kLatelyBackward, nrm2},
       {"sasum dasum scasum dzasum", "n x incx", kLevel1 | kForwardOnly, asum},
       {"isamax idamax icamax izamax", "n x incx", searching, search<1>},
       {"isamin idamin icamin izamin", "n x incx", searching | kExtension, search<-1>},
+      {"samax damax scamax dzamax", "n x incx", (searching & ~kReturnsIndex) | kExtension, amax},
       {"- - scabs1 dcabs1", "z", kLevel1 | kFortranOnly, cabs1},
   };
 }

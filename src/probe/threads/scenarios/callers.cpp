@@ -71,6 +71,20 @@ void shape_backward(Draw& draw, const Machine& machine) {
   draw.call[kRepeats] = 10;
 }
 
+// Libraries keep a buffer or a slot for each thread that calls them, and have to free it when the thread
+// ends.
+void write_turnover(Author& author) {
+  author.start();
+  author.add(Steps(static_cast<size_t>(author[kRepeats]), team(1, {call()})));
+  author.script.story += ", from " + counted(author[kRepeats], "thread") + " one after another";
+}
+
+void shape_turnover(Draw& draw, const Machine&) {
+  plain_product(draw, 84);
+  draw.call[kThreads] = in_turn(draw, {2, 2, 1});
+  draw.call[kRepeats] = in_turn(draw, {20, 300, 300});
+}
+
 void write_state(Author& author) {
   author.add({step(Op::mark_state)});
   author.start();
@@ -106,6 +120,15 @@ void add_callers(std::vector<Scenario>& list) {
                   {2, 4, 12},
                   shape_backward,
                   write_backward});
+  list.push_back({"threads/callers/turnover",
+                  dgemm,
+                  "hundreds of short-lived callers, one after another",
+                  Level::quick,
+                  0,
+                  {kRepeats},
+                  {1, 3, 3},
+                  shape_turnover,
+                  write_turnover});
   list.push_back({"threads/callers/process-state",
                   dgemm,
                   "affinity, signal handlers and OpenMP settings survive loading and a call",
