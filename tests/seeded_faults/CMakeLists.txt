@@ -1,0 +1,6 @@
+if(NOT NUMPORT_DRIVER)
+  return()
+endif()
+numport_fixture(seeded call.c draw.c effects.c wrapper.c)
+add_executable(list-seeded-faults call.c draw.c list.c)
+add_dependencies(fixtures list-seeded-faults)

@@ -1,0 +1,78 @@
+/* list-seeded-faults SEED COUNT prints a line for each fault, with tabs between its number, its routine,
+   netlib's tester for that routine, its kind, and what it does when. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "fault.h"
+
+static void print_argument(const struct fault* fault, int argument) {
+  const char letter = fault->routine.arguments[argument].word[0];
+  switch (fault->routine.arguments[argument].role) {
+    case flag:
+      printf("%s", letter == 's'   ? "side"
+                   : letter == 'u' ? "uplo"
+                   : letter == 'd' ? "diag"
+                   : letter == 't' ? "trans"
+                                   : "transb");
+      break;
+    case size: putchar(letter); break;
+    case scalar: printf("%s", letter == 'a' ? "alpha" : "beta"); break;
+    default:
+      printf("%s (argument %d)",
+             fault->routine.arguments[argument].role == stride ? "the stride" : "the operand", argument + 1);
+  }
+}
+
+static void print_condition(const struct fault* fault, const struct condition* c) {
+  static const char* const classes[] = {"0", "1", "-1", "a fraction", "beyond 1", "imaginary", "not real"};
+  if (c->test != is_threaded) print_argument(fault, c->argument);
+  switch (c->test) {
+    case has_remainder: printf(" %% %d is %d", c->a, c->b); break;
+    case is_above: printf(" > %d", c->a); break;
+    case has_letter: printf(" is %c", c->a); break;
+    case is_tight: printf(" is tight"); break;
+    case is_loose: printf(" is not tight"); break;
+    case is_backward: printf(" is negative"); break;
+    case has_increment: printf(" is %d", c->a); break;
+    case has_class: printf(" is %s", classes[c->a]); break;
+    case is_threaded:
+      printf("%d%s threads have %d elements", c->b == 0 ? 2 : c->b, c->b == 0 ? " or more" : "", c->a);
+      break;
+  }
+}
+
+static void print_effect(const struct fault* fault) {
+  const char* side = fault->amount < 0 ? "before" : "past";
+  switch (fault->effect) {
+    case loses_end: printf("loses the last %d of ", fault->amount); break;
+    case loses_remainder: printf("loses the threads' remainder of "); break;
+    case loses_last_part: printf("loses the last thread's part of "); break;
+    case ignores_conjugate: printf("does not conjugate for "); break;
+    case ignores_stride: printf("ignores "); break;
+    case mistakes_scalar: printf("mistakes "); break;
+    case reads_outside: printf("reads %d %s ", abs(fault->amount), side); break;
+    case writes_outside: printf("writes %d %s ", abs(fault->amount), side); break;
+    case narrows: printf("keeps %d bits of ", fault->amount); break;
+    case clobbers_register: printf("changes a callee-saved register"); return;
+  }
+  print_argument(fault, fault->argument);
+}
+
+int main(int argc, char** argv) {
+  if (argc != 3) {
+    fputs("usage: list-seeded-faults SEED COUNT\n", stderr);
+    return 2;
+  }
+  for (int number = 0; number < atoi(argv[2]); ++number) {
+    const struct fault fault = draw_fault(strtoull(argv[1], NULL, 10), number);
+    printf("%d\t%s\txblat%d%c\t%s\t", number, fault.routine.name, fault.routine.level,
+           fault.routine.precision, fault.kind);
+    print_effect(&fault);
+    for (int i = 0; i < fault.condition_count; ++i) {
+      printf(i == 0 ? " when " : ", ");
+      print_condition(&fault, &fault.conditions[i]);
+    }
+    putchar('\n');
+  }
+  return 0;
+}

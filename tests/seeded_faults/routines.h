@@ -1,0 +1,90 @@
+/* The Fortran BLAS, described apart from numport's own descriptions. A signature has a word for each
+   argument: s u d    side, uplo, diag            t T    the first and the second transpose; tT or tC if it
+   has only that and N m n k    sizes                       l h    the band's widths below and above a b
+   alpha, beta; aR if real     -      anything else Mrc      a matrix and its leading dimension, r by c; with
+   t or T after it, that flag swaps the two Vr Fr    a vector of length r and its increment, which for F must
+   be positive P        a packed triangle A length is a size, or o (the order on that side), w (a band's
+   rows), x or y (the lengths in y := op(A) x). An output ends in "!". ROUTINE takes the result's type, the
+   name, the precision, the level and the signature. */
+#pragma once
+
+#define REAL(name, level, signature) \
+  ROUTINE(int, s##name, 's', level, signature) ROUTINE(int, d##name, 'd', level, signature)
+#define COMPLEX(name, level, signature) \
+  ROUTINE(int, c##name, 'c', level, signature) ROUTINE(int, z##name, 'z', level, signature)
+#define ALL(name, level, signature) REAL(name, level, signature) COMPLEX(name, level, signature)
+
+/* clang-format off */
+#define ROUTINES \
+  ALL(gemm, 3, "t T m n k a Mmkt MknT b Mmn!") \
+  ALL(symm, 3, "s u m n a Moo Mmn b Mmn!") \
+  COMPLEX(hemm, 3, "s u m n a Moo Mmn b Mmn!") \
+  ALL(syrk, 3, "u tT n k a Mnkt b Mnn!") \
+  COMPLEX(herk, 3, "u tC n k aR Mnkt bR Mnn!") \
+  ALL(syr2k, 3, "u tT n k a Mnkt Mnkt b Mnn!") \
+  COMPLEX(her2k, 3, "u tC n k a Mnkt Mnkt bR Mnn!") \
+  ALL(trmm, 3, "s u t d m n a Moo Mmn!") \
+  ALL(trsm, 3, "s u t d m n a Moo Mmn!") \
+  ALL(gemv, 2, "t m n a Mmn Vx b Vy!") \
+  ALL(gbmv, 2, "t m n l h a Mwn Vx b Vy!") \
+  REAL(symv, 2, "u n a Mnn Vn b Vn!") \
+  REAL(sbmv, 2, "u n h a Mwn Vn b Vn!") \
+  REAL(spmv, 2, "u n a P Vn b Vn!") \
+  COMPLEX(hemv, 2, "u n a Mnn Vn b Vn!") \
+  COMPLEX(hbmv, 2, "u n h a Mwn Vn b Vn!") \
+  COMPLEX(hpmv, 2, "u n a P Vn b Vn!") \
+  ALL(trmv, 2, "u t d n Mnn Vn!") \
+  ALL(tbmv, 2, "u t d n h Mwn Vn!") \
+  ALL(tpmv, 2, "u t d n P Vn!") \
+  ALL(trsv, 2, "u t d n Mnn Vn!") \
+  ALL(tbsv, 2, "u t d n h Mwn Vn!") \
+  ALL(tpsv, 2, "u t d n P Vn!") \
+  REAL(ger, 2, "m n a Vm Vn Mmn!") \
+  COMPLEX(geru, 2, "m n a Vm Vn Mmn!") \
+  COMPLEX(gerc, 2, "m n a Vm Vn Mmn!") \
+  REAL(syr, 2, "u n a Vn Mnn!") \
+  REAL(spr, 2, "u n a Vn P!") \
+  COMPLEX(her, 2, "u n aR Vn Mnn!") \
+  COMPLEX(hpr, 2, "u n aR Vn P!") \
+  REAL(syr2, 2, "u n a Vn Vn Mnn!") \
+  REAL(spr2, 2, "u n a Vn Vn P!") \
+  COMPLEX(her2, 2, "u n a Vn Vn Mnn!") \
+  COMPLEX(hpr2, 2, "u n a Vn Vn P!") \
+  ALL(axpy, 1, "n a Vn Vn!") \
+  ALL(scal, 1, "n a Fn!") \
+  ALL(copy, 1, "n Vn Vn!") \
+  ALL(swap, 1, "n Vn! Vn!") \
+  REAL(rot, 1, "n Vn! Vn! - -") \
+  REAL(rotm, 1, "n Vn! Vn! -") \
+  ROUTINE(int, csscal, 'c', 1, "n aR Fn!") \
+  ROUTINE(int, zdscal, 'z', 1, "n aR Fn!") \
+  ROUTINE(float, sdot, 's', 1, "n Vn Vn") \
+  ROUTINE(double, ddot, 'd', 1, "n Vn Vn") \
+  ROUTINE(complex_float, cdotu, 'c', 1, "n Vn Vn") \
+  ROUTINE(complex_float, cdotc, 'c', 1, "n Vn Vn") \
+  ROUTINE(complex_double, zdotu, 'z', 1, "n Vn Vn") \
+  ROUTINE(complex_double, zdotc, 'z', 1, "n Vn Vn") \
+  ROUTINE(float, snrm2, 's', 1, "n Fn") \
+  ROUTINE(double, dnrm2, 'd', 1, "n Fn") \
+  ROUTINE(float, scnrm2, 'c', 1, "n Fn") \
+  ROUTINE(double, dznrm2, 'z', 1, "n Fn") \
+  ROUTINE(float, sasum, 's', 1, "n Fn") \
+  ROUTINE(double, dasum, 'd', 1, "n Fn") \
+  ROUTINE(float, scasum, 'c', 1, "n Fn") \
+  ROUTINE(double, dzasum, 'z', 1, "n Fn") \
+  ROUTINE(int, isamax, 's', 1, "n Fn") \
+  ROUTINE(int, idamax, 'd', 1, "n Fn") \
+  ROUTINE(int, icamax, 'c', 1, "n Fn") \
+  ROUTINE(int, izamax, 'z', 1, "n Fn") \
+  /* These get no faults. They are here so that all of a tester's calls are counted. */ \
+  ALL(rotg, 1, "") \
+  REAL(rotmg, 1, "") \
+  ROUTINE(int, csrot, 'c', 1, "") \
+  ROUTINE(int, zdrot, 'z', 1, "") \
+  ROUTINE(float, sdsdot, 's', 1, "") \
+  ROUTINE(double, dsdot, 'd', 1, "")
+/* clang-format on */
+
+#define ROUTINE(type, name, precision, level, signature) routine_##name,
+enum { ROUTINES routine_count };
+#undef ROUTINE
