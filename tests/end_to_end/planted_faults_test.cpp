@@ -1,6 +1,7 @@
 #include <catch2/catch.hpp>
 #include <nlohmann/json.hpp>
 
+#include "driver/support/quoting.h"
 #include "protocol/text.h"
 #include "support/planted.h"
 
@@ -98,6 +99,64 @@ TEST_CASE("an unusual ABI is detected on every architecture") {
   CHECK(target["float_as_double"] == (architecture != "ppc64le"));  // where the two are one
   for (const char* check : {"blas/exact/sdot", "blas/exact/zdotu", "blas/xerbla/dgemm"})
     CHECK(run.result(check)["status"] == "pass");
+}
+
+TEST_CASE("a crash in the middle of a series is put down to its own call") {
+  const Reported run(Words{"run", "--filter", "blas/exact/daxpy", "--no-diagnosis"} + faulty("rare-crash"));
+  CHECK(run.finding("crash").id == "blas/exact/daxpy:n=101,alpha=-1,incx=4");
+}
+
+TEST_CASE("a call that is wrong only after others is still a failure") {
+  const Reported run(Words{"run", "--filter", "blas/exact/daxpy", "--no-diagnosis"} + faulty("worn-in"));
+  CHECK(run.code == 1);
+  CHECK_THAT(run.finding("wrong-result").summary, Catch::Contains("after other calls"));
+}
+
+TEST_CASE("a seed gives the same calls and findings with any number of jobs, on every architecture") {
+  const auto outcome = [](const std::string& architecture, const char* jobs) {
+    const Reported run(Words{"run", "--filter", "blas/*", "--routine", "daxpy,ddot,dnrm2", "--seed", "7",
+                             "--jobs", jobs, "--no-diagnosis"} +
+                       faulty("narrow", architecture));
+    REQUIRE_FALSE(run.findings.empty());
+    Words lines;
+    for (const nlohmann::json& result : (*run.report)["results"]) {
+      lines.push_back(result["check"].dump() + result["calls"].dump());
+      for (const nlohmann::json& finding : result["findings"])
+        lines.push_back(finding["id"].dump() + finding["count"].dump());
+    }
+    return lines;
+  };
+  const Words expected = outcome(native_architecture(), "1");
+  for (const std::string& architecture : all_architectures()) CHECK(outcome(architecture, "3") == expected);
+}
+
+TEST_CASE("what version 0.1.0 saved keeps its meaning") {
+  const std::string saved = source_path("tests/baselines/saved-by-0.1.0.json");
+  const nlohmann::json old = nlohmann::json::parse(read_if_present(saved));
+  Words checks;
+  for (const nlohmann::json& result : old["results"]) {
+    if (result["findings"].empty()) continue;
+    const nlohmann::json& finding = result["findings"].at(0);
+    const Found again = Reported(Words{"replay", finding["id"]} + faulty("tail")).finding(finding["kind"]);
+    CHECK(again.call == finding["call"]);
+    CHECK(again.summary == finding["summary"]);
+    checks.push_back(result["check"]);
+  }
+  REQUIRE(checks.size() == 4);
+  CHECK_THAT(numport({"report", saved}).out, Catch::Contains("C(7,1) is"));
+  // The later version has more cases, so more of them fail.
+  const Reported run(Words{"run", "--filter", join(checks, ","), "--baseline", saved, "--strict"} +
+                     faulty("tail"));
+  CHECK(run.code == 0);
+  CHECK(run.result("blas/exact/dgemm")["status"] == "known");
+}
+
+TEST_CASE("a sample of seeded faults is caught") {
+  const Ran ran = shell("NUMPORT_BUILD=" + shell_word(BUILD_FOLDER) + " " +
+                        shell_command({source_path("ci/seeded-faults"), "1", "10"}));
+  INFO(ran.out << ran.err);
+  CHECK(ran.code == 0);
+  CHECK_THAT(ran.out, Catch::Contains("| all | 10 | 10 |"));
 }
 
 TEST_CASE("a failure is shrunk, and many are shown as one") {

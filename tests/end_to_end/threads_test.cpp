@@ -9,6 +9,8 @@ namespace {
 
 const std::vector<Planted> kPlanted = {
     {"lost-remainder", "threads/sweep/dgemm", "wrong-result", "fail", "C(1,"},
+    {"full-panel", "threads/sweep/dgemm-scaling", "wrong-result", "fail", "C(1,1"},
+    {"caller-slots", "threads/callers/turnover", "crash", "fail", "SIGABRT"},
     {"no-locking", "threads/callers/crowd", "wrong-result", "fail", "C(1,1) is"},
     {"own-handler", "threads/callers/process-state", "state-leak", "warn", "the handler of signal 13"},
     {"invalid-flag", "threads/callers/flags-dgemm", "state-leak", "warn", "raises the invalid flag"},
@@ -79,6 +81,15 @@ TEST_CASE("a sound threaded library passes on every architecture") {
   INFO(run.out);
   CHECK(run.code == 0);
   CHECK(run.result("threads/sweep/dgemm-by-setter")["threads"] >= 2);
+}
+
+TEST_CASE("a wrong product has no speed on the scaling curve") {
+  const Words run = {"run", "--filter", "threads/sweep/dgemm-scaling", "--level", "quick", "--no-diagnosis"};
+  const auto points = [&](const char* fault) {
+    return Reported(run + faulty(fault)).result("threads/sweep/dgemm-scaling")["curve"].size();
+  };
+  CHECK(points("none") >= 2);
+  CHECK(points("full-panel") == 1);
 }
 
 TEST_CASE("a sweep that never threaded is a skip") {

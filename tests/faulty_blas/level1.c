@@ -11,10 +11,21 @@ void FORTRAN(dcopy)(const blas_int* n, const double* x, const blas_int* incx, do
   for (ptrdiff_t i = 0; i < *n; ++i) y[vector_index(i, *n, *incy)] = x[vector_index(i, *n, *incx)];
 }
 
+/* Whether this is at least the fourth call in a row with one y and one length. */
+static bool has_worn_in(const double* y, blas_int n) {
+  static const double* last_y;
+  static blas_int last_n, run;
+  run = y == last_y && n == last_n ? run + 1 : 0;
+  last_y = y, last_n = n;
+  return run >= 3;
+}
+
 void FORTRAN(daxpy)(blas_int* n, const double* alpha, double* x, const blas_int* incx, double* y,
                     const blas_int* incy) {
   if (*n <= 0 || *alpha == 0 || (planted("zero-inc") && *incx == 0)) return;
   if (planted("nan-alpha") && isnan(*alpha)) return;
+  if (*n == 101 && *incx == 4 && *alpha == -1 && planted("rare-crash")) faulty_store_to_null();
+  if (planted("worn-in") && has_worn_in(y, *n) && *n == 101) return;
   const ptrdiff_t x_step = planted("negative-inc") && *incx < 0 ? -*incx : *incx;
   const bool unit = *incx == 1 && *incy == 1;
   const ptrdiff_t first = planted("misaligned") && (uintptr_t)y % 16 != 0 ? 1 : 0;

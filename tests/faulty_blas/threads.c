@@ -68,8 +68,17 @@ __attribute__((destructor)) static void stop_workers(void) {
   if (first_process != 0 && planted("exit-crash")) faulty_store_to_null();
 }
 
+/* A thread that ends does not give its slot back. */
+static void take_caller_slot(void) {
+  static int slots_left = 16;
+  static __thread bool has_slot;
+  if (!has_slot && slots_left-- == 0) abort();
+  has_slot = true;
+}
+
 static void misbehave_before_threading(int count) {
   pthread_t thread;
+  if (planted("caller-slots")) take_caller_slot();
   if (first_process == 0 && planted("left-thread")) pthread_create(&thread, NULL, linger, NULL);
   if (first_process == 0) first_process = getpid(), first_count = count;
   while (planted("lost-pool") && getpid() != first_process) pause();
@@ -121,7 +130,8 @@ void gemm_run(const struct gemm* g) {
   misbehave_before_threading(count);
   struct part parts[most_threads];
   for (int i = 0; i < count; ++i) {
-    const ptrdiff_t share = planted("lost-remainder") ? g->n / count * count : g->n;
+    const bool loses_panel = planted("full-panel") && g->n % 32 == 0;
+    const ptrdiff_t share = planted("lost-remainder") ? g->n / count * count : loses_panel ? g->n - 32 : g->n;
     parts[i] = (struct part){0, g, share * i / count, share * (i + 1) / count};
   }
   if (planted("whole-team")) return run_in_openmp_team(parts, count);

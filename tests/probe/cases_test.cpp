@@ -1,5 +1,7 @@
 #include <catch2/catch.hpp>
 
+#include "probe/abi/suite.h"
+#include "probe/blas/groups.h"
 #include "probe/blas/suite.h"
 #include "probe/core/random.h"
 #include "probe/core/runner.h"
@@ -56,6 +58,61 @@ TEST_CASE("cases are the same everywhere") {
     for (const std::string& id : ids_of(check, Level::quick, 1)) digest = scramble(digest, id);
   }
   CHECK(digest == 0x643170a547ce1e06ULL);
+}
+
+TEST_CASE("so are the tours, series and walks of standard") {
+  Request request;
+  request.seed = 5;
+  Session session(request);
+  uint64_t digest = 0;
+  const auto add = [&](Suite& suite, const char* check) {
+    for (const std::unique_ptr<Cases> cases = suite.open(check); cases->advance();) {
+      uint64_t sum = 0;
+      for (int slot = 0; slot < kFirstFreeSlot; ++slot)
+        sum = sum * 31 + static_cast<uint64_t>(cases->settings.data()[slot]);
+      digest = scramble(digest + sum);
+    }
+  };
+  for (const char* check :
+       {"blas/exact/cblas_zher2", "blas/guard/strsm", "blas/blocks/cgbmv", "blas/mantissa/idamax",
+        "blas/rounding/dsyrk", "blas/align/ctpmv", "blas/negative-inc/scopy"})
+    add(*make_blas_suite(session), check);
+  add(*conventions::make_abi_suite(session), "abi/registers/chemm");
+  CHECK(digest == 0x66630b439e5516a9ULL);
+}
+
+// The constant comes from version 0.1.0, whose replay ids are saved in reports.
+TEST_CASE("a case gives the library the same bytes as it always has") {
+  Request request;
+  Session session(request);
+  const std::unique_ptr<Suite> suite = make_blas_suite(session);
+  Problem problem;
+  OperandMemory memory;
+  std::vector<char> image;
+  uint64_t digest = 0;
+  for (const std::string name :
+       {"sgemm", "cblas_zher2k", "ctrsm", "cblas_dsymm", "sbgemm", "zhbmv", "cblas_sgbmv", "dtbsv",
+        "cblas_chpr", "zimatcopy", "drot", "icamax", "sdsdot"}) {
+    for (const Group& group : groups()) {
+      const std::string check = std::string("blas/").append(group.name).append("/").append(name);
+      const std::unique_ptr<Cases> cases = group.level == Level::quick ? suite->open(check) : nullptr;
+      for (int count = 0; cases && count < 4 && cases->advance(); ++count) {
+        digest = scramble(digest, case_id(check, cases->knobs.essentials(cases->settings)));
+        problem.prepare(*find_routine(name), Case{cases->settings});
+        for (int operand = 0; operand < problem.operand_count(); ++operand) {
+          if (problem.operand(operand).role == Role::hidden) continue;
+          memory.fill(problem, operand, 0);
+          memory.save(image);
+          for (size_t at = 0; at + 8 <= image.size(); at += 8) {
+            uint64_t word;
+            memcpy(&word, &image[at], sizeof word);
+            digest = scramble(digest + word);
+          }
+        }
+      }
+    }
+  }
+  CHECK(digest == 0x447768d6b77ef3acULL);
 }
 
 TEST_CASE("a saved id keeps its data") {
