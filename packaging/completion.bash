@@ -5,7 +5,8 @@ _numport() {
   local program=${COMP_WORDS[0]} command=${COMP_WORDS[1]} word=${COMP_WORDS[COMP_CWORD]} choices line
   case ${COMP_WORDS[COMP_CWORD - 1]} in
     --level) choices="quick standard deep" ;;
-    --suite | --require) choices="blas threads abi mpi gloo cuda" ;;
+    --suite | --require) choices="blas threads abi mpi gloo cuda perf" ;;
+    --launcher) choices="slurm mpirun" ;;
     --kernel) choices="auto all" ;;
     --toolchain) choices="system gcc4.8 gcc5 gcc9" ;;
     --filter) choices=$("$program" list) ;;

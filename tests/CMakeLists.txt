@@ -43,5 +43,7 @@ if(NUMPORT_DRIVER)
   target_link_libraries(driver-tests PRIVATE catch-main numport-driver)
   target_precompile_headers(driver-tests PRIVATE <catch2/catch.hpp> <filesystem> <nlohmann/json.hpp>)
   add_dependencies(driver-tests numport-programs fixtures)
-  catch_discover_tests(driver-tests)
+  catch_discover_tests(driver-tests TEST_SPEC "~[alone]")
+  # The perf suite calls a busy machine inconclusive.
+  catch_discover_tests(driver-tests TEST_SPEC "[alone]" PROPERTIES RUN_SERIAL ON)
 endif()

@@ -1,3 +1,4 @@
+#include <dlfcn.h>
 #include <math.h>
 
 #include "simulated.h"
@@ -70,5 +71,9 @@ int cublasGemmEx(const void* handle, int transa, int transb, int m, int n, int k
     }
   }
   free(row);
+  const char* faults = getenv("FAULT");
+  const struct Context* (*context)(void) = (const struct Context* (*)(void))dlsym(
+      dlopen("libcuda.so", RTLD_LAZY | RTLD_NOLOAD), "current_context");
+  if (faults != NULL && strstr(faults, "bit@gpu1") != NULL && context()->device == 1) *(uint8_t*)c ^= 1;
   return kSuccess;
 }

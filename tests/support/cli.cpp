@@ -144,6 +144,12 @@ Words faulty_rank(const std::string& fault, const std::string& architecture) {
           "FAULT=" + fault};
 }
 
+Words faulty_nodes(const std::string& faults) {
+  return {"--blas", fixture("libfaulty-node.so"),
+          "--env",  "FAULT=" + faults,
+          "--env",  "REAL_BLAS=" + debian_library("openblas-pthread/libopenblas.so.0")};
+}
+
 std::string debian_library(const std::string& name, const std::string& architecture) {
   return fs::path(sysroot_of(architecture)) / "usr/lib" / architecture_named(architecture).triplet / name;
 }

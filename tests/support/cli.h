@@ -65,6 +65,8 @@ std::string fixture(const std::string& name, const std::string& architecture = n
 Words faulty(const std::string& fault, const std::string& architecture = native_architecture());
 // The flags that plant this fault in rank 1 of an MPI or gloo job.
 Words faulty_rank(const std::string& fault, const std::string& architecture = native_architecture());
+// The flags for the products of Debian's OpenBLAS with these faults, such as "wrong@n2,slow@any".
+Words faulty_nodes(const std::string& faults);
 // A library of Debian's, such as "blis-pthread/libblis.so.4".
 std::string debian_library(const std::string& name, const std::string& architecture = native_architecture());
 

@@ -1,5 +1,7 @@
 #include "driver/cluster/agents.h"
 
+#include <sys/utsname.h>
+
 #include <cstdlib>
 
 #include "driver/cluster/identity.h"
@@ -14,12 +16,14 @@
 #include "driver/report/json.h"
 #include "driver/support/error.h"
 #include "driver/support/files.h"
+#include "protocol/case_id.h"
 #include "protocol/text.h"
 
 namespace numport {
 namespace {
 
 constexpr double kPatienceOfRanks = 30;
+constexpr int kCopiesOfRanks = 4;
 
 // The node's own MPI jobs must not take themselves for part of the job that started this process.
 void leave_launchers_job() {
@@ -51,15 +55,17 @@ void leave_launchers_job() {
     unsetenv(variable.first.c_str());
 }
 
-// Slurm numbers ranks in its own order of the nodes.
+// A launcher may number the ranks in an order of its own, so the rank is the last resort.
 std::string own_name(const std::vector<std::string>& nodes) {
-  for (const char* variable : {"OMPI_COMM_WORLD_RANK", "PMI_RANK"}) {
-    const std::string rank = environment_value(variable);
-    const bool by_srun =
-        contains(nodes, environment_value("SLURMD_NODENAME")) && rank == environment_value("SLURM_PROCID");
-    if (!rank.empty() && !by_srun) return nodes.at(std::stoul(rank));
+  std::string in_slurm = environment_value("SLURMD_NODENAME");
+  if (!environment_value("SLURM_STEP_ID").empty() && contains(nodes, in_slurm)) return in_slurm;
+  utsname system = {};
+  uname(&system);
+  for (const std::string& name : {std::string(system.nodename), without_suffix(system.nodename)}) {
+    if (contains(nodes, name)) return name;
   }
-  return environment_value("SLURMD_NODENAME");
+  return nodes.at(
+      atoi((environment_value("OMPI_COMM_WORLD_RANK") + " " + environment_value("PMI_RANK")).c_str()));
 }
 
 Result take_part(const RunOptions& options, const std::string& check, int ranks, Target& target) {
@@ -115,7 +121,7 @@ void serve_as_rank(const RunOptions& options, const std::string& check,
   } catch (const Error& error) {
     report.errors = {error.what()};
   }
-  relay.answer(to_json(report));
+  relay.answer(to_json(report), kCopiesOfRanks);
 }
 
 }  // namespace numport

@@ -21,6 +21,8 @@ class Launcher {
   virtual Command on_node(const std::string& node, const Words& program) const = 0;
   // As an MPI job, with a rank on each.
   virtual Command across(const Words& nodes, const MpiInstallation& mpi, const Words& program) = 0;
+  // For when no such job starts. Returns false if there is no other way to try.
+  virtual bool change_way_across() { return false; }
 };
 
 // These throw Error if the launcher is not installed.

@@ -6,8 +6,10 @@
 #include "driver/cluster/errands.h"
 #include "driver/cluster/stages.h"
 #include "driver/model/peers.h"
+#include "driver/plan/floors.h"
 #include "driver/report/json.h"
 #include "driver/support/error.h"
+#include "driver/support/files.h"
 #include "driver/support/hostlist.h"
 #include "driver/support/interrupt.h"
 #include "protocol/text.h"
@@ -25,6 +27,8 @@ Link link_of(const char* check, const std::vector<size_t>& nodes) {
   for (const size_t node : nodes) link.nodes.add(node);
   return link;
 }
+
+bool has_gone_wrong(const Link& link) { return !link.failure.empty() && link.kind != Kind::slow; }
 
 // The other ranks of one that dies or errs only hang.
 void take_finding(Link& link, const Finding& finding, size_t node) {
@@ -62,7 +66,12 @@ class LinkRunner {
  public:
   LinkRunner(Report& report, Launcher& launcher, const MpiInstallation& mpi, const RunOptions& options,
              double silence, std::string program)
-      : report_(report), launcher_(launcher), mpi_(mpi), silence_(silence), program_(std::move(program)) {
+      : report_(report),
+        launcher_(launcher),
+        mpi_(mpi),
+        floors_(options.floors),
+        silence_(silence),
+        program_(std::move(program)) {
     options_.targets.mpis = {mpi.library};
     options_.targets.environment = options.targets.environment;
     options_.targets.toolchain = options.targets.toolchain;
@@ -82,6 +91,7 @@ class LinkRunner {
     run_errands(errands, silence_, [&](size_t index, const ErrandEnd& end) {
       take_answers(links[index], end, report_.nodes);
       if (!links[index].error.empty() || !links[index].failure.empty()) launcher_.confirm_reservation();
+      hold_to_floors(links[index]);
       const size_t place =
           places_.emplace(std::pair(links[index].check, links[index].nodes), report_.links.size())
               .first->second;
@@ -95,15 +105,22 @@ class LinkRunner {
     const std::vector<std::string> complaints = complaints_about(report_.links);
     for (size_t index = 0; index < complaints.size(); ++index) {
       const Link& link = report_.links[index];
-      const bool is_noisy = std::any_of(link.figures.begin(), link.figures.end(),
-                                        [](const Figure& figure) { return !figure.noise.empty(); });
-      if (link.check == kLinkCheck && link.failure.empty() && (is_noisy || !complaints[index].empty()))
+      if (link.check == kLinkCheck && !has_gone_wrong(link) &&
+          (link.is_noisy() || !complaints[index].empty()))
         links.push_back(link_of(kLinkCheck, link.nodes.indexes()));
     }
     return links;
   }
 
  private:
+  void hold_to_floors(Link& link) const {
+    for (const Figure& figure : link.figures) {
+      if (!link.failure.empty() || !figure.noise.empty() || !misses(figure.best, figure, floors_)) continue;
+      link.kind = Kind::slow;
+      link.failure = shortfall_text(figure, floors_);
+    }
+  }
+
   Errand errand_for(const Link& link) const {
     Errand errand;
     std::vector<std::string> names;
@@ -115,12 +132,20 @@ class LinkRunner {
     std::vector<std::string> words = {program_, "rank-agent", link.check, "--nodes", join(names, ",")};
     for (const std::string& flag : flags_of(options_)) words.push_back(flag);
     errand.command = launcher_.across(names, mpi_, words);
+    // Nodes that share a machine may have only its loopback, which Open MPI leaves out unless it is told.
+    const bool is_one_machine = std::set(errand.machines.begin(), errand.machines.end()).size() == 1;
+    for (const std::string layer : {"OMPI_MCA_btl_tcp_if_", "OMPI_MCA_oob_tcp_if_"}) {
+      if (is_one_machine && environment_value(layer + "include").empty() &&
+          environment_value(layer + "exclude").empty())
+        errand.command.set[layer + "include"] = "lo";
+    }
     return errand;
   }
 
   Report& report_;
   Launcher& launcher_;
   const MpiInstallation& mpi_;
+  const Floors& floors_;
   const double silence_;
   const std::string program_;
   RunOptions options_;
@@ -141,13 +166,15 @@ void check_links(Report& report, Launcher& launcher, const MpiInstallation& mpi,
     report.links = {link_of(kLinkCheck, alive)};
     report.links[0].skip_reason =
         alive.size() == 1 ? "there is only one node" : "no MPI was found; name its prefix with --mpi";
+    if (has_link_floors(options))
+      report.errors.push_back("the links have a floor, but " + report.links[0].skip_reason);
     return;
   }
 
   LinkRunner runner(report, launcher, mpi, options, cluster.silence, program);
   const auto none_starts = [&] {
-    return report.links.size() > 2 && std::all_of(report.links.begin(), report.links.end(),
-                                                  [](const Link& link) { return !link.error.empty(); });
+    return !report.links.empty() && std::all_of(report.links.begin(), report.links.end(),
+                                                [](const Link& link) { return !link.error.empty(); });
   };
   const std::vector<Pairs> rounds =
       rounds_of_pairs(alive.size(), kRounds[static_cast<int>(options.selection.level)]);
@@ -160,7 +187,11 @@ void check_links(Report& report, Launcher& launcher, const MpiInstallation& mpi,
     if (!links.empty())
       tell(printed("links, round %zu of %zu: ", round + 1, rounds.size()) + counted(links.size(), "pair"));
     runner.run(links);
-    if (none_starts()) return;
+    if (none_starts() && !is_interrupted() && launcher.change_way_across()) {
+      tell("links, through mpirun, since " + report.links[0].error.substr(0, 160));
+      runner.run(links);
+    }
+    if (none_starts() && report.links.size() > 2) return;
   }
   for (int repeat = 0; repeat < kMostRepeats && !runner.doubtful().empty() && !is_interrupted(); ++repeat) {
     tell("links, again: " + counted(runner.doubtful().size(), "pair"));
@@ -170,7 +201,7 @@ void check_links(Report& report, Launcher& launcher, const MpiInstallation& mpi,
   // A node with no working link would only stall the others.
   std::set<size_t> linked;
   for (const Link& link : report.links) {
-    for (const size_t node : link.check == kLinkCheck && link.error.empty() && link.failure.empty()
+    for (const size_t node : link.check == kLinkCheck && link.error.empty() && !has_gone_wrong(link)
                                  ? link.nodes.indexes()
                                  : std::vector<size_t>())
       linked.insert(node);

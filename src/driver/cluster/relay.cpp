@@ -10,24 +10,31 @@
 namespace numport {
 namespace {
 
-// A line is "@numport NODE TYPE TEXT". Launchers keep a line whole only if it is short.
+// A line is "@numport NODE INDEX/COUNT BYTES HASH TEXT", and a sign of life is piece 0 of 0.
 constexpr const char* kMark = "@numport ";
-constexpr size_t kBytesPerLine = 700;
-enum Type : char { kAlive = 'a', kPiece = 'p', kEnd = 'e' };
+// srun keeps a line whole only if it is short.
+constexpr size_t kBytesPerLine = 640;
 
 constexpr std::chrono::milliseconds kPulse(500);
 // Probes have watchdogs of their own, so this long a silence means that the driver itself is stuck.
 constexpr std::chrono::minutes kLongestStall(15);
 
+// Both ends are the same program.
+size_t hash_of(const std::string& text) { return std::hash<std::string>()(text); }
+
 }  // namespace
 
+std::string relay_line(const std::string& node, size_t index, size_t count, const std::string& text) {
+  return kMark + node + printed(" %zu/%zu %zu %zx ", index, count, text.size(), hash_of(text)) + text + "\n";
+}
+
 Relay::Relay(std::string node) : node_(std::move(node)) {
-  send(kAlive, "");
+  send(0, 0, "");
   pulse_ = std::thread([this] {
     std::unique_lock lock(mutex_);
     while (!ending_.wait_for(lock, kPulse, [this] { return ended_; })) {
       // Nobody is left to read the answer.
-      if (std::chrono::steady_clock::now() - progress_ < kLongestStall && !send(kAlive, ""))
+      if (std::chrono::steady_clock::now() - progress_ < kLongestStall && !send(0, 0, ""))
         kill(getpid(), SIGTERM);
     }
   });
@@ -47,33 +54,41 @@ void Relay::note_progress() {
   progress_ = std::chrono::steady_clock::now();
 }
 
-bool Relay::send(char type, const std::string& text) const {
-  const std::string line = kMark + node_ + " " + type + " " + text + "\n";
+bool Relay::send(size_t index, size_t count, const std::string& text) const {
+  const std::string line = relay_line(node_, index, count, text);
   return TEMP_FAILURE_RETRY(write(STDOUT_FILENO, line.data(), line.size())) ==
          static_cast<ssize_t>(line.size());
 }
 
-void Relay::answer(std::string text) const {
+void Relay::answer(std::string text, int copies) const {
   std::replace(text.begin(), text.end(), '\n', ' ');
-  for (size_t at = 0; at < text.size(); at += kBytesPerLine) send(kPiece, text.substr(at, kBytesPerLine));
-  send(kEnd, "");
+  const size_t count = text.size() / kBytesPerLine + 1;
+  for (int copy = 0; copy < copies; ++copy) {
+    if (copy > 0) usleep(hash_of(node_ + std::to_string(copy)) % 20000);
+    for (size_t index = 0; index < count; ++index)
+      send(index, count, text.substr(index * kBytesPerLine, kBytesPerLine));
+  }
 }
 
 Relayed read_relayed(const std::string& output) {
   Relayed relayed;
-  std::map<std::string, std::string> begun;
-  for (std::string line : split(output, '\n')) {
-    const size_t mark = line.find(kMark);
-    if (mark == std::string::npos) continue;
-    // Open MPI gives its ranks a terminal.
-    if (line.back() == '\r') line.pop_back();
-    const size_t name = mark + std::string(kMark).size();
-    const size_t gap = line.find(' ', name);
-    if (gap == std::string::npos || gap + 3 > line.size()) continue;
+  std::map<std::string, std::map<size_t, std::string>> pieces;
+  for (size_t at = 0; (at = output.find(kMark, at)) != std::string::npos; ++at) {
+    const std::string line = output.substr(at, 2 * kBytesPerLine);
+    char node[256];
+    size_t index = 0;
+    size_t count = 0;
+    size_t bytes = 0;
+    size_t hash = 0;
+    int header = 0;
+    if (sscanf(line.c_str(), "%*s %255s %zu/%zu %zu %zx%n", node, &index, &count, &bytes, &hash, &header) !=
+        5)
+      continue;
     relayed.has_started = true;
-    const std::string node = line.substr(name, gap - name);
-    if (line[gap + 1] == kPiece) begun[node].append(line, gap + 3);
-    if (line[gap + 1] == kEnd) relayed.answers[node] = std::move(begun[node]);
+    const std::string text = line.substr(std::min<size_t>(header + 1, line.size()), bytes);
+    if (index >= count || hash_of(text) != hash || !pieces[node].emplace(index, text).second) continue;
+    if (pieces[node].size() != count) continue;
+    for (const auto& piece : pieces[node]) relayed.answers[node] += piece.second;
   }
   return relayed;
 }

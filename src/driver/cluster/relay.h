@@ -19,11 +19,11 @@ class Relay {
   Relay& operator=(const Relay&) = delete;
 
   void note_progress();
-  // Line breaks in it become spaces.
-  void answer(std::string text) const;
+  // Line breaks in it become spaces. mpirun may cut one rank's line with another's, so ranks send copies.
+  void answer(std::string text, int copies = 1) const;
 
  private:
-  bool send(char type, const std::string& text) const;
+  bool send(size_t index, size_t count, const std::string& text) const;
 
   const std::string node_;
   std::mutex mutex_;
@@ -38,6 +38,7 @@ struct Relayed {
   std::map<std::string, std::string> answers;  // by node; only whole ones
 };
 
+std::string relay_line(const std::string& node, size_t index, size_t count, const std::string& text);
 Relayed read_relayed(const std::string& output);
 
 }  // namespace numport

@@ -90,6 +90,7 @@ ClusterRunner::ClusterRunner(const RunOptions& options, const ClusterOptions& cl
       program_(own_prefix() / "bin/numport") {
   // A mistake in a filter should not wait for an allocation.
   const std::vector<CheckInfo> checks = list_checks(options.targets);
+  select_checks(checks, options.selection);
   for (const Stage& stage : stages_) checks_to_run(checks, stage.options);
   merger_.whole = new_report(options);
   merger_.whole.launch = "--launcher " + cluster.launcher;
@@ -137,16 +138,18 @@ bool ClusterRunner::needs(size_t node, const Stage& stage) const {
   return !nodes_[node].is_lost() && !contains(nodes_[node].stages, stage.name);
 }
 
+bool ClusterRunner::has_work(size_t node) const {
+  return std::any_of(stages_.begin(), stages_.end(), [&](const Stage& stage) { return needs(node, stage); });
+}
+
 // A node that has done its own checks is still wanted as a partner.
 void ClusterRunner::reserve() {
   std::vector<std::string> names;
   bool has_gaps = checks_links(options_) &&
                   (merger_.whole.links.empty() || merger_.whole.links.back().check != kFabricCheck);
   for (size_t node = 0; node < nodes_.size(); ++node) {
-    const bool has_work =
-        std::any_of(stages_.begin(), stages_.end(), [&](const Stage& stage) { return needs(node, stage); });
-    if (has_work || checks_links(options_)) names.push_back(nodes_[node].name);
-    has_gaps |= has_work;
+    if (has_work(node) || checks_links(options_)) names.push_back(nodes_[node].name);
+    has_gaps |= has_work(node);
   }
   has_finished_ = !has_gaps;
   if (has_finished_) return;
@@ -214,8 +217,7 @@ void ClusterRunner::keep(size_t node, const Report& part) {
 void ClusterRunner::run_stage(const Stage& stage) {
   std::vector<size_t> nodes;
   for (size_t node = 0; node < nodes_.size(); ++node) {
-    const auto is_needed = [&](const Stage& own) { return needs(node, own); };
-    if (needs(node, stage) && std::any_of(stages_.begin(), stages_.end(), is_needed)) nodes.push_back(node);
+    if (needs(node, stage) && (has_work(node) || checks_links(options_))) nodes.push_back(node);
   }
   if (nodes.empty() || is_interrupted()) return;
   tell(stage.name + " on " + counted(nodes.size(), "node"));
@@ -256,9 +258,7 @@ Report ClusterRunner::report() const {
   Report report = merger_.whole;
   report.interrupted = !has_finished_;
   for (size_t node = 0; node < nodes_.size(); ++node) {
-    const bool has_work =
-        std::any_of(stages_.begin(), stages_.end(), [&](const Stage& stage) { return needs(node, stage); });
-    if (!has_work && !nodes_[node].is_lost()) report.nodes[node].state = Node::State::done;
+    if (!has_work(node) && !nodes_[node].is_lost()) report.nodes[node].state = Node::State::done;
   }
   return judge_cluster(std::move(report));
 }

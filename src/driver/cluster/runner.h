@@ -23,6 +23,7 @@ class ClusterRunner {
   using Parts = std::map<size_t, Report>;  // by node
 
   bool needs(size_t node, const Stage& stage) const;
+  bool has_work(size_t node) const;
   void reserve();
   void run_stage(const Stage& stage);
   void visit(const std::vector<size_t>& nodes, const Stage& stage,

@@ -1,15 +1,11 @@
 #include "driver/cluster/launcher.h"
 
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <set>
+#include <utility>
 
+#include "driver/cluster/last_will.h"
 #include "driver/execute/inspect.h"
 #include "driver/support/error.h"
 #include "driver/support/files.h"
@@ -44,40 +40,6 @@ std::string ask(Words words) {
   if (process.exit_code() != 0) throw Error(name + " fails: " + condensed(output));
   return output;
 }
-
-// Cancels a job when this process ends, even by SIGKILL: a shell waits for the end of a pipe.
-class Releaser {
- public:
-  explicit Releaser(const std::string& job) {
-    const Words words = {"/bin/sh", "-c", "read -r _; exec \"$0\" \"$1\" >/dev/null 2>&1",
-                         slurm_program("scancel"), job};
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0) throw Error(std::string("cannot make a pipe: ") + strerror(errno));
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, ends[0], STDIN_FILENO);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-    const int error =
-        posix_spawn(&shell_, "/bin/sh", &actions, &attributes, pointers_to(words).data(), environ);
-    posix_spawn_file_actions_destroy(&actions);
-    close(ends[0]);
-    pipe_ = ends[1];
-    if (error != 0)
-      throw Error(printed("cannot start a shell: %s; cancel job %s yourself", strerror(error), job.c_str()));
-  }
-  ~Releaser() {
-    close(pipe_);
-    waitpid(shell_, nullptr, 0);
-  }
-  Releaser(const Releaser&) = delete;
-  Releaser& operator=(const Releaser&) = delete;
-
- private:
-  pid_t shell_ = 0;
-  int pipe_ = -1;
-};
 
 struct Survey {
   Environment unavailable;
@@ -170,13 +132,31 @@ class Slurm : public Launcher {
   }
 
   Command across(const Words& nodes, const MpiInstallation& mpi, const Words& program) override {
+    if (uses_mpirun_) return by_mpirun(nodes, mpi, program);
     if (interface_.empty()) interface_ = environment_value("SLURM_MPI_TYPE");
     if (interface_.empty())
       interface_ = mpi.is_open_mpi && contains(ask({"srun", "--mpi=list"}), "pmix") ? "pmix" : "pmi2";
     return step(nodes, interface_, program);
   }
 
+  // Many an MPI is built without Slurm's interfaces, and starts only under its own mpirun.
+  bool change_way_across() override { return !std::exchange(uses_mpirun_, true); }
+
  private:
+  // It finds the allocation by these, and has srun start its daemons.
+  Command by_mpirun(const Words& nodes, const MpiInstallation& mpi, const Words& program) const {
+    Command command = mpirun_launcher({}, mpi)->across(nodes, mpi, program);
+    command.set = {{"SLURM_OVERLAP", "1"}};
+    if (allocated_.empty()) return command;
+    const std::string count = std::to_string(allocated_.size());
+    command.set.insert({{"SLURM_JOBID", job_},
+                        {"SLURM_JOB_ID", job_},
+                        {"SLURM_NODELIST", join(allocated_, ",")},
+                        {"SLURM_NNODES", count},
+                        {"SLURM_TASKS_PER_NODE", "1(x" + count + ")"}});
+    return command;
+  }
+
   // Returns false if a node went down while it waited.
   bool allocate(const Survey& found, double seconds) {
     Words words = {slurm_program("salloc"),
@@ -195,6 +175,7 @@ class Slurm : public Launcher {
     words.insert(words.end(), arguments_.begin(), arguments_.end());
 
     job_.clear();
+    allocated_ = found.available;
     Process salloc({words, {}, {}});
     for (int look = 1;; ++look) {
       const bool has_ended = salloc.wait(100);
@@ -219,7 +200,7 @@ class Slurm : public Launcher {
     const size_t end = output.find_first_not_of("0123456789", first);
     if (end == first || end == std::string::npos) return;
     job_ = output.substr(first, end - first);
-    releaser_ = std::make_unique<Releaser>(job_);
+    releaser_ = std::make_unique<LastWill>(Words{slurm_program("scancel"), job_});
   }
 
   Command step(const Words& nodes, const std::string& interface, const Words& program) const {
@@ -246,8 +227,10 @@ class Slurm : public Launcher {
   Words step_arguments_;
   const std::string srun_;
   std::string job_;
+  Words allocated_;  // empty inside the user's own job
+  bool uses_mpirun_ = false;
   std::string interface_;  // by which ranks find each other
-  std::unique_ptr<Releaser> releaser_;
+  std::unique_ptr<LastWill> releaser_;
 };
 
 }  // namespace

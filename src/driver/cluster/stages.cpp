@@ -12,11 +12,18 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-bool is_about_perf(const std::string& word) { return starts_with(word, "perf"); }
+// Takes suites or filters.
+std::string stage_of(const std::string& word) {
+  return starts_with(word, "perf") ? "speed" : starts_with(word, "cluster") ? "links" : "checks";
+}
 
-Words those(Words words, bool about_perf) {
+bool is_of_links(const std::string& figure) {
+  return starts_with(figure, "link-") || starts_with(figure, "cluster-");
+}
+
+Words those(Words words, const char* stage) {
   words.erase(std::remove_if(words.begin(), words.end(),
-                             [&](const std::string& word) { return is_about_perf(word) != about_perf; }),
+                             [&](const std::string& word) { return stage_of(word) != stage; }),
               words.end());
   return words;
 }
@@ -31,18 +38,24 @@ std::vector<Stage> stages_of(const RunOptions& options) {
   RunOptions checks = options;
   checks.soak_seconds = 0;
   checks.floors.clear();
-  checks.selection.suites = those(selection.suites, false);
-  checks.selection.filters = those(selection.filters, false);
-  checks.required_suites = those(options.required_suites, false);
-  const bool only_perf = checks.selection.suites.empty() != selection.suites.empty() ||
-                         checks.selection.filters.empty() != selection.filters.empty();
-  if (is_whole || (!selects_nothing(selection) && !only_perf)) stages.push_back({"checks", checks});
+  checks.selection.suites = those(selection.suites, "checks");
+  checks.selection.filters = those(selection.filters, "checks");
+  checks.required_suites = those(options.required_suites, "checks");
+  const bool is_left_out = checks.selection.suites.empty() != selection.suites.empty() ||
+                           checks.selection.filters.empty() != selection.filters.empty();
+  if (is_whole || (!selects_nothing(selection) && !is_left_out)) stages.push_back({"checks", checks});
 
   RunOptions speed = options;
   speed.soak_seconds = 0;
   speed.selection.suites = {"perf"};
-  speed.required_suites = those(options.required_suites, true);
-  if (is_whole || names_perf(options)) stages.push_back({"speed", speed, true});
+  speed.selection.filters = those(selection.filters, "speed");
+  speed.required_suites = those(options.required_suites, "speed");
+  for (const auto& floor : options.floors) {
+    if (is_of_links(floor.first)) speed.floors.erase(floor.first);
+  }
+  RunOptions asked = options;
+  asked.floors = speed.floors;
+  if (is_whole || names_perf(asked)) stages.push_back({"speed", speed, true});
 
   RunOptions soak = checks;
   soak.soak_seconds = options.soak_seconds;
@@ -52,10 +65,17 @@ std::vector<Stage> stages_of(const RunOptions& options) {
   return stages;
 }
 
+bool has_link_floors(const RunOptions& options) {
+  return std::any_of(options.floors.begin(), options.floors.end(),
+                     [](const auto& floor) { return is_of_links(floor.first); });
+}
+
 bool checks_links(const RunOptions& options) {
   const Selection& selection = options.selection;
+  if (has_link_floors(options)) return true;
   if (selects_nothing(selection)) return options.soak_seconds == 0;
-  return selection.filters.empty() && selection.routines.empty() &&
+  if (!selection.filters.empty()) return !those(selection.filters, "links").empty();
+  return selection.routines.empty() &&
          (contains(selection.suites, "mpi") || contains(selection.suites, "perf"));
 }
 

@@ -46,10 +46,6 @@ std::optional<CpuQuota> quota_that_bit(const Figure& figure) {
                                                                                           : std::nullopt;
 }
 
-bool misses(double value, const Figure& figure, const Floors& floors) {
-  return floors.count(figure.name) > 0 && quantity_of(figure.name).is_worse(value, floors.at(figure.name));
-}
-
 class SpeedJudge {
  public:
   SpeedJudge(Result& result, const Target& target, const RunOptions& options)
@@ -128,12 +124,8 @@ class SpeedJudge {
   void hold_to_floors() {
     for (const Figure& figure : result_.figures) {
       if (is_noisy(figure) || !misses(figure.best, figure, options_.floors)) continue;
-      const double floor = options_.floors.at(figure.name);
-      add("floor:" + figure.name,
-          figure.name + " is " + amount_text(figure.name, figure.value) +
-              (quantity_of(figure.name).is_delay ? ", above the ceiling of " : ", below the floor of ") +
-              amount_text(figure.name, floor))
-          .replay += " " + shell_command(floor_flags({{figure.name, floor}}));
+      add("floor:" + figure.name, shortfall_text(figure, options_.floors)).replay +=
+          " " + shell_command(floor_flags({{figure.name, options_.floors.at(figure.name)}}));
     }
   }
 

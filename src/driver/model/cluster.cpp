@@ -1,5 +1,6 @@
 #include "driver/model/cluster.h"
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "driver/support/hostlist.h"
@@ -36,6 +37,11 @@ std::vector<size_t> NodeSet::indexes() const {
     for (size_t index = first; index < end; ++index) all.push_back(index);
   }
   return all;
+}
+
+bool Link::is_noisy() const {
+  return std::any_of(figures.begin(), figures.end(),
+                     [](const Figure& figure) { return !figure.noise.empty(); });
 }
 
 const char* name_of(Node::State state) { return kStateNames[static_cast<int>(state)]; }

@@ -57,6 +57,8 @@ struct Link {
   NodeSet witnesses;  // of the failure
   uint64_t calls = 0;
   std::vector<Figure> figures;
+
+  bool is_noisy() const;
 };
 
 const char* name_of(Node::State state);

@@ -31,7 +31,8 @@ class Judge {
   explicit Judge(Report& report) : report_(report), nodes_(report.nodes) {
     Target& target = report.targets.emplace_back();
     target.subject = Subject::cluster;
-    target.platform.architecture = report.targets[0].platform.architecture;
+    target.platform.architecture =
+        report.targets.size() > 1 ? report.targets[0].platform.architecture : NUMPORT_ARCHITECTURE;
     for (size_t index = 0; index < nodes_.size(); ++index) {
       if (nodes_[index].state == Node::State::done) done_.push_back(index);
     }
@@ -116,17 +117,20 @@ class Judge {
       return link.error.empty() && link.skip_reason.empty();
     });
     const std::vector<bool> blamed = any_started ? blame_nodes(complaints) : std::vector<bool>(nodes_.size());
-    std::map<std::string, Result> sound;
+    std::map<std::pair<std::string, bool>, Result> sound;  // by check, and whether it was noisy
     for (size_t index = 0; index < links.size(); ++index) {
       const Link& link = links[index];
       const std::vector<size_t> ends = link.nodes.indexes();
       if (complaints[index].empty() || !any_started) {
-        Result& result = sound[link.check];
+        const bool is_noisy = link.check == kLinkCheck && link.is_noisy();
+        Result& result = sound[{link.check, is_noisy}];
         result.nodes.add(link.nodes);
         result.calls += link.calls;
-        result.skipped = !link.skip_reason.empty();
+        result.skipped = is_noisy || !link.skip_reason.empty();
         result.broken = !link.error.empty();
         result.reason = link.skip_reason + link.error;
+        if (is_noisy && !result.broken)
+          result.reason = kInconclusive + std::string("the links are right, but their speed is noisy");
       } else if (link.check == kFabricCheck && link.witnesses.size() == 1 && ends.size() > 2) {
         add_finding(kNetworkCheck, link.witnesses, link.kind, "collectives",
                     complaints[index] + ", on this node alone");
@@ -135,7 +139,8 @@ class Judge {
                     "between them, " + complaints[index]);
       }
     }
-    for (auto& [check, result] : sound) {
+    for (auto& [key, result] : sound) {
+      const std::string& check = key.first;
       result.routine = check == kLinkCheck ? "MPI_Send" : "MPI_Allreduce";
       add_result(check, std::move(result));
     }

@@ -52,7 +52,9 @@ std::string outlier_text(const Figure& figure, double usual) {
 std::vector<std::string> complaints_about(const std::vector<Link>& links) {
   std::map<std::string, std::vector<double>> values;
   for (const Link& link : links) {
-    for (const Figure& figure : link.figures) values[figure.name].push_back(figure.value);
+    for (const Figure& figure : link.figures) {
+      if (figure.noise.empty()) values[figure.name].push_back(figure.value);
+    }
   }
   // Among three nodes, one that is slow spoils two links of the three.
   std::map<std::string, double> usual;

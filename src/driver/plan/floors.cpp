@@ -54,6 +54,16 @@ void read_floors(const std::string& path, Floors& floors) {
   floors.insert(own.begin(), own.end());
 }
 
+bool misses(double value, const Figure& figure, const Floors& floors) {
+  return floors.count(figure.name) > 0 && quantity_of(figure.name).is_worse(value, floors.at(figure.name));
+}
+
+std::string shortfall_text(const Figure& figure, const Floors& floors) {
+  return figure.name + " is " + amount_text(figure.name, figure.value) +
+         (quantity_of(figure.name).is_delay ? ", above the ceiling of " : ", below the floor of ") +
+         amount_text(figure.name, floors.at(figure.name));
+}
+
 std::vector<std::string> floor_flags(const Floors& floors) {
   std::vector<std::string> words;
   for (const auto& [name, value] : floors)

@@ -9,6 +9,10 @@ namespace numport {
 void add_floor(const std::string& pair, Floors& floors);
 // A floor that is set already stays.
 void read_floors(const std::string& path, Floors& floors);
+// Whether a value of this figure is worse than its floor, if it has one.
+bool misses(double value, const Figure& figure, const Floors& floors);
+// "dgemm is 31 GFLOP/s, below the floor of 40 GFLOP/s".
+std::string shortfall_text(const Figure& figure, const Floors& floors);
 // "--floor dgemm=40" and so on.
 std::vector<std::string> floor_flags(const Floors& floors);
 

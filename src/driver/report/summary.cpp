@@ -162,7 +162,7 @@ std::string trouble_text(const Report& report, const SummaryStyle& style) {
     if (result.broken) broken[result.reason].push_back(result.check);
     if (result.is_inconclusive() && !report.is_cluster())
       doubts += line("Note: " + result.check + " is " + result.reason);
-    if (result.check == kLinkCheck && result.skipped)
+    if (result.check == kLinkCheck && result.skipped && !result.is_inconclusive())
       doubts += line("Note: the links were not checked: " + result.reason);
     if (result.status() == Status::skip) ++skipped[result.reason];
     if (!result.findings.empty() && !result.reason.empty() && !result.broken)

@@ -10,27 +10,30 @@ namespace numport {
 namespace cuda {
 namespace {
 
+using Residues = std::vector<uint64_t>;
+
 template <typename T>
-std::vector<double> times(const std::vector<T>& matrix, const std::vector<double>& vector) {
+Residues times(const std::vector<T>& matrix, const Residues& vector) {
   const size_t order = vector.size();
-  std::vector<double> product(order);
+  Residues product(order);
   for (size_t column = 0; column < order; ++column) {
-    for (size_t row = 0; row < order; ++row) product[row] += matrix[row + column * order] * vector[column];
+    for (size_t row = 0; row < order; ++row)
+      product[row] +=
+          static_cast<uint64_t>(static_cast<int64_t>(matrix[row + column * order])) * vector[column];
   }
   beat();
   return product;
 }
 
-// A low bit that is wrong could vanish in the sums, but leaves a number that is not whole.
 template <typename T>
-std::vector<double> project(const DeviceMemory& memory, const std::vector<double>& weights) {
+Residues project(const DeviceMemory& memory, const Residues& weights) {
   std::vector<T> matrix(memory.bytes / sizeof(T));
   memory.download(matrix.data());
   for (size_t index = 0; index < matrix.size(); ++index) {
     const T value = matrix[index];
-    if (std::fabs(value) < 1e9 && value == static_cast<T>(static_cast<int32_t>(value))) continue;
+    if (std::fabs(value) < 1e16 && value == static_cast<T>(static_cast<int64_t>(value))) continue;
     throw Fault(Kind::wrong_result, 0,
-                printed("C(%zu,%zu) is %.17g, in a product of small integers", index % weights.size() + 1,
+                printed("C(%zu,%zu) is %.17g, in a product of integers", index % weights.size() + 1,
                         index / weights.size() + 1, static_cast<double>(value)));
   }
   return times(matrix, weights);
@@ -63,18 +66,19 @@ ExactProduct::ExactProduct(const Trial& trial, int64_t order, bool wide, Random&
       b_(context_, a_.bytes),
       c_(context_, a_.bytes),
       weights_(order) {
-  for (double& weight : weights_) weight = static_cast<double>(random.between(1, 1000));
-  const std::vector<double> half_way = times(fill(b_, random), weights_);
+  for (uint64_t& weight : weights_) weight = random.next() | 1;
+  const Residues half_way = times(fill(b_, random), weights_);
   projection_ = times(fill(a_, random), half_way);
 }
 
-// 32 * 32 * 4096 fits a float's mantissa.
-std::vector<int8_t> ExactProduct::fill(const DeviceMemory& memory, Random& random) const {
-  std::vector<int8_t> values(order_ * order_);
+// The sum of 4,096 products just fits the mantissa.
+std::vector<int32_t> ExactProduct::fill(const DeviceMemory& memory, Random& random) const {
+  const int width = wide_ ? 21 : 7;
+  std::vector<int32_t> values(order_ * order_);
   uint64_t bits = 0;
-  for (size_t index = 0; index < values.size(); ++index, bits >>= 6) {
-    if (index % 10 == 0) bits = random.next();
-    values[index] = static_cast<int8_t>(static_cast<int>(bits & 63) - 32);
+  for (size_t index = 0; index < values.size(); ++index, bits >>= width) {
+    if (index % 3 == 0) bits = random.next();
+    values[index] = static_cast<int32_t>(bits & ((1U << width) - 1)) - (1 << (width - 1));
   }
   if (wide_) memory.upload(std::vector<double>(values.begin(), values.end()).data());
   if (!wide_) memory.upload(std::vector<float>(values.begin(), values.end()).data());
@@ -96,7 +100,7 @@ void ExactProduct::multiply() const {
 }
 
 void ExactProduct::verify() const {
-  const std::vector<double> got = wide_ ? project<double>(c_, weights_) : project<float>(c_, weights_);
+  const Residues got = wide_ ? project<double>(c_, weights_) : project<float>(c_, weights_);
   for (size_t row = 0; row < got.size(); ++row) {
     if (got[row] != projection_[row])
       throw Fault(Kind::wrong_result, 0,

@@ -1,4 +1,4 @@
-// A product of large matrices of small integers on a device, verified in O(n^2).
+// A product of large matrices of integers on a device, verified in O(n^2).
 #pragma once
 
 #include "probe/core/random.h"
@@ -23,7 +23,7 @@ class ExactProduct {
   void verify() const;
 
  private:
-  std::vector<int8_t> fill(const DeviceMemory& memory, Random& random) const;
+  std::vector<int32_t> fill(const DeviceMemory& memory, Random& random) const;
 
   const Library& cublas_;
   const Context& context_;
@@ -31,8 +31,8 @@ class ExactProduct {
   const int64_t order_;
   const bool wide_;
   const DeviceMemory a_, b_, c_;
-  std::vector<double> weights_;
-  std::vector<double> projection_;  // A B weights
+  std::vector<uint64_t> weights_;
+  std::vector<uint64_t> projection_;  // A B weights, modulo 2^64
 };
 
 }  // namespace cuda

@@ -1,5 +1,7 @@
 #include "probe/mpi/world.h"
 
+#include <sys/resource.h>
+
 #include "probe/collectives/backend.h"
 #include "probe/core/channel.h"
 #include "probe/core/check.h"
@@ -14,8 +16,11 @@ using perf::now;
 
 constexpr int kLargeCount = 1 << 20;
 constexpr double kLargeBytes = 4.0 * kLargeCount;
-constexpr int kSmallTrips = 200;
+// Few enough for ranks that must take turns on a core.
+constexpr int kSmallTrips = 32;
+constexpr int kMostPercentTaken = 20;
 constexpr int kLargeTrips = 4;
+constexpr int kWarmUps = 2;
 
 // Small enough for the sum over a million ranks.
 int32_t value_of(int rank, int index) { return (index * 7 + index / 251) % 1009 + rank % 1000; }
@@ -25,6 +30,24 @@ std::vector<int32_t> values_of(int rank, int count) {
   for (int index = 0; index < count; ++index) values[index] = value_of(rank, index);
   return values;
 }
+
+// A rank may sleep while it waits, so little CPU time means a busy machine only if it was taken away.
+class CpuWatch {
+ public:
+  CpuWatch() { getrusage(RUSAGE_THREAD, &before_); }
+
+  int percent_taken() const {
+    rusage after;
+    getrusage(RUSAGE_THREAD, &after);
+    if (after.ru_nivcsw - before_.ru_nivcsw <= after.ru_nvcsw - before_.ru_nvcsw) return 0;
+    return static_cast<int>(100 - 100 * (perf::thread_cpu_seconds() - cpu_seconds_) / (now() - start_));
+  }
+
+ private:
+  rusage before_ = rusage();
+  const double start_ = now();
+  const double cpu_seconds_ = perf::thread_cpu_seconds();
+};
 
 }  // namespace
 
@@ -58,6 +81,20 @@ int32_t World::sum_at(int index) const {
   return size_ * value_of(0, index) + size_ / 1000 * (999 * 1000 / 2) + rest * (rest - 1) / 2;
 }
 
+int World::largest(int own) {
+  int all = 0;
+  call("MPI_Allreduce", {&own, &all, 1, type_, library_.constant("max"), world_});
+  return all;
+}
+
+void World::add_figure(const std::string& name, const std::vector<double>& samples, int percent_taken) {
+  figures.push_back(figure_of(name, samples));
+  figures.back().threads = size_;
+  const int worst = largest(percent_taken);
+  if (worst > kMostPercentTaken)
+    figures.back().noise = printed("other work took %d%% of a rank's CPU time", worst);
+}
+
 // A lookup by name or a checked call would take as long as a message within a node, so after one
 // checked trip the rest are plain calls.
 std::vector<double> World::round_trip_seconds(int count, int trips) {
@@ -77,7 +114,7 @@ std::vector<double> World::round_trip_seconds(int count, int trips) {
   expect("MPI_Recv", got, [&](int index) { return value_of(peer, index); });
   std::vector<double> seconds;
   const collectives::InOperation operation("MPI_Recv");
-  for (int sample = -1; sample < samples_; ++sample) {
+  for (int sample = -kWarmUps; sample < samples_; ++sample) {
     const double start = now();
     for (int half = 0; half < 2 * trips; ++half) {
       const int status =
@@ -94,19 +131,21 @@ std::vector<double> World::round_trip_seconds(int count, int trips) {
 }
 
 void World::ping_pong(const std::string& prefix) {
-  if (rank_ > 1) return;
+  const CpuWatch watch;
   std::vector<double> latencies = round_trip_seconds(2, kSmallTrips);
   for (double& value : latencies) value *= 1e6 / 2;
   std::vector<double> rates = round_trip_seconds(kLargeCount, kLargeTrips);
   for (double& value : rates) value = 2 * kLargeBytes / value / 1e9;
-  figures.push_back(figure_of(prefix + "-latency", latencies));
-  figures.push_back(figure_of(prefix + "-bandwidth", rates));
+  const int taken = watch.percent_taken();
+  add_figure(prefix + "-latency", latencies, taken);
+  add_figure(prefix + "-bandwidth", rates, taken);
 }
 
 // In the best algorithm each rank sends 2 (n - 1) / n of its buffer. That rate is the bus bandwidth.
 void World::time_allreduce(const std::string& name) {
   Values own = values_of(rank_, kLargeCount);
   Values sums(kLargeCount);
+  const CpuWatch watch;
   std::vector<double> rates;
   for (int sample = -1; sample < samples_; ++sample) {
     call("MPI_Barrier", {world_});
@@ -117,8 +156,7 @@ void World::time_allreduce(const std::string& name) {
       rates.push_back(2.0 * (size_ - 1) / size_ * kLargeBytes * kLargeTrips / (now() - start) / 1e9);
     expect("MPI_Allreduce", sums, [&](int index) { return sum_at(index); });
   }
-  figures.push_back(figure_of(name, rates));
-  figures.back().threads = size_;
+  add_figure(name, rates, watch.percent_taken());
 }
 
 // The sizes reach the algorithms for short, middling and long messages.

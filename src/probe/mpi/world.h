@@ -15,7 +15,7 @@ class World {
 
   int size() const { return size_; }
 
-  // Between ranks 0 and 1. The figures' names start with `prefix`.
+  // In a job of two ranks. The figures' names start with `prefix`.
   void ping_pong(const std::string& prefix);
   void time_allreduce(const std::string& name);
   void check_collectives();
@@ -28,6 +28,8 @@ class World {
   using Values = std::vector<int32_t>;
 
   void call(const char* routine, const std::vector<Word>& arguments);
+  int largest(int own);
+  void add_figure(const std::string& name, const std::vector<double>& samples, int percent_taken);
   std::vector<double> round_trip_seconds(int count, int trips);
   void expect(const char* routine, const Values& got, const std::function<int32_t(int)>& right);
   int32_t sum_at(int index) const;

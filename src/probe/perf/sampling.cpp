@@ -19,12 +19,6 @@ namespace {
 
 constexpr double kLeastCpuShare = 0.9;
 
-double thread_cpu_seconds() {
-  timespec time;
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
-}
-
 bool try_to_pin(int cpu) {
   cpu_set_t only;
   CPU_ZERO(&only);
@@ -33,6 +27,12 @@ bool try_to_pin(int cpu) {
 }
 
 }  // namespace
+
+double thread_cpu_seconds() {
+  timespec time;
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
+}
 
 int samples_at(Level level) {
   const int counts[] = {7, 13, 41};

@@ -13,6 +13,8 @@ inline double now() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
+double thread_cpu_seconds();
+
 int samples_at(Level level);
 
 // The first of each core's hardware threads.

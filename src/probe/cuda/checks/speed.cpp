@@ -31,8 +31,9 @@ bool is_brief(const std::function<void()>& work) {
 }
 
 void add_rate(const Trial& trial, const char* name, double amount, const std::function<void()>& work) {
-  // An idle GPU takes a moment to raise its clocks.
-  for (const double end = now() + 0.05; now() < end;) work();
+  // An idle GPU takes a moment to raise its clocks, and then to meet its power limit.
+  const double warm_up = trial.session.request.level == Level::quick ? 0.05 : 0.5;
+  for (const double end = now() + warm_up; now() < end;) work();
   std::vector<double> rates(perf::samples_at(trial.session.request.level));
   for (double& rate : rates) rate = amount / seconds_of(work) / 1e9;
   trial.session.figures.push_back(figure_of(name, rates));

@@ -1,0 +1,135 @@
+// How nodes are compared. They are made up here; slurm_test.cpp has real ones.
+#include <catch2/catch.hpp>
+
+#include <nlohmann/json.hpp>
+
+#include "driver/cluster/stages.h"
+#include "driver/model/cluster_merge.h"
+#include "driver/model/oddities.h"
+#include "driver/model/standing.h"
+#include "driver/report/baseline.h"
+#include "driver/report/html/page.h"
+#include "driver/report/json.h"
+#include "driver/report/summary.h"
+#include "protocol/text.h"
+
+namespace numport {
+namespace {
+
+using Change = std::function<void(int number, Report&)>;
+
+Report node_report(int number) {
+  Report report;
+  report.version = "test";
+  report.targets.emplace_back().library = "/lib/libblas.so";
+  report.results.resize(2);
+  report.results[0].check = "blas/exact/dgemm";
+  report.results[0].calls = 10;
+  report.results[1].check = "perf/gemm/dgemm";
+  report.results[1].figures = {figure_of("dgemm", {40.0 + number % 5})};
+  Node& node = report.nodes.emplace_back();
+  node.name = "n" + std::to_string(number);
+  node.state = Node::State::done;
+  node.identity = {{"CPU", "usual"}, {"Linux", "6.1"}};
+  return report;
+}
+
+void add_wrong_answer(Report& report) {
+  Finding& finding = report.results[0].findings.emplace_back();
+  finding.cause = finding.summary = "<b>wrong</b>";
+}
+
+Report merge_of(int nodes, const Change& change) {
+  ClusterMerger merger;
+  for (int number = 1; number <= nodes; ++number) {
+    Report report = node_report(number);
+    change(number, report);
+    merger.add(report);
+  }
+  return merger.whole;
+}
+
+Report cluster_of(int nodes, const Change& change) { return judge_cluster(merge_of(nodes, change)); }
+
+std::string drained(const Report& report) { return hostlist_of(standing_of(report).drain, report.nodes); }
+
+TEST_CASE("among many nodes each odd one is named, and the report stays small and reads back the same") {
+  const Report report = cluster_of(500, [](int number, Report& own) {
+    if (number == 7) add_wrong_answer(own);
+    if (number == 8) own.nodes[0].identity["Linux"] = "5.10";
+    if (number == 9) own.nodes[0].identity["GPU driver"] = "535";
+    if (number == 100) own.results[1].figures = {figure_of("dgemm", {30})};
+    if (number == 200) own.nodes[0].state = Node::State::hung;
+    if (number == 300) own.results[1].figures = {figure_of("dgemm", {5, 10, 20})};  // noisy
+  });
+  CHECK(report.verdict() == Verdict::fail);
+  CHECK(drained(report) == "n[7-9,100,200]");
+  CHECK(report.results.size() < 12);
+  CHECK_THAT(summary_text(report, {}),
+             Catch::Contains("n[1-7,10-199,201-500]:") &&
+                 Catch::Contains("dgemm is 30 GFLOP/s, where 42 GFLOP/s is usual") &&
+                 Catch::Contains("Linux is 5.10, but 6.1 on 498 other nodes") &&
+                 Catch::Contains("'nodename=n[7-9,100,200]'"));
+  CHECK_THAT(to_html(report), Catch::Contains("id=\"node-map\"") && !Catch::Contains("<b>wrong"));
+
+  ClusterMerger again;
+  again.add(parse_report(to_json(report), "it"));
+  const nlohmann::json before = nlohmann::json::parse(to_json(report));
+  const nlohmann::json after = nlohmann::json::parse(to_json(judge_cluster(again.whole)));
+  for (const char* key : {"drain", "groups", "odd", "nodes", "results"}) CHECK(after[key] == before[key]);
+}
+
+TEST_CASE("no node is drained for what all have, or where there is no majority") {
+  const Report alike = cluster_of(4, [](int, Report& own) { add_wrong_answer(own); });
+  CHECK(alike.verdict() == Verdict::fail);
+  CHECK(drained(alike).empty());
+  const Report mixed = cluster_of(4, [](int number, Report& own) {
+    if (number < 3) return;
+    own.nodes[0].identity["CPU"] = "older";
+    own.results[1].figures = {figure_of("dgemm", {9})};
+  });
+  CHECK(mixed.verdict() == Verdict::pass);
+  CHECK(standing_of(mixed).kinds.size() == 2);
+  const Report absent = cluster_of(2, [](int, Report& own) { own.nodes[0].state = Node::State::absent; });
+  CHECK(absent.verdict() == Verdict::error);
+  CHECK(drained(absent).empty());
+}
+
+TEST_CASE("a baseline excuses the node that it knows, and no other") {
+  const auto with_dead = [](int dead) {
+    return cluster_of(4, [dead](int number, Report& own) {
+      own.nodes[0].state = number == dead ? Node::State::died : Node::State::done;
+    });
+  };
+  for (const int dead : {2, 3}) {
+    Report report = with_dead(dead);
+    for (Result& result : report.results) Baseline(with_dead(2)).mark_known(result, report);
+    CHECK(drained(report) == (dead == 2 ? "" : "n3"));
+  }
+}
+
+TEST_CASE("a node whose links are all slow is drained, and the ends of one slow link are only named") {
+  const auto with_links = [](int nodes, const std::function<bool(size_t, size_t)>& is_slow) {
+    Report report = merge_of(nodes, [](int, Report&) {});
+    for (const Pairs& round : rounds_of_pairs(nodes, 3)) {
+      for (const auto& [first, second] : round) {
+        Link& link = report.links.emplace_back();
+        link.check = kLinkCheck;
+        link.nodes.add(first);
+        link.nodes.add(second);
+        link.figures = {figure_of("link-bandwidth", {is_slow(first, second) ? 3.0 : 12.0})};
+      }
+    }
+    return judge_cluster(report);
+  };
+  for (const int nodes : {3, 4, 9})
+    CHECK(drained(with_links(nodes, [](size_t a, size_t b) { return a == 1 || b == 1; })) == "n2");
+  const Report one = with_links(4, [](size_t a, size_t b) { return a == 0 && b == 2; });
+  CHECK(one.verdict() == Verdict::fail);
+  CHECK(drained(one).empty());
+  CHECK(hostlist_of(standing_of(one).odd.at(0).nodes, one.nodes) == "n[1,3]");
+}
+
+}  // namespace
+
+}  // namespace numport

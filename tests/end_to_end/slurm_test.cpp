@@ -1,0 +1,183 @@
+// Clusters, on the real Slurm of ci/with-slurm and under a real mpirun.
+#include <catch2/catch.hpp>
+
+#include <nlohmann/json.hpp>
+
+#include "driver/support/files.h"
+#include "driver/support/quoting.h"
+#include "protocol/text.h"
+#include "support/cli.h"
+
+namespace numport::test {
+namespace {
+
+const Words kOnSlurm = {"--launcher", "slurm", "--nodes", "n[1-4]"};
+const Words kOneCheck = {"--filter", "blas/exact/dgemm"};
+
+// Collects a script's commands, and runs them all beside one Slurm.
+class Cluster {
+ public:
+  void add(const std::string& line) { script_ += line + "\n"; }
+
+  // Its report, its output and its exit code are kept under `name`.
+  std::string run(const std::string& name, const Words& arguments) const {
+    return shell_command(Words{numport_path(), "run", "--level", "quick", "--no-diagnosis", "--json",
+                               at(name + ".json")} +
+                         arguments) +
+           " >>" + name + ".out 2>&1";
+  }
+  void add_run(const std::string& name, const Words& arguments) {
+    add(run(name, arguments) + "; echo $? >" + name + ".code");
+  }
+
+  void perform() const {
+    write_file(at("script"), "cd " + shell_word(folder_.path()) + "\n" + script_ + "chmod -R a+rwX .\n");
+    const Ran ran = shell(
+        shell_command({"timeout", "-s", "KILL", "600", source_path("ci/with-slurm"), "bash", at("script")}));
+    INFO(ran.out << ran.err);
+    REQUIRE(ran.code == 0);
+  }
+
+  std::string at(const std::string& name) const { return folder_.path() + "/" + name; }
+  std::string text(const std::string& name) const { return read_if_present(at(name)); }
+  nlohmann::json report(const std::string& name) const { return nlohmann::json::parse(text(name + ".json")); }
+
+  void check(const std::string& name, int code, const std::string& drain, const Words& phrases) const {
+    INFO(name << ":\n" << text(name + ".out"));
+    CHECK(text(name + ".code") == std::to_string(code) + "\n");
+    CHECK(report(name)["drain"] == drain);
+    for (const std::string& phrase : phrases) CHECK_THAT(text(name + ".out"), Catch::Contains(phrase));
+  }
+
+ private:
+  ScratchFolder folder_;
+  std::string script_;
+};
+
+Words faulty_network(const std::string& faults) {
+  return {"--filter", "cluster/*",
+          "--mpi",    debian_library("libmpi.so.40"),
+          "--env",    "LD_PRELOAD=" + fixture("libfaulty-network.so"),
+          "--env",    "FAULT=" + faults};
+}
+
+TEST_CASE("on Slurm a sound cluster is accepted, and a faulty, a slow and a killed node are each named",
+          "[alone]") {
+  Cluster cluster;
+  const Words checks = kOnSlurm + Words{"--filter", "blas/exact/dgemm,perf/gemm/dgemm"};
+  cluster.add_run("sound", checks + Words{"--filter", "cluster/*"} + faulty_nodes("none"));
+  cluster.add_run(
+      "odd", checks + faulty_nodes("wrong@n2,slow@n3,killed@n4") + Words{"--html", cluster.at("odd.html")});
+  // No job starts under this interface, so the links go through mpirun.
+  cluster.add("export SLURM_MPI_TYPE=none");
+  cluster.add_run("slow-link", kOnSlurm + faulty_network("slow-link@n3"));
+  cluster.add(
+      "squeue --noheader --states=running,pending >jobs; sinfo --noheader --states=drain --format=%N "
+      ">drained");
+  cluster.perform();
+
+  cluster.check("sound", 0, "", {"n[1-4]:", "Accept"});
+  CHECK(cluster.report("sound")["links"].size() == 7);
+  cluster.check(
+      "odd", 1, "n[2-4]",
+      {"DRAIN n2\n     wrong-result in", "DRAIN n3\n     slow in perf/gemm/dgemm", "DRAIN n4\n     died: "});
+  cluster.check("slow-link", 1, "n3", {"links, through mpirun", "on each of its 3 links, link-bandwidth is"});
+  CHECK(schema_errors(cluster.at("sound.json")) + schema_errors(cluster.at("odd.json")) == "");
+  CHECK_THAT(cluster.text("odd.html"), Catch::Contains("title=\"n4: died"));
+  CHECK(cluster.text("jobs") + cluster.text("drained") == "");
+}
+
+TEST_CASE(
+    "on Slurm a node that hangs, is down or has another build is named, and --resume runs only the missing") {
+  Cluster cluster;
+  const Words local = kOnSlurm + kOneCheck + Words{"--blas", "LOCAL/libblas.so"};
+  const auto run_local = [&](const std::string& name, const Words& more) {
+    return replaced(cluster.run(name, local + more), "LOCAL", "$CLUSTER/local") + "; echo $? >" + name +
+           ".code";
+  };
+  cluster.add("for node in n1 n2 n3; do cp " + shell_word(fixture("libfaulty.so")) +
+              " $CLUSTER/$node/libblas.so; done");
+  cluster.add("echo >>$CLUSTER/n3/libblas.so");
+  cluster.add(run_local("builds", {}));
+  cluster.add("cp builds.json resumed.json; cp $CLUSTER/{n1,n4}/libblas.so");
+  cluster.add(run_local("resumed", {"--resume"}));
+  cluster.add("scontrol update nodename=n2 state=down reason=fan");
+  cluster.add_run("lost", kOnSlurm + kOneCheck + faulty_nodes("frozen@n1") + Words{"--node-timeout", "8"});
+  cluster.perform();
+
+  cluster.check("builds", 1, "n[3-4]", {"libblas.so is OpenBLAS 0.0.faulty", "could not be checked"});
+  cluster.check("resumed", 1, "n3", {"checks on 1 node\n", "n[1-2,4]:"});
+  cluster.check("lost", 1, "n[1-2]",
+                {"hung: in the checks stage", "never started: Slurm has it as down (fan)"});
+}
+
+TEST_CASE(
+    "inside an allocation the sbatch example finds a bad network, and a killed run gives its allocation "
+    "back") {
+  Cluster cluster;
+  cluster.add("export PATH=" + shell_word(fs::path(numport_path()).parent_path()) + ":$PATH");
+  cluster.add(shell_command(Words{"sbatch", "--nodes=4", "--time=9", "--output=batch.out",
+                                  source_path("packaging/cluster/accept.sbatch"), "--level", "quick"} +
+                            faulty_network("lossy-link@n1,wrong-sum@n4")));
+  cluster.add("while [[ $(squeue --noheader) ]]; do sleep 0.2; done; cp numport-*.json batch.json");
+  cluster.add(cluster.run("killed", kOnSlurm + Words{"--soak", "1h"} + faulty_nodes("none")) + " &");
+  cluster.add("until grep -qs 'soak on' killed.out; do sleep 0.1; done; kill -KILL $!");
+  cluster.add("while [[ $(squeue --noheader) ]]; do sleep 0.2; done");
+  cluster.perform();
+
+  INFO(cluster.text("batch.out"));
+  CHECK(cluster.report("batch")["drain"] == "n[1,4]");
+  CHECK_THAT(cluster.text("batch.out"), Catch::Contains("after MPI_Allreduce") &&
+                                            Catch::Contains("on each of its 3 links, after MPI_Recv"));
+  CHECK(cluster.report("killed")["verdict"] == "error");
+}
+
+TEST_CASE("mpirun takes the nodes of a hostfile, in either family") {
+  Cluster cluster;
+  // It stands in for ssh: a node is a host name of its own.
+  cluster.add(
+      R"(printf '#!/bin/sh\nwhile [ "${1#-}" != "$1" ]; do shift; done\nnode=$1; shift\nexec unshare --uts sh -c "hostname $node; $*"\n' >remote)");
+  cluster.add(R"(chmod +x remote; printf 'n1 slots=2\r\nn2:2\r\n\r\nn3\r\n' >hosts)");
+  cluster.add(
+      "export OMPI_MCA_plm_rsh_agent=$PWD/remote OMPI_MCA_oob_tcp_if_include=lo HYDRA_LAUNCHER=rsh "
+      "HYDRA_LAUNCHER_EXEC=$PWD/remote");
+  for (const char* mpi : {"libmpi.so.40", "libmpich.so.12"}) {
+    cluster.add_run(mpi, Words{"--launcher", "mpirun", "--hostfile", cluster.at("hosts"), "--mpi",
+                               debian_library(mpi), "--filter", "blas/exact/dgemm,cluster/*"} +
+                             faulty_nodes("wrong@n2"));
+  }
+  cluster.perform();
+  for (const char* mpi : {"libmpi.so.40", "libmpich.so.12"}) {
+    cluster.check(mpi, 1, "n2", {"collectives across 3 nodes", "cluster-allreduce-bus"});
+  }
+}
+
+TEST_CASE("the reports of single nodes merge into a cluster's") {
+  const ScratchFolder folder;
+  for (const std::string name : {"a1", "a2", "a3"}) {
+    numport(Words{"run", "--level", "quick", "--no-diagnosis", "--node", name, "--json",
+                  folder.path() + "/" + name + ".json"} +
+            kOneCheck + faulty(name == "a2" ? "tail" : "none"));
+  }
+  const Reported whole({"report", folder.path()});
+  CHECK(whole.code == 1);
+  CHECK((*whole.report)["drain"] == "a2");
+  CHECK_THAT(numport({"report", folder.path(), source_path("tests/baselines/mpi.json")}).err,
+             Catch::Contains("cannot be merged"));
+}
+
+TEST_CASE("the prolog check fails a node only for a defect") {
+  const auto prolog = [](const Words& flags) {
+    return shell(shell_command(
+        Words{"env", "NUMPORT=" + numport_path(), source_path("packaging/cluster/numport-prolog")} + flags));
+  };
+  const Ran faulty_node = prolog(faulty_nodes("wrong@any"));
+  CHECK(faulty_node.code == 1);
+  CHECK_THAT(faulty_node.out, Catch::StartsWith("numport: FAIL wrong-result"));
+  CHECK(prolog(faulty_nodes("none")).code == 0);
+  CHECK(prolog({"--blas", "/no/such/library.so"}).code == 0);
+}
+
+}  // namespace
+
+}  // namespace numport::test
