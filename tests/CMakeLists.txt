@@ -22,6 +22,7 @@ add_subdirectory(faulty_blas)
 add_subdirectory(faulty_collectives)
 add_subdirectory(faulty_node)
 add_subdirectory(faulty_toolchain)
+add_subdirectory(seeded_faults)
 add_subdirectory(simulated_cuda)
 add_subdirectory(unruly_blas)
 
