@@ -49,6 +49,10 @@ const Quantity& quantity_of(const std::string& name) {
   return unknown;
 }
 
+bool is_detail(const Figure& figure) {
+  return starts_with(figure.name, "peak-") && figure.name != "peak-node";
+}
+
 Figure figure_of(const std::string& name, std::vector<double> samples) {
   const Quantity& quantity = quantity_of(name);
   std::sort(samples.begin(), samples.end());

@@ -33,6 +33,9 @@ const std::vector<Quantity>& quantities();
 // One with no unit, for a name that only a later release knows.
 const Quantity& quantity_of(const std::string& name);
 
+// The peak of one instruction set.
+bool is_detail(const Figure& figure);
+
 // Sums up samples. It is noisy if they spread too far for its quantity.
 Figure figure_of(const std::string& name, std::vector<double> samples);
 // "41.2 GFLOP/s".

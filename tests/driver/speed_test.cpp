@@ -6,6 +6,7 @@
 #include "driver/discover/cpu_quota.h"
 #include "driver/plan/floors.h"
 #include "driver/support/files.h"
+#include "support/cli.h"
 
 namespace numport {
 namespace {
@@ -31,6 +32,35 @@ TEST_CASE("a floor is missed only if the best sample misses it, and never on a n
   const Figure delay = figure_of("mpi-latency", {2, 2.1, 2.2});
   CHECK(judged(kPingPongCheck, delay, {{"mpi-latency", 3}}).status() == Status::pass);
   CHECK(judged(kPingPongCheck, delay, {{"mpi-latency", 1}}).status() == Status::fail);
+}
+
+TEST_CASE("a fallback kernel needs a gain that noise cannot explain, and a CPU of its own") {
+  const auto measured = [](const std::vector<double>& rates, double peak, double cpus) {
+    Result result;
+    result.check = "perf/gemm/dgemm";
+    std::vector<double> shares = rates;
+    for (double& share : shares) share *= 100 / peak;
+    result.figures = {figure_of("dgemm", rates), figure_of("dgemm-share", shares)};
+    result.figures[0].cpus_got = cpus;
+    if (cpus < 1) result.figures[0].noise = "busy";
+    return result;
+  };
+  Target target;
+  target.library = test::debian_library("blis-serial/libblis.so.4");
+  target.platform.architecture = "x86_64";
+  target.facts.vendor = "BLIS";
+  target.facts.numbered_kernels = {"haswell"};
+  target.facts.cpu_features = {"avx2"};
+  const auto status = [&](Result result, const Result& other_kernel) {
+    judge_speed(result, target, RunOptions(), [&](const Target&) { return other_kernel; });
+    return result.status();
+  };
+  const Result tuned = measured({40, 41, 42}, 50, 1);
+  CHECK(status(measured({20, 21, 22}, 50, 1), tuned) == Status::warn);
+  CHECK(status(measured({5, 7, 9}, 50, 1), tuned) == Status::warn);
+  CHECK(status(measured({5, 7, 9}, 50, 0.5), tuned) == Status::skip);
+  CHECK(status(measured({15, 21, 28}, 50, 1), measured({30, 41, 42}, 50, 1)) == Status::skip);
+  CHECK(status(measured({20, 21, 22}, 50, 1), measured({40, 41, 42}, 100, 1)) == Status::pass);
 }
 
 TEST_CASE("a floors file means the same however it was saved") {

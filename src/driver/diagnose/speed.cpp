@@ -23,6 +23,26 @@ constexpr double kLeastScaling = 40;
 
 bool is_noisy(const Figure& figure) { return !figure.noise.empty(); }
 
+// Other processes took its CPU. Mere spread comes of clocks, and of neighbours that cannot be seen.
+bool is_contended(const Figure& figure) { return figure.cpus_got < 0.9 * figure.threads; }
+
+bool casts_doubt(const Figure& figure, const Floors& floors) {
+  return is_noisy(figure) && (!is_detail(figure) || floors.count(figure.name) > 0);
+}
+
+// The rate and its share of the peak must both gain, or it was the machine that changed. Among spread
+// samples, even the poor ones must gain on the best.
+bool has_gained(const Result& before, const Result& after) {
+  if (after.figures.size() != 2) return false;
+  const bool is_calm = !is_noisy(before.figures[0]) && !is_noisy(after.figures[0]);
+  for (size_t index = 0; index < 2; ++index) {
+    const Figure& old = before.figures[index];
+    const Figure& now = after.figures[index];
+    if (is_calm ? now.value < kLeastGain * old.value : now.low < kLeastGain * old.best) return false;
+  }
+  return true;
+}
+
 // The checks of a BLAS give a rate, and then its share of what the machine can do.
 bool is_of_blas(const Result& result) {
   return subject_of(result.check) == Subject::blas && result.figures.size() == 2;
@@ -96,7 +116,7 @@ class SpeedJudge {
       changed.environment[other.variable] = other.value;
       changed.inherited.erase(other.variable);
       const Result tried = measure(changed);
-      if (!is_of_blas(tried) || tried.figures[0].value < kLeastGain * rate.value) continue;
+      if (!has_gained(result_, tried)) continue;
       Diagnosis& diagnosis =
           add("kernel", printed("%s, on the fallback %s kernels", summary.c_str(), kernel.c_str())).diagnosis;
       diagnosis.conclusion =
@@ -116,6 +136,7 @@ class SpeedJudge {
       if (options_.targets.libraries.empty()) finding.severity = Severity::warn;
       return;
     }
+    if (is_noisy(rate)) return;
     Finding& finding = add("share", summary + (kernel.empty() ? "" : ", on the " + kernel + " kernels"));
     if (target_.facts.vendor == "OpenBLAS" && others.empty())
       finding.diagnosis.build_option = "DYNAMIC_ARCH=1, or this CPU's TARGET";
@@ -132,7 +153,9 @@ class SpeedJudge {
   void note_doubt() {
     for (const Figure& figure : result_.figures) {
       const bool straddles = misses(figure.value, figure, options_.floors);
-      if (!result_.findings.empty() || result_.skipped || !(is_noisy(figure) || straddles)) continue;
+      if (!result_.findings.empty() || result_.skipped ||
+          !(casts_doubt(figure, options_.floors) || straddles))
+        continue;
       result_.skipped = true;
       result_.reason = kInconclusive + figure.name +
                        (!is_noisy(figure)        ? " has samples on both sides of its floor"
@@ -175,7 +198,9 @@ Reading reading_of(const Result& result, const Floors& floors) {
   const std::vector<Figure>& figures = result.figures;
   if (is_of_blas(result) && (is_bound(figures[0]) || quota_that_bit(figures[0])))
     return Reading::short_of_par;
-  if (std::any_of(figures.begin(), figures.end(), is_noisy)) return Reading::noisy;
+  if (std::any_of(figures.begin(), figures.end(),
+                  [&](const Figure& figure) { return casts_doubt(figure, floors); }))
+    return Reading::noisy;
   const bool misses_floor = std::any_of(figures.begin(), figures.end(), [&](const Figure& figure) {
     return misses(figure.value, figure, floors);
   });
@@ -185,9 +210,9 @@ Reading reading_of(const Result& result, const Floors& floors) {
 void judge_speed(Result& result, const Target& target, const RunOptions& options,
                  const std::function<Result(const Target&)>& measure) {
   SpeedJudge judge(result, target, options);
-  if (is_of_blas(result) && !judge.blame_setup() && !is_noisy(result.figures[0]) && has_low_share(result)) {
-    if (result.check == kThreadGainCheck) judge.blame_threads();
-    if (result.check != kThreadGainCheck) judge.blame_kernel(measure);
+  if (is_of_blas(result) && !judge.blame_setup() && has_low_share(result)) {
+    if (result.check == kThreadGainCheck && !is_noisy(result.figures[0])) judge.blame_threads();
+    if (result.check != kThreadGainCheck && !is_contended(result.figures[0])) judge.blame_kernel(measure);
   }
   judge.hold_to_floors();
   judge.note_doubt();

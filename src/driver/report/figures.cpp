@@ -9,10 +9,6 @@
 namespace numport {
 namespace {
 
-bool is_minor(const Figure& figure) {
-  return starts_with(figure.name, "peak-") && figure.name != "peak-node";
-}
-
 std::string place_of(const Target& target, const Figure& figure) {
   const char* noun = target.subject == Subject::mpi ? "rank" : "thread";
   return target.label() +
@@ -47,7 +43,7 @@ std::vector<FigureRow> figure_rows(const Report& report, bool all) {
   std::vector<FigureRow> rows;
   for (const Result& result : report.results) {
     for (const Figure& figure : result.figures) {
-      if (!all && is_minor(figure)) continue;
+      if (!all && is_detail(figure)) continue;
       const std::string device = suffix_of(result.check);
       rows.push_back({figure.name, amount_text(figure.name, figure.value),
                       printed("+-%.1f%%", 50 * (figure.high - figure.low) / figure.value) +
@@ -58,7 +54,7 @@ std::vector<FigureRow> figure_rows(const Report& report, bool all) {
   for (const PeerGroup& group : peer_groups(report)) {
     const Figure& usual = group.usual();
     const PeerGroup::Member& worst = group.members.front();
-    if (!all && is_minor(usual)) continue;
+    if (!all && is_detail(usual)) continue;
     const size_t target = group.members[group.members.size() / 2].measured->target;
     rows.push_back({usual.name, amount_text(usual.name, usual.value),
                     range_text(usual.name, worst.measured->figure.value, report.nodes[worst.node].name,

@@ -28,8 +28,10 @@ const char* verdict_word(Verdict verdict) {
 std::string totals_text(const Report& report, const std::vector<Cause>& causes) {
   uint64_t calls = 0;
   size_t known = 0;
+  size_t doubtful = 0;
   for (const Result& result : report.results) {
     calls += result.calls;
+    doubtful += result.is_inconclusive() ? 1 : 0;
     known += result.status() == Status::known ? 1 : 0;
   }
   const uint64_t count = report.files.empty() ? calls : report.files.size();
@@ -39,6 +41,7 @@ std::string totals_text(const Report& report, const std::vector<Cause>& causes) 
       }));
   return (report.interrupted ? "interrupted; " : "") + counted(failures, "defect") + ", " +
          counted(causes.size() - failures, "warning") +
+         (doubtful > 0 ? ", " + counted(doubtful, "inconclusive check") : "") +
          (known > 0 ? ", " + counted(known, "check") + " with known findings" : "") +
          printed("; %s %s%s in %.1f s", with_commas(count).c_str(), report.files.empty() ? "call" : "file",
                  count == 1 ? "" : "s", report.seconds);
