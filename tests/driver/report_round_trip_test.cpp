@@ -159,4 +159,22 @@ TEST_CASE("any report reads back as it was saved, and a cut one is refused") {
   for (const Verdict verdict : {Verdict::pass, Verdict::fail, Verdict::error}) CHECK(verdicts[verdict] > 30);
 }
 
+TEST_CASE("a number is read only if its field can hold it") {
+  const auto seed_from = [](const std::string& number) {
+    return parse_report(R"({"schema": 1, "results": [], "seed": )" + number + "}", "f").seed;
+  };
+  CHECK(seed_from("18446744073709551615") == UINT64_MAX);
+  CHECK(seed_from("5.0") == 5);
+  for (const std::string number : {"-1", "0.5", "1e+308"})
+    CHECK_THROWS_WITH(seed_from(number), Catch::EndsWith("the number " + number + " does not fit its field"));
+}
+
+TEST_CASE("a report with a measurement that is not finite can be read") {
+  Dice dice(1);
+  Report report = random_report(dice);
+  report.seconds = 1e308;
+  report.results[0].curve = {{1, HUGE_VAL}, {2, NAN}, {4, 1e-320}};
+  CHECK(parse_report(to_json(report), "f").results[0].curve.size() == 3);
+}
+
 }  // namespace numport

@@ -1,10 +1,9 @@
 #include "driver/report/json.h"
 
-#include <nlohmann/json.hpp>
-
 #include "driver/model/explanation.h"
 #include "driver/model/standing.h"
 #include "driver/model/tally.h"
+#include "driver/support/checked_json.h"
 #include "driver/support/error.h"
 #include "driver/support/files.h"
 #include "driver/support/hostlist.h"
@@ -14,7 +13,7 @@
 namespace numport {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using Json = CheckedJson;
 
 constexpr int kSchema = 1;
 constexpr size_t kLargestReport = 512 << 20;
@@ -142,6 +141,9 @@ void visit_report(Visitor& field, T& report) {
   field.optional("launch", report.launch);
 }
 
+// JSON has no infinity and no NaN, and the null that stands for them could not be read back.
+double representable(double value) { return std::isnan(value) ? 0 : std::clamp(value, -1e300, 1e300); }
+
 struct Writer {
   Json object;
 
@@ -149,9 +151,12 @@ struct Writer {
   void operator()(const char* key, const T& value) {
     object[key] = value;
   }
-  void operator()(const char* key, double value) { object[key] = std::round(value * 1e6) / 1e6; }
+  void operator()(const char* key, double value) {
+    object[key] = std::abs(value) < 1e9 ? std::round(value * 1e6) / 1e6 : representable(value);
+  }
   void optional(const char* key, const Curve& curve) {
-    for (const auto& [x, y] : curve) object[key].push_back({x, std::stod(printed("%.3g", y))});
+    for (const auto& [x, y] : curve)
+      object[key].push_back({x, representable(strtod(printed("%.3g", y).c_str(), nullptr))});
   }
   template <typename T>
   void optional(const char* key, const T& value) {
