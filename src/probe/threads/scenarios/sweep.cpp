@@ -19,7 +19,7 @@ int64_t tries_for(const Draw& draw) {
       model.equations.empty()
           ? 0
           : model.depth((model.solved_matrix >= 0 ? model.right_hand_side : model.equations[0]).terms[0]);
-  return depth < 64 ? 4 : draw.routine.is(kLevel3) ? 160 : 60;
+  return depth < 64 ? 4 : draw.routine.is(kLevel3) ? 360 : 140;
 }
 
 // Shapes take turns, and so do counts. Threads split the work and merge their results, so a
@@ -67,7 +67,7 @@ void shape_every_count(Draw& draw, int64_t number) {
   problem.spots_at_end();
   draw.call = problem.call;
   draw.call[kThreads] = 2 + number % kCountsInTurn;
-  draw.call[kRepeats] = tries_for(draw) / 4;
+  draw.call[kRepeats] = std::max<int64_t>(1, tries_for(draw) / 6);
 }
 
 // Both interfaces share the code that splits the work.
