@@ -7,6 +7,7 @@
 
 #include "fault.h"
 
+typedef void* address;
 typedef float _Complex complex_float;
 typedef double _Complex complex_double;
 
@@ -89,7 +90,7 @@ static void end_call(const struct fault* fault, const struct call* call, struct 
 
 /* Every Fortran argument is a pointer or a hidden length, and those beyond a routine's own do no harm. */
 #define EACH(f) f(0), f(1), f(2), f(3), f(4), f(5), f(6), f(7), f(8), f(9), f(10), f(11), f(12), f(13), f(14)
-#define PARAMETER(i) void* argument##i
+#define PARAMETER(i) address argument##i
 #define RECEIVED(i) argument##i
 #define PASSED(i) call->arguments[i]
 

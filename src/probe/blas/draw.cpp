@@ -189,8 +189,9 @@ void Draw::strides_in_turn(int64_t turn, int64_t round) {
 }
 
 int Draw::scalar_classes(const Argument& argument, Number (&classes)[kTurns]) {
-  int count = 0;
-  for (const int64_t real : {4, -4, 2, -3, 8}) classes[count++] = Number{real, 0};
+  static const Number reals[] = {{4, 0}, {-4, 0}, {2, 0}, {-3, 0}, {8, 0}};
+  int count = sizeof reals / sizeof(Number);
+  std::copy_n(reals, count, classes);
   if (!argument.real) {
     classes[count++] = random.pick<Number>({{0, 4}, {0, -4}, {0, 2}, {0, -6}});
     classes[count++] = random.pick<Number>({{4, 4}, {4, -3}, {-2, 2}, {3, -5}});
