@@ -29,8 +29,19 @@ struct Watch {
 
 __thread Watch watch;
 
+// Otherwise the slack makes glibc grow and trim the heap in every call. These are the limits that it
+// reaches by itself once a program has freed a large buffer.
+void keep_freed_slack() {
+  static __thread bool done;
+  if (done) return;
+  done = true;
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
+}
+
 void* allocate(size_t bytes) {
   if (!watch.active || watch.count == kMostBuffers || bytes > kLargestWatched) return __libc_malloc(bytes);
+  keep_freed_slack();
   auto* buffer = static_cast<unsigned char*>(__libc_malloc(bytes + kSlackBytes));
   if (buffer == nullptr) return __libc_malloc(bytes);
   memset(buffer + bytes, kCanary, kCanaryBytes);
