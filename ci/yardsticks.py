@@ -4,7 +4,7 @@
     ci/yardsticks.py NUMPORT OPENBLAS
 
 It uses likwid-bench, NetPIPE and PyTorch where they are installed, and Open MPI. Each side is
-measured five times, in turns, and the medians are compared.
+measured three times, in turns, and the medians are compared.
 """
 
 import ctypes
@@ -25,6 +25,7 @@ from collections.abc import Callable
 Figures = dict[str, float]
 CORES = len(os.sched_getaffinity(0))
 RANKS = min(8, CORES)
+TURNS = 3
 MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "-n"]
 
 
@@ -59,7 +60,8 @@ def allreduce() -> float:
     count = 1 << 20
     own, sums = ((ctypes.c_int * count)(*range(count)) for _ in range(2))
     mpi.MPI_Init(None, None)
-    seconds = median_seconds(lambda: mpi.MPI_Allreduce(own, sums, count, integer, add, world), 60)
+    arguments = [own, sums, count, integer, add, world]
+    seconds = median_seconds(lambda: [mpi.MPI_Allreduce(*arguments) for _ in range(8)], 15) / 8
     mpi.MPI_Finalize()
     return 2 * (RANKS - 1) / RANKS * 4 * count / seconds / 1e9
 
@@ -70,15 +72,17 @@ def gpu() -> Figures:
     def rate(amount: float, work: Callable[[], object]) -> float:
         return amount / median_seconds(lambda: (work(), torch.cuda.synchronize()), 300) / 1e9
 
-    def product(dtype: object) -> float:
-        a = torch.randn(4096, 4096, dtype=dtype, device="cuda")
+    def product(dtype: object, largest: int) -> float:
+        # Integers, as numport has: the power that a GPU draws, and so its clock, depends on the data.
+        a = torch.randint(-largest, largest, (4096, 4096), device="cuda").to(dtype)
         return rate(2 * 4096**3, lambda: a @ a)
 
     size = 256 << 20
     host = torch.ones(size, dtype=torch.uint8).pin_memory()
     first, second = host.cuda(), host.cuda()
-    return {"gpu-dgemm": product(torch.float64), "gpu-sgemm": product(torch.float32),
-            "gpu-to-device": rate(size, lambda: first.copy_(host)), "gpu-to-host": rate(size, lambda: host.copy_(first)),
+    return {"gpu-dgemm": product(torch.float64, 1 << 20), "gpu-sgemm": product(torch.float32, 64),
+            "gpu-to-device": rate(size, lambda: first.copy_(host)),
+            "gpu-to-host": rate(size, lambda: host.copy_(first)),
             "gpu-copy": rate(2 * size, lambda: second.copy_(first))}
 
 
@@ -88,9 +92,11 @@ def likwid() -> Figures:
     figures = {}
     for name, test, size, threads in [("peak", f"peakflops_{vectors}_fma", "16kB", 1),
                                       ("peak-node", f"peakflops_{vectors}_fma", f"{16 * CORES}kB", CORES),
-                                      ("triad-core", "stream_sse", "1GB", 1), ("triad-node", "stream_sse", "1GB", CORES)]:
+                                      ("triad-core", "stream_sse", "1GB", 1),
+                                      ("triad-node", "stream_sse", "1GB", CORES)]:
         unit = "MFlops" if name.startswith("peak") else "MByte"
-        found = re.search(unit + r"/s:\s*([\d.]+)", output_of(["likwid-bench", "-t", test, "-w", f"N:{size}:{threads}"]))
+        output = output_of(["likwid-bench", "-t", test, "-w", f"N:{size}:{threads}"])
+        found = re.search(unit + r"/s:\s*([\d.]+)", output)
         if found:
             figures[name] = float(found[1]) / 1000
     return figures
@@ -133,7 +139,7 @@ def main(arguments: list[str]) -> None:
         sys.exit(__doc__)
     for variable in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
         os.environ.pop(variable, None)
-    turns = [(own(*arguments), independent(arguments[1])) for _ in range(5)]
+    turns = [(own(*arguments), independent(arguments[1])) for _ in range(TURNS)]
     print("| Figure | numport | Independent | Ratio |\n|---|---|---|---|")
     for name in turns[0][1]:
         ours, theirs = (statistics.median(turn[side][name] for turn in turns) for side in (0, 1))

@@ -83,6 +83,18 @@ TEST_CASE("no node is drained for what all have, or where there is no majority")
   const Report alike = cluster_of(4, [](int, Report& own) { add_wrong_answer(own); });
   CHECK(alike.verdict() == Verdict::fail);
   CHECK(drained(alike).empty());
+  const Report one_noisy = cluster_of(4, [](int number, Report& own) {
+    if (number > 1) return add_wrong_answer(own);
+    own.results[0].skipped = true;
+    own.results[0].reason = kInconclusive;
+  });
+  CHECK(drained(one_noisy).empty());
+  const Report one_worse = cluster_of(4, [](int number, Report& own) {
+    add_wrong_answer(own);
+    if (number == 3) own.results.emplace_back(Result(own.results[0])).check = "blas/exact/dsymm";
+    if (number != 3) own.results.emplace_back().check = "blas/exact/dsymm";
+  });
+  CHECK(drained(one_worse) == "n3");
   const Report mixed = cluster_of(4, [](int number, Report& own) {
     if (number < 3) return;
     own.nodes[0].identity["CPU"] = "older";

@@ -92,6 +92,13 @@ TEST_CASE("rounds pair each node at most once, and in the end with every other")
   }
 }
 
+TEST_CASE("what is required of a cluster reaches a stage") {
+  RunOptions options;
+  options.soak_seconds = 1;
+  options.required_suites = {"cuda"};
+  CHECK(stages_of(options).at(0).options.required_suites == Names{"cuda"});
+}
+
 TEST_CASE("only whole answers are taken from a launcher's output") {
   const std::string first = relay_line("a", 0, 2, " one ");
   const std::string cut = first.substr(0, first.size() - 3);

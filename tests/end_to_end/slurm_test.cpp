@@ -101,12 +101,16 @@ TEST_CASE(
   cluster.add(run_local("builds", {}));
   cluster.add("cp builds.json resumed.json; cp $CLUSTER/{n1,n4}/libblas.so");
   cluster.add(run_local("resumed", {"--resume"}));
+  const Words links = {"--launcher", "slurm", "--filter", "cluster/*", "--resume", "--nodes"};
+  cluster.add_run("grown", links + Words{"n[1-2]"});
+  cluster.add_run("grown", links + Words{"n[1-3]"});
   cluster.add("scontrol update nodename=n2 state=down reason=fan");
   cluster.add_run("lost", kOnSlurm + kOneCheck + faulty_nodes("frozen@n1") + Words{"--node-timeout", "8"});
   cluster.perform();
 
   cluster.check("builds", 1, "n[3-4]", {"libblas.so is OpenBLAS 0.0.faulty", "could not be checked"});
   cluster.check("resumed", 1, "n3", {"checks on 1 node\n", "n[1-2,4]:"});
+  CHECK(cluster.report("grown")["links"].size() == 5);
   cluster.check("lost", 1, "n[1-2]",
                 {"hung: in the checks stage", "never started: Slurm has it as down (fan)"});
 }

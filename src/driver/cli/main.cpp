@@ -162,7 +162,8 @@ class CommandLine {
         cluster_.resumes)
       throw Error(
           "--nodes, --hostfile, --launcher-arg and --resume need --launcher slurm or --launcher mpirun");
-    options_.offers_perf = true;
+    // What is only offered must not change the verdict.
+    options_.offers_perf = !options_.strict;
     return run_command(options_, output_);
   }
 

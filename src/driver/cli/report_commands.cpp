@@ -40,6 +40,7 @@ Report read_and_merge(const std::vector<std::string>& files) {
                  [&](size_t index) { reports[index] = read_report(files[first + index]); });
     for (size_t index = 0; index < reports.size(); ++index) {
       if (!reports[index].nodes.empty()) merger.add(reports[index]);
+      if (reports[index].is_cluster()) add_new(merger.whole.errors, reports[index].errors);
       if (reports[index].nodes.empty()) others.push_back(std::move(reports[index]));
       if (!others.empty() && !merger.whole.nodes.empty())
         throw Error("only one of " + files[0] + " and " + files[first + index] +

@@ -20,6 +20,7 @@ namespace {
 // Three rounds give each node two partners, which tells a bad node from a bad link.
 constexpr size_t kRounds[] = {3, 4, 16};
 constexpr int kMostRepeats = 2;
+constexpr int kHopelessStarts = 8;
 
 Link link_of(const char* check, const std::vector<size_t>& nodes) {
   Link link;
@@ -83,6 +84,10 @@ class LinkRunner {
 
   bool has(const Link& link) const { return places_.count({link.check, link.nodes}) > 0; }
 
+  // Of the jobs of this run, and not of one that it resumes.
+  bool none_has_started() const { return failed_starts_ > 0 && !has_started_; }
+  int failed_starts() const { return failed_starts_; }
+
   // A later measurement replaces an earlier one.
   void run(std::vector<Link> links) {
     std::vector<Errand> errands;
@@ -91,6 +96,8 @@ class LinkRunner {
     run_errands(errands, silence_, [&](size_t index, const ErrandEnd& end) {
       take_answers(links[index], end, report_.nodes);
       if (!links[index].error.empty() || !links[index].failure.empty()) launcher_.confirm_reservation();
+      has_started_ |= links[index].error.empty();
+      failed_starts_ += links[index].error.empty() ? 0 : 1;
       hold_to_floors(links[index]);
       const size_t place =
           places_.emplace(std::pair(links[index].check, links[index].nodes), report_.links.size())
@@ -114,7 +121,9 @@ class LinkRunner {
 
  private:
   void hold_to_floors(Link& link) const {
-    for (const Figure& figure : link.figures) {
+    for (Figure& figure : link.figures) {
+      if (misses(figure.value, figure, floors_) && !misses(figure.best, figure, floors_))
+        figure.noise = "it has samples on both sides of its floor";
       if (!link.failure.empty() || !figure.noise.empty() || !misses(figure.best, figure, floors_)) continue;
       link.kind = Kind::slow;
       link.failure = shortfall_text(figure, floors_);
@@ -129,7 +138,10 @@ class LinkRunner {
       errand.machines.push_back(report_.nodes[node].machine.empty() ? names.back()
                                                                     : report_.nodes[node].machine);
     }
-    std::vector<std::string> words = {program_, "rank-agent", link.check, "--nodes", join(names, ",")};
+    // An argument holds 128 KiB. The agents must get the same order as the launcher.
+    const std::string hostlist = fold_hostlist(names);
+    names = expand_hostlist(hostlist);
+    std::vector<std::string> words = {program_, "rank-agent", link.check, "--nodes", hostlist};
     for (const std::string& flag : flags_of(options_)) words.push_back(flag);
     errand.command = launcher_.across(names, mpi_, words);
     // Nodes that share a machine may have only its loopback, which Open MPI leaves out unless it is told.
@@ -149,6 +161,8 @@ class LinkRunner {
   const double silence_;
   const std::string program_;
   RunOptions options_;
+  bool has_started_ = false;
+  int failed_starts_ = 0;
   std::map<std::pair<std::string, NodeSet>, size_t> places_;
 };
 
@@ -172,10 +186,6 @@ void check_links(Report& report, Launcher& launcher, const MpiInstallation& mpi,
   }
 
   LinkRunner runner(report, launcher, mpi, options, cluster.silence, program);
-  const auto none_starts = [&] {
-    return !report.links.empty() && std::all_of(report.links.begin(), report.links.end(),
-                                                [](const Link& link) { return !link.error.empty(); });
-  };
   const std::vector<Pairs> rounds =
       rounds_of_pairs(alive.size(), kRounds[static_cast<int>(options.selection.level)]);
   for (size_t round = 0; round < rounds.size() && !is_interrupted(); ++round) {
@@ -187,11 +197,11 @@ void check_links(Report& report, Launcher& launcher, const MpiInstallation& mpi,
     if (!links.empty())
       tell(printed("links, round %zu of %zu: ", round + 1, rounds.size()) + counted(links.size(), "pair"));
     runner.run(links);
-    if (none_starts() && !is_interrupted() && launcher.change_way_across()) {
-      tell("links, through mpirun, since " + report.links[0].error.substr(0, 160));
+    if (runner.none_has_started() && !is_interrupted() && launcher.change_way_across()) {
+      tell("links, through mpirun, since " + report.links.back().error.substr(0, 160));
       runner.run(links);
     }
-    if (none_starts() && report.links.size() > 2) return;
+    if (runner.none_has_started() && runner.failed_starts() > kHopelessStarts) return;
   }
   for (int repeat = 0; repeat < kMostRepeats && !runner.doubtful().empty() && !is_interrupted(); ++repeat) {
     tell("links, again: " + counted(runner.doubtful().size(), "pair"));

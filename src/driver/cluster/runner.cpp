@@ -62,14 +62,20 @@ std::vector<size_t> doubtful_among(const std::map<size_t, Report>& parts, Cluste
   return {doubtful.begin(), doubtful.end()};
 }
 
-// Noise and bad luck only ever slow a node, so each check keeps its better measurement.
+// Noise and bad luck only ever slow a node, so each check keeps its better measurement. A wrong answer stays.
 void take_better(Report& earlier, const Report& later) {
   for (size_t index = 0; index < earlier.results.size() && later.results.size() == earlier.results.size();
        ++index) {
     Result& own = earlier.results[index];
     const Result& other = later.results[index];
-    if (own.figures.empty() || other.is_inconclusive()) continue;
-    if (own.is_inconclusive() || other.figures.size() != own.figures.size()) own = other;
+    const auto is_wrong = [](const Result& result) {
+      return std::any_of(result.findings.begin(), result.findings.end(),
+                         [](const Finding& finding) { return finding.kind != Kind::slow; });
+    };
+    if (own.figures.empty() || is_wrong(own) || other.is_inconclusive()) continue;
+    if (own.is_inconclusive() || is_wrong(other) || other.figures.size() != own.figures.size() ||
+        other.findings.size() < own.findings.size())
+      own = other;
     for (size_t place = 0; place < own.figures.size(); ++place) {
       Figure& figure = own.figures[place];
       if (quantity_of(figure.name).is_worse(figure.value, other.figures[place].value))
@@ -127,6 +133,10 @@ void ClusterRunner::resume_from(const Report& earlier, const std::string& path) 
   std::vector<Link>& links = merger_.whole.links;
   const auto is_missing = [](const Link& link) { return !link.error.empty() || !link.skip_reason.empty(); };
   links.erase(std::remove_if(links.begin(), links.end(), is_missing), links.end());
+  const auto is_done = [](const Node& node) { return node.state == Node::State::done; };
+  lacks_links_ = earlier.interrupted || links.size() < earlier.links.size() ||
+                 nodes_.size() > earlier.nodes.size() ||
+                 !std::all_of(earlier.nodes.begin(), earlier.nodes.end(), is_done);
 }
 
 void ClusterRunner::tell(const std::string& news) const {
@@ -145,8 +155,7 @@ bool ClusterRunner::has_work(size_t node) const {
 // A node that has done its own checks is still wanted as a partner.
 void ClusterRunner::reserve() {
   std::vector<std::string> names;
-  bool has_gaps = checks_links(options_) &&
-                  (merger_.whole.links.empty() || merger_.whole.links.back().check != kFabricCheck);
+  bool has_gaps = checks_links(options_) && lacks_links_;
   for (size_t node = 0; node < nodes_.size(); ++node) {
     if (has_work(node) || checks_links(options_)) names.push_back(nodes_[node].name);
     has_gaps |= has_work(node);
@@ -166,7 +175,9 @@ void ClusterRunner::visit(const std::vector<size_t>& nodes, const Stage& stage,
                           const std::function<void(size_t, Report)>& take) {
   std::vector<Errand> errands;
   const std::vector<std::string> flags =
-      stage.name == kRollCall ? std::vector<std::string>{"--roll-call"} : flags_of(stage.options);
+      stage.name == kRollCall
+          ? std::vector<std::string>{"--roll-call", "--level", name_of(options_.selection.level)}
+          : flags_of(stage.options);
   for (const size_t node : nodes) {
     std::vector<std::string> words = {program_, "node-agent", "--node", nodes_[node].name};
     words.insert(words.end(), flags.begin(), flags.end());
@@ -207,10 +218,8 @@ void ClusterRunner::visit(const std::vector<size_t>& nodes, const Stage& stage,
 }
 
 void ClusterRunner::keep(size_t node, const Report& part) {
-  const Node before = nodes_[node];
+  if (nodes_[node].is_lost()) return;
   merger_.add(part);
-  if (before.is_lost())
-    std::tie(nodes_[node].state, nodes_[node].reason) = std::tie(before.state, before.reason);
   on_change_();
 }
 
@@ -260,6 +269,9 @@ Report ClusterRunner::report() const {
   for (size_t node = 0; node < nodes_.size(); ++node) {
     if (!has_work(node) && !nodes_[node].is_lost()) report.nodes[node].state = Node::State::done;
   }
+  if (contains(options_.required_suites, "perf") &&
+      std::any_of(report.links.begin(), report.links.end(), [](const Link& link) { return link.is_noisy(); }))
+    report.errors.emplace_back("the perf suite is required, but the speed of some links is inconclusive");
   return judge_cluster(std::move(report));
 }
 

@@ -40,6 +40,7 @@ class ClusterRunner {
   std::unique_ptr<Launcher> launcher_;
   ClusterMerger merger_;
   std::vector<Node>& nodes_ = merger_.whole.nodes;
+  bool lacks_links_ = true;
   bool has_finished_ = false;
 };
 

@@ -4,6 +4,7 @@
 
 #include "driver/plan/floors.h"
 #include "driver/plan/selection.h"
+#include "driver/support/error.h"
 #include "driver/support/files.h"
 #include "protocol/text.h"
 
@@ -62,6 +63,12 @@ std::vector<Stage> stages_of(const RunOptions& options) {
   soak.selection = {{}, {}, {}, selection.level};
   soak.required_suites.clear();
   if (options.soak_seconds > 0) stages.push_back({"soak", soak});
+
+  // Without a stage of checks, the first that there is must answer for what is required.
+  if (!stages.empty() && stages[0].name != "checks")
+    stages[0].options.required_suites = options.required_suites;
+  if (stages.empty() && !options.required_suites.empty())
+    throw Error("--require names a suite that --filter leaves out");
   return stages;
 }
 

@@ -100,6 +100,12 @@ class SpeedJudge {
   }
 
   void blame_threads() {
+    const double gain = result_.figures[0].value / result_.curve.at(1);
+    if (target_.facts.threading == "unknown" && gain > 0.8 && gain < 1.2) {
+      result_.skipped = true;
+      result_.reason = "the library seems to be serial";
+      return;
+    }
     add("scaling", counted(result_.figures[0].threads, "thread") + " gain little: " + gain_text());
   }
 

@@ -55,8 +55,8 @@ void finish_report(Report& report, const RunOptions& options, Clock::time_point 
   const auto ran = [&](const std::string& suite) {
     // Load orders run without a GPU, but it is a GPU that is required.
     return std::any_of(report.results.begin(), report.results.end(), [&](const Result& result) {
-      return result.suite() == suite &&
-             (suite != "cuda" || !report.targets[result.target].facts.devices.empty()) &&
+      return (suite == "cuda" ? !report.targets[result.target].facts.devices.empty()
+                              : result.suite() == suite) &&
              !result.routine.empty() && result.status() != Status::skip;
     });
   };

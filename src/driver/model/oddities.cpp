@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "driver/model/merge.h"
 #include "driver/model/peers.h"
 #include "driver/support/quoting.h"
 #include "protocol/case_id.h"
@@ -48,8 +49,8 @@ class Judge {
     };
     // Then the fault is more likely the command's than every node's.
     if (!lost.empty() && std::none_of(nodes_.begin(), nodes_.end(), has_worked))
-      return report_.errors.push_back("no node could be checked; " + nodes_[0].name + ": " +
-                                      nodes_[0].reason);
+      return add_new(report_.errors,
+                     {"no node could be checked; " + nodes_[0].name + ": " + nodes_[0].reason});
     for (const auto& [fate, set] : lost) {
       const auto& [state, reason] = fate;
       const std::string what = state == Node::State::absent    ? "never started"
@@ -122,7 +123,7 @@ class Judge {
       const Link& link = links[index];
       const std::vector<size_t> ends = link.nodes.indexes();
       if (complaints[index].empty() || !any_started) {
-        const bool is_noisy = link.check == kLinkCheck && link.is_noisy();
+        const bool is_noisy = link.is_noisy();
         Result& result = sound[{link.check, is_noisy}];
         result.nodes.add(link.nodes);
         result.calls += link.calls;

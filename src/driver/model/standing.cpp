@@ -14,24 +14,39 @@ constexpr size_t kMostReasons = 4;
 
 struct Remarks {
   bool drains = false;
+  bool is_incomplete = false;
   std::vector<std::string> failures;
   std::vector<std::string> warnings;
 };
 
-// Returns whether every node that ran its checks has it.
-bool is_everywhere(const Cause& cause, const std::map<std::string, NodeSet>& runners) {
-  if (cause.result->suite() == "cluster") return false;
-  std::set<std::string> checks;
-  NodeSet ran;
-  for (const auto& member : cause.members) {
-    if (checks.insert(member.first->check).second) ran.add(runners.at(member.first->check));
+using Members = std::vector<std::pair<const Result*, const Finding*>>;
+
+// Those of a cause's findings that some node lacks, although it ran their checks. The blas suite is the same
+// on every run, so there each finding counts by itself. A race shows in one check here and another there.
+Members unshared(const Cause& cause, const std::map<std::string, NodeSet>& runners) {
+  if (cause.result->suite() == "cluster") return cause.members;
+  std::map<std::string, Members> parts;
+  for (const auto& [result, finding] : cause.members) {
+    const std::string exact = result->suite() == "blas" ? result->check + ":" + finding->signature : "";
+    parts[name_of(finding->severity) + exact].emplace_back(result, finding);
   }
-  return ran.size() > 1 && ran.size() == cause.nodes.size();
+  Members members;
+  for (const auto& part : parts) {
+    std::set<std::string> checks;
+    NodeSet ran;
+    NodeSet have_it;
+    for (const auto& member : part.second) {
+      have_it.add(member.first->nodes);
+      if (checks.insert(member.first->check).second) ran.add(runners.at(member.first->check));
+    }
+    if (ran.size() == 1 || ran.size() > have_it.size())
+      members.insert(members.end(), part.second.begin(), part.second.end());
+  }
+  return members;
 }
 
 // A node gets one remark for a cause, from the example if it has that.
-void add_remarks(const Report& report, const Cause& cause, std::vector<Remarks>& remarks) {
-  auto members = cause.members;
+void add_remarks(const Report& report, const Cause& cause, Members members, std::vector<Remarks>& remarks) {
   std::stable_partition(members.begin(), members.end(),
                         [&](const auto& member) { return member.second == cause.example; });
   std::stable_partition(members.begin(), members.end(),
@@ -59,16 +74,18 @@ Standing standing_of(const Report& report) {
   std::map<std::string, NodeSet> runners;
   std::vector<Remarks> remarks(report.nodes.size());
   for (const Result& result : report.results) {
-    runners[result.check].add(result.nodes);
+    if (!result.findings.empty() || result.status() == Status::pass) runners[result.check].add(result.nodes);
+    for (const size_t node : result.broken ? result.nodes.indexes() : std::vector<size_t>())
+      remarks[node].is_incomplete = true;
     for (const size_t node : result.is_inconclusive() ? result.nodes.indexes() : std::vector<size_t>()) {
       if (remarks[node].warnings.empty())
-        remarks[node].warnings = {"its speed is inconclusive: the node was noisy"};
+        remarks[node].warnings = {result.check + " is inconclusive: its speed is noisy"};
     }
   }
   for (const Cause& cause : causes_of(report)) {
-    const bool everywhere = is_everywhere(cause, runners);
-    standing.fails_everywhere |= everywhere && report.counts_against(*cause.example);
-    if (!everywhere) add_remarks(report, cause, remarks);
+    const Members members = unshared(cause, runners);
+    standing.fails_everywhere |= members.empty() && report.counts_against(*cause.example);
+    add_remarks(report, cause, members, remarks);
   }
 
   std::map<Environment, size_t> kinds;
@@ -77,10 +94,11 @@ Standing standing_of(const Report& report) {
     const Node& node = report.nodes[index];
     std::vector<std::string> reasons = remarks[index].failures;
     reasons.insert(reasons.end(), remarks[index].warnings.begin(), remarks[index].warnings.end());
-    const char* status = remarks[index].drains             ? "fail"
-                         : node.state != Node::State::done ? kNotRun
-                         : reasons.empty()                 ? "pass"
-                                                           : "warn";
+    const char* status =
+        remarks[index].drains                                                                     ? "fail"
+        : node.state != Node::State::done || !node.errors.empty() || remarks[index].is_incomplete ? kNotRun
+        : reasons.empty()                                                                         ? "pass"
+                                                                                                  : "warn";
     standing.statuses.emplace_back(status);
     if (remarks[index].drains) standing.drain.add(index);
     if (node.state == Node::State::done) {

@@ -152,6 +152,7 @@ void World::time_allreduce(const std::string& name) {
     const double start = now();
     for (int repeat = 0; repeat < kLargeTrips; ++repeat)
       call("MPI_Allreduce", {own.data(), sums.data(), kLargeCount, type_, library_.constant("sum"), world_});
+    call("MPI_Barrier", {world_});
     if (sample >= 0)
       rates.push_back(2.0 * (size_ - 1) / size_ * kLargeBytes * kLargeTrips / (now() - start) / 1e9);
     expect("MPI_Allreduce", sums, [&](int index) { return sum_at(index); });
@@ -168,11 +169,14 @@ void World::check_collectives() {
     Values got(total, -1);
     call("MPI_Allreduce", {own.data(), got.data(), total, type_, sum, world_});
     expect("MPI_Allreduce", got, [&](int index) { return sum_at(index); });
+    got = own;
+    call("MPI_Bcast", {got.data(), total, type_, root, world_});
+    expect("MPI_Bcast", got, [&](int index) { return value_of(root, index); });
+    // Every rank judges the sum, or the root would always seem to be at fault.
     got.assign(total, -1);
     call("MPI_Reduce", {own.data(), got.data(), total, type_, sum, root, world_});
-    if (rank_ == root) expect("MPI_Reduce", got, [&](int index) { return sum_at(index); });
-    call("MPI_Bcast", {own.data(), total, type_, root, world_});
-    expect("MPI_Bcast", own, [&](int index) { return value_of(root, index); });
+    call("MPI_Bcast", {got.data(), total, type_, root, world_});
+    expect("MPI_Reduce", got, [&](int index) { return sum_at(index); });
 
     const int each = total / size_ + 1;
     own = values_of(rank_, each * size_);

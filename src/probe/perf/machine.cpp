@@ -82,14 +82,19 @@ Figure measure_triad(const std::vector<int>& cpus, int samples, const std::strin
       memories[member][index] = Pair{1, static_cast<double>(index)};
     return 0;
   });
+  // Among many threads, the last to finish would set the rate of a short sample.
+  const size_t passes = std::min<size_t>(cpus.size(), 8);
   Sampler sampler(cpus);
   for (int sample = 0; sample < samples; ++sample) {
     sampler.take([&](int member) {
       Pair* a = memories[member].get();
       const Pair three = {3, 3};
-      for (size_t index = 0; index < count; ++index)
-        a[index] = a[count + index] + three * a[2 * count + index];
-      return static_cast<double>(3 * count * sizeof(Pair));
+      for (size_t pass = 0; pass < passes; ++pass) {
+        for (size_t index = 0; index < count; ++index)
+          a[index] = a[count + index] + three * a[2 * count + index];
+        __asm__ volatile("" : : : "memory");
+      }
+      return static_cast<double>(passes * 3 * count * sizeof(Pair));
     });
   }
   for (size_t member = 0; member < cpus.size(); ++member) {
