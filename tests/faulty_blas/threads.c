@@ -100,14 +100,21 @@ static void run_slowly(const struct gemm* g) {
   }
 }
 
-/* Two callers inside at once get each other's A. */
+/* Two callers inside at once get each other's A. The lock only keeps it from being freed meanwhile. */
 static void run_through_shared_pointer(const struct gemm* g) {
   static const double* volatile shared;
   struct gemm own = *g;
   shared = g->a;
   usleep(5000);
-  own.a = shared;
+  static pthread_rwlock_t in_use = PTHREAD_RWLOCK_INITIALIZER;
+  pthread_rwlock_rdlock(&in_use);
+  if (shared != NULL) own.a = shared;
   gemm_columns(&own, 0, g->n);
+  pthread_rwlock_unlock(&in_use);
+  usleep(2000);
+  pthread_rwlock_wrlock(&in_use);
+  if (shared == g->a) shared = NULL;
+  pthread_rwlock_unlock(&in_use);
 }
 
 static void work_as_member(void* parts) { work((struct part*)parts + call_openmp("omp_get_thread_num", 0)); }

@@ -3,7 +3,7 @@
 #include <cstdio>
 
 #include "driver/cli/commands.h"
-#include "driver/cli/values.h"
+#include "driver/cli/flags.h"
 #include "driver/cluster/agents.h"
 #include "driver/discover/own_files.h"
 #include "driver/plan/floors.h"
@@ -108,52 +108,10 @@ class CommandLine {
   }
 
  private:
-  using Take = std::function<void(const std::string&)>;
-
   CLI::App& add_command(const char* name, const char* description, std::function<int()> action) {
     CLI::App* command = app_.add_subcommand(name, description);
     actions_.emplace_back(command, std::move(action));
     return *command;
-  }
-
-  // `take` sees each use of the flag in turn. An unset shell variable must not pass for a value.
-  static void add_flag(CLI::App& command, const char* name, const char* type, const char* help,
-                       const Take& take) {
-    const auto take_each = [name, take](const std::vector<std::string>& values) {
-      for (const std::string& value : values) {
-        if (value.empty()) throw Error(std::string(name) + " was given an empty value");
-        take(value);
-      }
-      return true;
-    };
-    command.add_option(name, CLI::callback_t(take_each), help)->type_name(type)->take_all();
-  }
-
-  static void add_list_flag(CLI::App& command, const char* name, const char* type, const char* help,
-                            const Take& take) {
-    add_flag(command, name, type, help, [name, take](const std::string& list) {
-      if (split(list, ',').empty()) throw Error(std::string(name) + " was given an empty list");
-      for (const std::string& word : split(list, ',')) take(word);
-    });
-  }
-
-  static Take into(std::string& value) {
-    return [&value](const std::string& text) { value = text; };
-  }
-  static Take into(std::vector<std::string>& values) {
-    return [&values](const std::string& text) { values.push_back(text); };
-  }
-
-  static Take into(Environment& variables) {
-    return [&variables](const std::string& pair) {
-      const size_t equals = pair.find('=');
-      if (equals == 0 || equals == std::string::npos)
-        throw Error("--env takes NAME=VALUE, not '" + pair + "'");
-      variables[pair.substr(0, equals)] = pair.substr(equals + 1);
-    };
-  }
-  static Take into_seconds(double& seconds) {
-    return [&seconds](const std::string& text) { seconds = seconds_in("--timeout", text); };
   }
 
   int run_here_or_on_nodes() {

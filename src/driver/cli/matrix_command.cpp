@@ -1,5 +1,6 @@
 #include <chrono>
 
+#include "driver/cli/checkpoint.h"
 #include "driver/cli/publish.h"
 #include "driver/matrix/runner.h"
 #include "driver/model/tally.h"
@@ -28,13 +29,11 @@ int show_plan(const MatrixRunner& runner) {
 }
 
 void resume(MatrixRunner& runner, const OutputOptions& output) {
-  if (output.json.empty() || is_stream(output.json))
-    throw Error("--resume needs --json FILE, the report to go on with");
-  if (!is_present(output.json)) return;
-  const Report earlier = read_report(output.json);
-  if (earlier.cells.empty())
+  const std::optional<Report> earlier = Checkpoint(output).earlier();
+  if (!earlier) return;
+  if (earlier->cells.empty())
     throw Error("--resume cannot go on with " + output.json + ": it is not the report of a matrix");
-  runner.resume_from(earlier);
+  runner.resume_from(*earlier);
 }
 
 }  // namespace
@@ -60,21 +59,13 @@ int matrix_command(const MatrixOptions& matrix, const RunOptions& options, const
   };
   const size_t total = runner.pending().size();
   size_t done = 0;
-  Clock::time_point next_save = start;
+  Checkpoint checkpoint(output);
   fprintf(stderr, "numport: %zu of %s to run\n", total, counted(cells.size(), "cell").c_str());
   runner.run(options.jobs, options.diagnoses, [&](const Report& part) {
     const Report own = judged(part);
     fprintf(stderr, "numport: %zu/%zu %-5s %s\n", ++done, total, tallies_of_cells(own)[0].status(),
             printable(own.cells[0].name()).c_str());
-    // What --resume goes on with. Saving takes at most a tenth of the time.
-    const Clock::time_point before = Clock::now();
-    if (output.json.empty() || is_stream(output.json) || before < next_save) return;
-    try {
-      write_file(output.json, to_json(judged(runner.report())));
-    } catch (const Error& error) {
-      fprintf(stderr, "numport: %s\n", printable(error.what()).c_str());
-    }
-    next_save = before + 10 * (Clock::now() - before);
+    checkpoint.save([&] { return judged(runner.report()); });
   });
   return publish(judged(runner.report()), output, {output.verbose, false, false});
 }

@@ -1,24 +1,19 @@
 #include "driver/report/json.h"
 
 #include "driver/model/explanation.h"
-#include "driver/model/standing.h"
 #include "driver/model/tally.h"
-#include "driver/support/checked_json.h"
+#include "driver/report/json_cluster.h"
 #include "driver/support/error.h"
 #include "driver/support/files.h"
-#include "driver/support/hostlist.h"
 #include "driver/support/json_limits.h"
 #include "protocol/text.h"
 
 namespace numport {
 namespace {
 
-using Json = CheckedJson;
-
 constexpr int kSchema = 1;
 constexpr size_t kLargestReport = 512 << 20;
 
-// Each record's fields are listed once, for both directions.
 template <typename Visitor, typename T>
 void visit_target(Visitor& field, T& target) {
   field("architecture", target.platform.architecture);
@@ -100,35 +95,6 @@ void visit_file(Visitor& field, T& file) {
 }
 
 template <typename Visitor, typename T>
-void visit_figure(Visitor& field, T& figure) {
-  field("value", figure.value);
-  field("low", figure.low);
-  field("high", figure.high);
-  field("best", figure.best);
-  field("samples", figure.samples);
-  field("threads", figure.threads);
-  field.optional("noise", figure.noise);
-}
-
-template <typename Visitor, typename T>
-void visit_node(Visitor& field, T& node) {
-  field.optional("reason", node.reason);
-  field.optional("machine", node.machine);
-  field("identity", node.identity);
-  field.optional("stages", node.stages);
-  field.optional("errors", node.errors);
-}
-
-template <typename Visitor, typename T>
-void visit_link(Visitor& field, T& link) {
-  field("check", link.check);
-  field("calls", link.calls);
-  field.optional("skip_reason", link.skip_reason);
-  field.optional("error", link.error);
-  field.optional("failure", link.failure);
-}
-
-template <typename Visitor, typename T>
 void visit_report(Visitor& field, T& report) {
   field("version", report.version);
   field("started", report.started);
@@ -139,106 +105,6 @@ void visit_report(Visitor& field, T& report) {
   field("errors", report.errors);
   field("notes", report.notes);
   field.optional("launch", report.launch);
-}
-
-// JSON has no infinity and no NaN, and the null that stands for them could not be read back.
-double representable(double value) { return std::isnan(value) ? 0 : std::clamp(value, -1e300, 1e300); }
-
-struct Writer {
-  Json object;
-
-  template <typename T>
-  void operator()(const char* key, const T& value) {
-    object[key] = value;
-  }
-  void operator()(const char* key, double value) {
-    object[key] = std::abs(value) < 1e9 ? std::round(value * 1e6) / 1e6 : representable(value);
-  }
-  void optional(const char* key, const Curve& curve) {
-    for (const auto& [x, y] : curve)
-      object[key].push_back({x, representable(strtod(printed("%.3g", y).c_str(), nullptr))});
-  }
-  template <typename T>
-  void optional(const char* key, const T& value) {
-    if (value != T()) object[key] = value;
-  }
-};
-
-struct Reader {
-  const Json& object;
-
-  template <typename T>
-  void operator()(const char* key, T& value) {
-    try {
-      if (object.contains(key)) object[key].get_to(value);
-    } catch (const Json::exception&) {
-      throw std::invalid_argument(std::string("\"") + key + "\" has the wrong type");
-    }
-  }
-  template <typename T>
-  void optional(const char* key, T& value) {
-    (*this)(key, value);
-  }
-
-  std::string required(const char* key) {
-    if (!object.contains(key)) throw std::invalid_argument(std::string("a \"") + key + "\" is missing");
-    std::string text;
-    (*this)(key, text);
-    return text;
-  }
-  const Json& list(const char* key) const {
-    static const Json none = Json::array();
-    if (object.contains(key) && !object[key].is_array())
-      throw std::invalid_argument(std::string("\"") + key + "\" is not a list");
-    return object.contains(key) ? object[key] : none;
-  }
-};
-
-// Thousands of results share a few sets of nodes, and a hostlist is slow to make and to read.
-class Hostlists {
- public:
-  explicit Hostlists(const std::vector<Node>& nodes) : nodes_(nodes) {}
-
-  const std::string& text_of(const NodeSet& set) {
-    const auto [entry, is_new] = texts_.try_emplace(set);
-    if (is_new) entry->second = hostlist_of(set, nodes_);
-    return entry->second;
-  }
-
-  NodeSet set_in(const Json& object, const char* key) {
-    if (!object.contains(key)) return {};
-    for (size_t index = indexes_.size(); index < nodes_.size(); ++index) {
-      if (!indexes_.emplace(nodes_[index].name, index).second)
-        throw std::invalid_argument(nodes_[index].name + " is in \"nodes\" twice");
-    }
-    const auto [entry, is_new] = sets_.try_emplace(Reader{object}.required(key));
-    for (const std::string& name : is_new ? expand_hostlist(entry->first) : std::vector<std::string>()) {
-      if (indexes_.count(name) == 0) throw std::invalid_argument(name + " is not in \"nodes\"");
-      entry->second.add(indexes_[name]);
-    }
-    return entry->second;
-  }
-
- private:
-  const std::vector<Node>& nodes_;
-  std::map<NodeSet, std::string> texts_;
-  std::map<std::string, NodeSet> sets_;
-  std::map<std::string, size_t> indexes_;
-};
-
-Json figure_json(const Figure& figure) {
-  Writer writer{{{"name", figure.name}, {"unit", quantity_of(figure.name).unit}}};
-  visit_figure(writer, figure);
-  return std::move(writer.object);
-}
-
-Figure figure_from(const Json& object) {
-  Reader reader{object};
-  Figure figure;
-  figure.name = reader.required("name");
-  visit_figure(reader, figure);
-  if (!object.contains("best")) figure.best = figure.value;
-  return figure;
 }
 
 Json result_json(const Result& result, Hostlists& hostlists) {
@@ -303,17 +169,6 @@ Cell cell_from(const Json& object) {
   return cell;
 }
 
-std::string one_line(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
-
-// An entry on each line: small enough to keep, and easy to search and compare.
-template <typename T, typename Convert>
-std::string list_text(const char* key, const std::vector<T>& entries, Convert convert) {
-  std::string text = std::string(",\n\"") + key + "\":[";
-  for (const T& entry : entries)
-    text.append(&entry == entries.data() ? "\n" : ",\n").append(one_line(convert(entry)));
-  return text + "]";
-}
-
 std::string matrix_text(const Report& report) {
   if (report.cells.empty()) return "";
   const std::vector<Tally> tallies = tallies_of_cells(report);
@@ -329,77 +184,6 @@ std::string matrix_text(const Report& report) {
                      return cell_json(cell, tallies[&cell - report.cells.data()].status());
                    }) +
          list_text("explanations", causes_of(report), explanation_json);
-}
-
-Json node_json(const Node& node, const std::string& status) {
-  Writer writer{{{"name", node.name}, {"state", name_of(node.state)}}};
-  writer.optional("status", status);
-  visit_node(writer, node);
-  for (const NodeFigure& measured : node.figures) {
-    Json figure = figure_json(measured.figure);
-    figure["target"] = measured.target;
-    figure["check"] = measured.check;
-    writer.object["figures"].push_back(std::move(figure));
-  }
-  return std::move(writer.object);
-}
-
-Node node_from(const Json& object, size_t targets) {
-  Reader reader{object};
-  Node node;
-  node.name = reader.required("name");
-  check_host_name(node.name);
-  node.state = node_state_named(reader.required("state"));
-  visit_node(reader, node);
-  for (const Json& entry : reader.list("figures")) {
-    NodeFigure& measured =
-        node.figures.emplace_back(NodeFigure{0, Reader{entry}.required("check"), figure_from(entry)});
-    Reader{entry}("target", measured.target);
-    if (measured.target >= targets)
-      throw std::invalid_argument("a figure names a target that is not in \"targets\"");
-  }
-  return node;
-}
-
-Json link_json(const Link& link, Hostlists& hostlists) {
-  Writer writer{{{"nodes", hostlists.text_of(link.nodes)}}};
-  visit_link(writer, link);
-  if (!link.failure.empty()) writer("kind", name_of(link.kind));
-  writer.optional("witnesses", hostlists.text_of(link.witnesses));
-  for (const Figure& figure : link.figures) writer.object["figures"].push_back(figure_json(figure));
-  return std::move(writer.object);
-}
-
-Link link_from(const Json& object, Hostlists& hostlists) {
-  Reader reader{object};
-  Link link;
-  visit_link(reader, link);
-  link.nodes = hostlists.set_in(object, "nodes");
-  link.witnesses = hostlists.set_in(object, "witnesses");
-  if (object.contains("kind")) link.kind = kind_named(reader.required("kind"));
-  for (const Json& entry : reader.list("figures")) link.figures.push_back(figure_from(entry));
-  return link;
-}
-
-std::string cluster_text(const Report& report, Hostlists& hostlists) {
-  if (report.nodes.empty()) return "";
-  if (!report.is_cluster())
-    return list_text("nodes", report.nodes, [](const Node& node) { return node_json(node, ""); });
-  const Standing standing = standing_of(report);
-  const auto kind_json = [&](const Standing::Group& group) {
-    return Json{{"nodes", hostlists.text_of(group.nodes)}, {"identity", *group.identity}};
-  };
-  const auto odd_json = [&](const Standing::Group& group) {
-    return Json{
-        {"nodes", hostlists.text_of(group.nodes)}, {"status", group.status}, {"reasons", group.reasons}};
-  };
-  return ",\n\"drain\":" + one_line(hostlists.text_of(standing.drain)) +
-         list_text("groups", standing.kinds, kind_json) + list_text("odd", standing.odd, odd_json) +
-         list_text("nodes", report.nodes,
-                   [&](const Node& node) {
-                     return node_json(node, standing.statuses[&node - report.nodes.data()]);
-                   }) +
-         list_text("links", report.links, [&](const Link& link) { return link_json(link, hostlists); });
 }
 
 Report report_from(const Json& object) {

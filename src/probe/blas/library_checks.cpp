@@ -3,21 +3,16 @@
 #include "probe/blas/vendor.h"
 #include "probe/core/c_text.h"
 #include "probe/core/channel.h"
+#include "probe/core/single_case.h"
 #include "protocol/text.h"
 
 namespace numport {
 namespace blas {
 namespace {
 
-class SingleCase : public Cases {
+class LibraryCase : public SingleCase {
  public:
-  SingleCase(Session& session, const char* id) : session_(session) { check = id; }
-
-  std::string obstacle() override { return ""; }
-  bool advance() override { return ++advances_ == 1; }
-  std::string objection(const Settings&) override { return ""; }
-  std::string variant() const override { return ""; }
-  Severity crash_severity() override { return Severity::fail; }
+  LibraryCase(Session& session, const char* id) : SingleCase(id), session_(session) {}
 
  protected:
   std::string program(const std::string& statements) {
@@ -33,14 +28,11 @@ class SingleCase : public Cases {
   }
 
   Session& session_;
-
- private:
-  int advances_ = 0;
 };
 
-class Load : public SingleCase {
+class Load : public LibraryCase {
  public:
-  explicit Load(Session& session) : SingleCase(session, kLoadCheck) {}
+  explicit Load(Session& session) : LibraryCase(session, kLoadCheck) {}
 
   std::vector<Failure> run(bool) override {
     session_.library.load();
@@ -50,9 +42,9 @@ class Load : public SingleCase {
   std::string c_program() override { return program("  puts(\"right\");\n  return 0;\n"); }
 };
 
-class SelectedKernel : public SingleCase {
+class SelectedKernel : public LibraryCase {
  public:
-  explicit SelectedKernel(Session& session) : SingleCase(session, kKernelCheck) {}
+  explicit SelectedKernel(Session& session) : LibraryCase(session, kKernelCheck) {}
 
   std::string obstacle() override { return wanted().empty() ? "no kernel was asked for" : ""; }
 

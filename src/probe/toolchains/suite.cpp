@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "probe/core/channel.h"
+#include "probe/core/single_case.h"
 #include "protocol/text.h"
 
 namespace numport {
@@ -33,12 +34,12 @@ const Convention kConventions[] = {
      Kind::symbol_clash},
 };
 
-class ConventionCase : public Cases {
+class ConventionCase : public SingleCase {
  public:
   ConventionCase(const Request& request, const Convention& convention)
-      : request_(request), convention_(convention) {
-    check = std::string(kToolchainsPrefix) + convention.name;
-  }
+      : SingleCase(std::string(kToolchainsPrefix) + convention.name),
+        request_(request),
+        convention_(convention) {}
 
   std::string obstacle() override {
     begin_step(kLoadStep);
@@ -55,9 +56,6 @@ class ConventionCase : public Cases {
     return lacks_strings ? "a compiler before gcc 5 has only the old std::string" : "";
   }
 
-  bool advance() override { return ++advances_ == 1; }
-  std::string objection(const Settings&) override { return ""; }
-
   std::vector<Failure> run(bool) override {
     const char* wrong = function<const char*>(convention_.function)();
     ++record().calls;
@@ -65,8 +63,6 @@ class ConventionCase : public Cases {
     return {failure_of(convention_.kind, Severity::fail, "convention", wrong)};
   }
 
-  std::string variant() const override { return ""; }
-  Severity crash_severity() override { return Severity::fail; }
   std::string call() override { return convention_.description; }
   std::string c_program() override {
     throw std::invalid_argument(
@@ -83,7 +79,6 @@ class ConventionCase : public Cases {
   const Request& request_;
   const Convention& convention_;
   void* caller_ = nullptr;
-  int advances_ = 0;
 };
 
 class ToolchainsSuite : public Suite {

@@ -1,0 +1,125 @@
+#include "driver/report/json_cluster.h"
+
+#include "driver/model/standing.h"
+
+namespace numport {
+namespace {
+
+template <typename Visitor, typename T>
+void visit_figure(Visitor& field, T& figure) {
+  field("value", figure.value);
+  field("low", figure.low);
+  field("high", figure.high);
+  field("best", figure.best);
+  field("samples", figure.samples);
+  field("threads", figure.threads);
+  field.optional("noise", figure.noise);
+}
+
+template <typename Visitor, typename T>
+void visit_node(Visitor& field, T& node) {
+  field.optional("reason", node.reason);
+  field.optional("machine", node.machine);
+  field("identity", node.identity);
+  field.optional("stages", node.stages);
+  field.optional("errors", node.errors);
+}
+
+template <typename Visitor, typename T>
+void visit_link(Visitor& field, T& link) {
+  field("check", link.check);
+  field("calls", link.calls);
+  field.optional("skip_reason", link.skip_reason);
+  field.optional("error", link.error);
+  field.optional("failure", link.failure);
+}
+
+Json node_json(const Node& node, const std::string& status) {
+  Writer writer{{{"name", node.name}, {"state", name_of(node.state)}}};
+  writer.optional("status", status);
+  visit_node(writer, node);
+  for (const NodeFigure& measured : node.figures) {
+    Json figure = figure_json(measured.figure);
+    figure["target"] = measured.target;
+    figure["check"] = measured.check;
+    writer.object["figures"].push_back(std::move(figure));
+  }
+  return std::move(writer.object);
+}
+
+Json link_json(const Link& link, Hostlists& hostlists) {
+  Writer writer{{{"nodes", hostlists.text_of(link.nodes)}}};
+  visit_link(writer, link);
+  if (!link.failure.empty()) writer("kind", name_of(link.kind));
+  writer.optional("witnesses", hostlists.text_of(link.witnesses));
+  for (const Figure& figure : link.figures) writer.object["figures"].push_back(figure_json(figure));
+  return std::move(writer.object);
+}
+
+}  // namespace
+
+Json figure_json(const Figure& figure) {
+  Writer writer{{{"name", figure.name}, {"unit", quantity_of(figure.name).unit}}};
+  visit_figure(writer, figure);
+  return std::move(writer.object);
+}
+
+Figure figure_from(const Json& object) {
+  Reader reader{object};
+  Figure figure;
+  figure.name = reader.required("name");
+  visit_figure(reader, figure);
+  if (!object.contains("best")) figure.best = figure.value;
+  return figure;
+}
+
+Node node_from(const Json& object, size_t targets) {
+  Reader reader{object};
+  Node node;
+  node.name = reader.required("name");
+  check_host_name(node.name);
+  node.state = node_state_named(reader.required("state"));
+  visit_node(reader, node);
+  for (const Json& entry : reader.list("figures")) {
+    NodeFigure& measured =
+        node.figures.emplace_back(NodeFigure{0, Reader{entry}.required("check"), figure_from(entry)});
+    Reader{entry}("target", measured.target);
+    if (measured.target >= targets)
+      throw std::invalid_argument("a figure names a target that is not in \"targets\"");
+  }
+  return node;
+}
+
+Link link_from(const Json& object, Hostlists& hostlists) {
+  Reader reader{object};
+  Link link;
+  visit_link(reader, link);
+  link.nodes = hostlists.set_in(object, "nodes");
+  link.witnesses = hostlists.set_in(object, "witnesses");
+  if (object.contains("kind")) link.kind = kind_named(reader.required("kind"));
+  for (const Json& entry : reader.list("figures")) link.figures.push_back(figure_from(entry));
+  return link;
+}
+
+std::string cluster_text(const Report& report, Hostlists& hostlists) {
+  if (report.nodes.empty()) return "";
+  if (!report.is_cluster())
+    return list_text("nodes", report.nodes, [](const Node& node) { return node_json(node, ""); });
+  const Standing standing = standing_of(report);
+  const auto kind_json = [&](const Standing::Group& group) {
+    return Json{{"nodes", hostlists.text_of(group.nodes)}, {"identity", *group.identity}};
+  };
+  const auto odd_json = [&](const Standing::Group& group) {
+    return Json{
+        {"nodes", hostlists.text_of(group.nodes)}, {"status", group.status}, {"reasons", group.reasons}};
+  };
+  return ",\n\"drain\":" + one_line(hostlists.text_of(standing.drain)) +
+         list_text("groups", standing.kinds, kind_json) + list_text("odd", standing.odd, odd_json) +
+         list_text("nodes", report.nodes,
+                   [&](const Node& node) {
+                     return node_json(node, standing.statuses[&node - report.nodes.data()]);
+                   }) +
+         list_text("links", report.links, [&](const Link& link) { return link_json(link, hostlists); });
+}
+
+}  // namespace numport
