@@ -75,6 +75,7 @@ void ClusterMerger::add(const Report& part, const std::function<bool(size_t)>& w
   whole.interrupted |= part.is_cluster() && part.interrupted;
 
   std::vector<size_t> places;
+  places.reserve(part.nodes.size());
   for (const Node& node : part.nodes)
     places.push_back(wanted && !wanted(places.size()) ? kLeftOut : add_node(node.name));
   std::map<NodeSet, NodeSet> moved_sets;

@@ -9,7 +9,7 @@ namespace numport {
 
 std::string brief_hostlist(const NodeSet& set, const Report& report) {
   const size_t most_bytes = 60;
-  const std::string whole = hostlist_of(set, report.nodes);
+  std::string whole = hostlist_of(set, report.nodes);
   if (whole.size() <= most_bytes) return whole;
   return whole.substr(0, whole.rfind(',', most_bytes)) + ",... (" + with_commas(set.size()) + " nodes)";
 }

@@ -125,7 +125,8 @@ std::string fold_hostlist(const std::vector<std::string>& names) {
       const size_t width = std::get<1>(parts[at]);
       const uint64_t low = std::get<2>(parts[at]);
       uint64_t high = low;
-      while (++at < parts.size() && parts[at] == std::tuple(stem, padded(high + 1, width).size(), high + 1))
+      for (++at; at < parts.size() && parts[at] == std::tuple(stem, padded(high + 1, width).size(), high + 1);
+           ++at)
         ++high;
       ranges.push_back(padded(low, width) + (high > low ? "-" + padded(high, width) : ""));
     }
