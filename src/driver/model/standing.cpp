@@ -77,7 +77,10 @@ Standing standing_of(const Report& report) {
     if (!result.findings.empty() || result.status() == Status::pass) runners[result.check].add(result.nodes);
     for (const size_t node : result.broken ? result.nodes.indexes() : std::vector<size_t>())
       remarks[node].is_incomplete = true;
-    for (const size_t node : result.is_inconclusive() ? result.nodes.indexes() : std::vector<size_t>()) {
+    // Noise in a job of all the nodes sets none of them apart.
+    for (const size_t node : result.is_inconclusive() && result.check != kFabricCheck
+                                 ? result.nodes.indexes()
+                                 : std::vector<size_t>()) {
       if (remarks[node].warnings.empty())
         remarks[node].warnings = {result.check + " is inconclusive: its speed is noisy"};
     }

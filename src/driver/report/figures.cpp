@@ -32,7 +32,8 @@ void add_link_rows(const Report& report, std::vector<FigureRow>& rows) {
     rows.push_back({name, amount_text(name, values[values.size() / 2].first),
                     is_pair ? range_text(name, values[0].first, hostlist_of(worst.nodes, report.nodes),
                                          values.back().first)
-                            : "",
+                    : worst.is_noisy() ? "noisy"
+                                       : "",
                     is_pair ? counted(values.size(), "link") : counted(worst.nodes.size(), "node")});
   }
 }
