@@ -15,7 +15,7 @@ endfunction()
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.cpp blas/*.cpp threads/*.cpp abi/*.cpp collectives/*.cpp mpi/*.cpp gloo/*.cpp cuda/*.cpp toolchains/*.cpp
   perf/*.cpp soak/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/gloo/bridge/|/toolchains/modules/")
-add_library(numport-checks STATIC ${sources} arch/checked_call.cpp arch/${architecture}.cpp arch/${architecture}.S
+add_library(numport-checks STATIC ${sources} arch/${architecture}.cpp arch/${architecture}.S
   arch/${architecture}_peak.S)
 if(NOT architecture STREQUAL ppc64le)
   target_sources(numport-checks PRIVATE arch/unwind.cpp)

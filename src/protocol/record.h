@@ -97,6 +97,9 @@ struct Record {
   std::atomic<uint32_t> stuck_written;
   StackRecord stuck[kMostStuckThreads];
 
+  // The most address space that it has had, at a crash or a hang. 0 if unknown; all ones if refused more.
+  std::atomic<uint64_t> peak_bytes;
+
   int32_t signal;  // written by the crash handler, as are the fields below
   uint64_t address;
   GuardFault guard;

@@ -86,6 +86,8 @@ TEST_CASE("every figure can be held to a floor", "[alone]") {
 TEST_CASE("what the perf suite times is verified") {
   const std::string cuda = fixture("cuda/libcuda.so");
   const std::vector<std::pair<std::string, Words>> faults = {
+      {"perf/machine/memory",
+       {"--env", "LD_PRELOAD=" + fixture("libfaulty-memory.so"), "--env", "FAULT=stuck-line@any"}},
       {"perf/gemm/dgemm", faulty_nodes("wrong@any")},
       {kThreadGainCheck, faulty_nodes("wrong@any") + Words{"--threads", "2"}},
       {"perf/gpu/gemm.1", {"--cuda-driver", cuda, "--env", "FAULT=lost-term"}},
@@ -129,6 +131,23 @@ TEST_CASE("a soak names the CPU or the GPU that gave a wrong bit") {
   CHECK(shell(numport_path() + run.findings[0].replay.substr(7)).code == 1);
   CHECK_THAT(numport(Words{"run", "--soak", "0.1"} + faulty_nodes("wrong@any")).out,
              Catch::Contains("suspect the library"));
+}
+
+TEST_CASE("a soak blames no CPU for a probe that is killed from outside") {
+  const ScratchFolder folder;
+  const std::string mark = folder.path() + "/killed";
+  CHECK(
+      numport(Words{"run", "--soak", "0.1", "--env", "FAULT_MARK=" + mark} + faulty_nodes("killed-once@any"))
+          .code == 0);
+  CHECK(is_present(mark));
+}
+
+TEST_CASE("a finding that no program can show leaves the exit code as it is") {
+  const ScratchFolder folder;
+  const Ran ran = numport(Words{"run", "--soak", "0.1", "--emit-c", folder.path() + "/bug.c"} +
+                          faulty_nodes("wrong@any"));
+  CHECK(ran.code == 1);
+  CHECK_THAT(ran.out, Catch::Contains("no new finding that a program can show"));
 }
 
 TEST_CASE("a soak that is killed leaves a current report, which is no pass") {

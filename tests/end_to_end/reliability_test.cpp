@@ -134,6 +134,13 @@ TEST_CASE("a library that ends the process in its constructor fails") {
   stage.check_is_tidy();
 }
 
+TEST_CASE("a library that crashes on loading only once is not passed over") {
+  const Stage stage;
+  check_is_not_blamed(stage,
+                      stage.run(run_unruly("abort-on-first-load", {"--blas", fixture("libfaulty.so")})),
+                      "its routines have not been tested");
+}
+
 TEST_CASE("SIGKILL leaves no process and the earlier report, and the next run removes its folder") {
   const std::string victim = GENERATE("$!", "-$!");
   const Stage stage;
@@ -218,6 +225,21 @@ TEST_CASE("closed or full output costs neither the report nor the exit code") {
   CHECK(stage.report()["verdict"] == "fail");
 }
 
+TEST_CASE("a reader that holds up the summary does not hold up the report") {
+  const Stage stage;
+  CHECK(stage
+            .run("mkfifo pipe; exec 3<>pipe; dd if=/dev/zero of=pipe oflag=nonblock\n" + run_unruly("none") +
+                 " >pipe &\nawait grep -q results out/report.json; kill -KILL $!")
+            .code == 0);
+  CHECK(stage.report()["verdict"] == "pass");
+}
+
+TEST_CASE("a report can be a file that is mounted into a container") {
+  const Stage stage;
+  if (stage.run_with_mounts("touch host && mount --bind host out/report.json", run_unruly("none")))
+    CHECK(nlohmann::json::parse(read_if_present(stage.at("host")))["verdict"] == "pass");
+}
+
 TEST_CASE("a library that is refused what it needs is not blamed") {
   const auto [fault, limit, cause] = GENERATE(table<std::string, std::string, std::string>({
       {"files", "-n 64", "a limit of 64 on open files"},
@@ -244,6 +266,10 @@ TEST_CASE("a library that is refused memory is not blamed, with no sanitizer") {
   CHECK(stage.run("ulimit -v 150000; " + openblas).code != 1);
   CHECK(stage.run("ulimit -v 8000000; " + run_command(Words{"--filter", "blas/exact/dgemm"} + faulty("tail")))
             .code == 1);
+  // A crash far below the limit is the library's own, and so is a hang.
+  CHECK(stage.run("ulimit -v 8000000; " + run_unruly("abort-on-load")).code == 1);
+  CHECK(stage.run("ulimit -v 8000000; " + run_unruly("daemons-and-wait", {"--timeout", "0.3"})).code == 1);
+  CHECK(stage.run("ulimit -v 8000000; " + run_unruly("much-memory")).code == 2);
 }
 
 TEST_CASE("a library that is refused threads is not blamed, with no sanitizer") {

@@ -127,8 +127,17 @@ TEST_CASE(
   cluster.add(cluster.run("killed", kOnSlurm + Words{"--soak", "1h"} + faulty_nodes("none")) + " &");
   cluster.add("until grep -qs 'soak on' killed.out; do sleep 0.1; done; kill -KILL $!");
   cluster.add("while [[ $(squeue --noheader) ]]; do sleep 0.2; done");
+  // In the user's own allocation, only its steps are to go.
+  cluster.add(
+      "export SLURM_JOB_NODELIST='n[1-4]' SLURM_JOB_ID=$(salloc --nodes=4 --no-shell 2>&1 | grep -oP "
+      "'Granted job allocation \\K\\d+')");
+  cluster.add(cluster.run("inside", kOnSlurm + Words{"--soak", "1h"} + faulty_nodes("none")) + " &");
+  cluster.add("steps() { squeue --noheader --steps | wc -l; }");
+  cluster.add("until grep -qs 'soak on' inside.out && (($(steps) == 4)); do sleep 0.1; done; kill -KILL $!");
+  cluster.add("for _ in {1..100}; do (($(steps) == 0)) || sleep 0.2; done; steps >steps");
   cluster.perform();
 
+  CHECK(cluster.text("steps") == "0\n");
   INFO(cluster.text("batch.out"));
   CHECK(cluster.report("batch")["drain"] == "n[1,4]");
   CHECK_THAT(cluster.text("batch.out"), Catch::Contains("after MPI_Allreduce") &&
@@ -166,6 +175,8 @@ TEST_CASE("the reports of single nodes merge into a cluster's") {
   const Reported whole({"report", folder.path()});
   CHECK(whole.code == 1);
   CHECK((*whole.report)["drain"] == "a2");
+  CHECK_THAT(numport({"report", folder.path(), "--json", folder.path() + "/all.json"}).err,
+             Catch::Contains("write it elsewhere"));
   CHECK_THAT(numport({"report", folder.path(), source_path("tests/baselines/mpi.json")}).err,
              Catch::Contains("cannot be merged"));
 }

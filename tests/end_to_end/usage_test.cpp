@@ -79,6 +79,10 @@ TEST_CASE("a run that checked nothing does not pass") {
                 faulty("none"))
             .code == 2);
   CHECK(numport(Words{"run", "--filter", "blas/exact/ddot", "--require", "cuda"} + faulty("none")).code == 2);
+  // The machine's own figures say nothing of a library, and this one has no sgemm.
+  CHECK(numport({"run", "--level", "quick", "--filter", "perf/machine/peak,perf/gemm/sgemm", "--blas",
+                 fixture("libunruly.so")})
+            .code == 2);
 }
 
 TEST_CASE("help, version, list and info answer") {

@@ -1,2 +1,3 @@
 numport_fixture(faulty-node blas.c)
 numport_fixture(faulty-network mpi.c)
+numport_fixture(faulty-memory memory.c)

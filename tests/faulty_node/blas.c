@@ -3,6 +3,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdint.h>
+#include <sys/stat.h>
 #include <time.h>
 
 #include "faulty_node/faulty.h"
@@ -22,6 +23,11 @@ static void signal_task(int number) {
   if (task != NULL) kill(atoi(task), number);
 }
 
+static void die_once(void) {
+  const char* mark = getenv("FAULT_MARK");
+  if (mark != NULL && mkdir(mark, 0700) == 0) raise(SIGKILL);
+}
+
 static bool is_on_bad_cpu(void) {
   char cpu[16];
   snprintf(cpu, sizeof cpu, "cpu%d.", sched_getcpu());
@@ -39,6 +45,7 @@ static void multiply(const char* name, const char* transa, const char* transb, c
   static unsigned calls;
   if (is_planted_here("killed")) signal_task(SIGKILL);
   if (is_planted_here("frozen")) signal_task(SIGSTOP);
+  if (is_planted_here("killed-once") && *m > 16) die_once();
   const Gemm real = (Gemm)dlsym(dlopen(getenv("REAL_BLAS"), RTLD_LAZY | RTLD_DEEPBIND), name);
   const double start = now();
   real(transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc, 1, 1);

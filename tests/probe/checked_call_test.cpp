@@ -1,4 +1,4 @@
-#include "probe/arch/checked_call.h"
+#include "probe/core/checked_call.h"
 
 #include <catch2/catch.hpp>
 #include <cfenv>

@@ -1,6 +1,6 @@
 #include <catch2/catch.hpp>
 
-#include "probe/arch/checked_call.h"
+#include "probe/core/checked_call.h"
 #include "probe/perf/machine.h"
 
 namespace numport {

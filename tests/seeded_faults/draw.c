@@ -139,7 +139,8 @@ static bool draw_block(struct draw* draw) {
 static bool draw_over_read(struct draw* draw) {
   require_tail(draw, pick(draw, size));
   const int elements = between(draw, 1, 4);
-  return cause(draw, reads_outside, pick(draw, operand), one_in(draw, 4) ? -elements : elements);
+  const bool before = one_in(draw, 4);
+  return cause(draw, reads_outside, pick(draw, operand), before ? -elements : elements);
 }
 
 static bool draw_over_write(struct draw* draw) {

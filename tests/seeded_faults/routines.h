@@ -1,11 +1,17 @@
-/* The Fortran BLAS, described apart from numport's own descriptions. A signature has a word for each
-   argument: s u d    side, uplo, diag            t T    the first and the second transpose; tT or tC if it
-   has only that and N m n k    sizes                       l h    the band's widths below and above a b
-   alpha, beta; aR if real     -      anything else Mrc      a matrix and its leading dimension, r by c; with
-   t or T after it, that flag swaps the two Vr Fr    a vector of length r and its increment, which for F must
-   be positive P        a packed triangle A length is a size, or o (the order on that side), w (a band's
-   rows), x or y (the lengths in y := op(A) x). An output ends in "!". ROUTINE takes the result's type, the
-   name, the precision, the level and the signature. */
+/* clang-format off */
+/* The Fortran BLAS, described apart from numport's own descriptions. A signature has a word for each argument:
+     s u d    side, uplo, diag
+     t T      the first and the second transpose; tT or tC if it has only that and N
+     m n k    sizes
+     l h      the band's widths below and above
+     a b      alpha, beta; aR if real
+     Mrc      a matrix and its leading dimension, r by c; with t or T after it, that flag swaps the two
+     Vr Fr    a vector of length r and its increment, which for F must be positive
+     P        a packed triangle
+     -        anything else
+   A length is a size, or o (the order on that side), w (a band's rows), x or y (the lengths in y := op(A) x).
+   An output ends in "!". ROUTINE takes the result's type, the name, the precision, the level and the signature. */
+/* clang-format on */
 #pragma once
 
 #define REAL(name, level, signature) \

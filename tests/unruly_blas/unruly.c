@@ -21,6 +21,11 @@ static void note(const char* what, long number) {
   fclose(log);
 }
 
+static bool is_first_time(void) {
+  const char* path = getenv("UNRULY_LOG");
+  return path != NULL && access(path, F_OK) != 0;
+}
+
 static void block_signals(void) {
   sigset_t all;
   sigfillset(&all);
@@ -64,8 +69,8 @@ static void chatter(void) {
 }
 
 /* Each of these is sound unless it is refused, and then says nothing. */
-static void take_memory(void) {
-  if (mmap(NULL, (size_t)1024 * kMiB, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0) ==
+static void take_memory(size_t gibibytes) {
+  if (mmap(NULL, gibibytes * 1024 * kMiB, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0) ==
       MAP_FAILED)
     abort();
 }
@@ -115,7 +120,12 @@ __attribute__((constructor)) static void on_load(void) {
   if (is_planted("close-descriptors")) close_descriptors();
   if (is_planted("abort-on-load")) abort();
   if (is_planted("exit-on-load")) exit(0);
-  if (is_planted("memory")) take_memory();
+  if (is_planted("memory")) take_memory(1);
+  if (is_planted("much-memory")) take_memory(10);
+  if (is_planted("abort-on-first-load") && is_first_time()) {
+    note("aborting", getpid());
+    abort();
+  }
 }
 
 /* Late enough to be within a check, and not while the library is inspected. */
@@ -128,8 +138,7 @@ static void in_twentieth_call(void) {
   if (is_planted("file-size")) take_file_size();
   if (is_planted("time")) take_time();
   if (is_planted("out-of-memory")) die_of_memory();
-  const char* log = getenv("UNRULY_LOG");
-  if (is_planted("daemons-and-wait") || (is_planted("wait-once") && log != NULL && access(log, F_OK) != 0)) {
+  if (is_planted("daemons-and-wait") || (is_planted("wait-once") && is_first_time())) {
     note("waiting", getpid());
     sleep(kLifeSeconds);
   }

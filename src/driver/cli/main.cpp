@@ -275,7 +275,8 @@ class CommandLine {
 
   void add_selection_flags(CLI::App& command) {
     Selection& selection = options_.selection;
-    add_list_flag(command, "--suite", "LIST", "Suites to run; by default, all",
+    add_list_flag(command, "--suite", "LIST",
+                  "Suites to run; by default all, and perf only if no library is named",
                   [&selection](const std::string& word) {
                     selection.suites.push_back(one_of("--suite", word, suite_names()));
                   });

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <set>
 
 #include "driver/report/html/page.h"
@@ -24,7 +25,8 @@ std::vector<std::string> paths_of(const OutputOptions& output) {
 bool is_terminal(int file) { return isatty(file) != 0 && environment_value("TERM") != "dumb"; }
 
 FILE* stream_for_people(const OutputOptions& output) {
-  return contains(paths_of(output), "/dev/stdout") ? stderr : stdout;
+  const std::vector<std::string> paths = paths_of(output);
+  return std::any_of(paths.begin(), paths.end(), is_standard_output) ? stderr : stdout;
 }
 
 void check_outputs(std::vector<std::string> inputs, const OutputOptions& output) {
@@ -50,11 +52,8 @@ void mark_known(Report& report, const Baseline& baseline) {
   for (Result& result : report.results) baseline.mark_known(result, report);
 }
 
-// One report that cannot be written does not cost the others.
+// One report that cannot be written does not cost the others, nor does a pager that holds up the summary.
 int publish(const Report& report, const OutputOptions& output, SummaryStyle style) {
-  style.colour = is_terminal(fileno(stream_for_people(output))) && environment_value("NO_COLOR").empty();
-  fputs(summary_text(report, style).c_str(), stream_for_people(output));
-  fflush(stdout);
   std::string first_error;
   for (const auto& [path, render] :
        {std::pair(output.json, &to_json), std::pair(output.junit, &to_junit),
@@ -65,6 +64,9 @@ int publish(const Report& report, const OutputOptions& output, SummaryStyle styl
       if (first_error.empty()) first_error = error.what();
     }
   }
+  style.colour = is_terminal(fileno(stream_for_people(output))) && environment_value("NO_COLOR").empty();
+  fputs(summary_text(report, style).c_str(), stream_for_people(output));
+  fflush(stdout);
   if (!first_error.empty()) throw Error(first_error);
   return static_cast<int>(report.verdict());
 }

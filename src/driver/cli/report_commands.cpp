@@ -30,6 +30,16 @@ std::vector<std::string> files_in(const std::vector<std::string>& names) {
   return files;
 }
 
+// The next merge of that folder would count its old findings again.
+void check_is_outside(const std::vector<std::string>& names, const fs::path& json) {
+  for (const std::string& name : json.extension() == ".json" ? names : std::vector<std::string>()) {
+    std::error_code missing;
+    if (fs::equivalent(name, fs::absolute(json).parent_path(), missing))
+      throw Error(json.string() + " would be taken for one of the reports in " + name +
+                  "; write it elsewhere");
+  }
+}
+
 // The reports of nodes are merged as they are read, since thousands would not fit in memory.
 Report read_and_merge(const std::vector<std::string>& files) {
   std::vector<Report> others;
@@ -56,6 +66,7 @@ Report read_and_merge(const std::vector<std::string>& files) {
 int report_command(const std::vector<std::string>& names, bool strict, const OutputOptions& output) {
   const std::vector<std::string> files = files_in(names);
   check_outputs(files, output);
+  check_is_outside(names, output.json);
   Report whole = read_and_merge(files);
   whole.strict |= strict;
   // No shard is left to run these.

@@ -1,6 +1,7 @@
 // The commands that test one selection of libraries.
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <utility>
 
@@ -36,10 +37,7 @@ Report unfinished(Report report, double seconds, const std::string& done, const 
   report.interrupted = true;
   report.seconds = seconds;
   report.notes.push_back(done);
-  for (Result& result : report.results) {
-    if (!result.finished)
-      std::tie(result.skipped, result.reason) = std::pair(true, "it has not had its turn");
-  }
+  report.skip_unfinished("it has not had its turn");
   if (!options.node.empty()) sign_as_node(report, options.node);
   mark_known(report, baseline);
   return report;
@@ -48,7 +46,7 @@ Report unfinished(Report report, double seconds, const std::string& done, const 
 void emit_program(const Report& report, const Result& result, const std::string& case_id,
                   const std::string& path) {
   write_file(path, program_of_case(report.targets[result.target], result, case_id, path));
-  if (path != "/dev/stdout")
+  if (!is_standard_output(path))
     printf("Wrote %s; its first lines say how to build and run it.\n", printable(path).c_str());
 }
 
@@ -84,11 +82,14 @@ int run_command(const RunOptions& options, const OutputOptions& output) {
   const int code = publish(report, output, {output.verbose, false, false});
   const std::vector<Cause> causes = causes_of(report);
   if (output.emit_c.empty() || report.interrupted) return code;
-  if (causes.empty()) {
-    fprintf(stream_for_people(output), "There is no new finding, so %s was not written.\n",
-            printable(output.emit_c).c_str());
+  const auto first = std::find_if(causes.begin(), causes.end(), [](const Cause& cause) {
+    return cause.result->suite() != "perf" && cause.result->suite() != "soak";
+  });
+  if (first == causes.end()) {
+    fprintf(stream_for_people(output), "There is no new finding%s, so %s was not written.\n",
+            causes.empty() ? "" : " that a program can show", printable(output.emit_c).c_str());
   } else {
-    emit_program(report, *causes[0].result, causes[0].example->case_id, output.emit_c);
+    emit_program(report, *first->result, first->example->case_id, output.emit_c);
   }
   return code;
 }

@@ -16,6 +16,7 @@
 #include "driver/report/json.h"
 #include "driver/support/error.h"
 #include "driver/support/files.h"
+#include "driver/support/quoting.h"
 #include "protocol/case_id.h"
 #include "protocol/text.h"
 

@@ -9,7 +9,6 @@
 #include <set>
 #include <utility>
 
-#include "driver/execute/inspect.h"
 #include "driver/support/files.h"
 #include "driver/support/interrupt.h"
 #include "driver/support/quoting.h"
@@ -29,11 +28,6 @@ size_t most_at_once() {
   rlimit files = {};
   getrlimit(RLIMIT_NOFILE, &files);
   return std::clamp<size_t>(files.rlim_cur / 3, 1, kMostAtOnce);
-}
-
-Command with_output_in(Command command, const std::string& file) {
-  command.words.insert(command.words.begin(), {"/bin/sh", "-c", "exec \"$@\" >\"$0\"", file});
-  return command;
 }
 
 class Running {
@@ -98,7 +92,9 @@ void run_errands(const std::vector<Errand>& errands, double silence,
                       [&](const std::string& machine) { return busy.count(machine) > 0; }))
         return false;
       busy.insert(machines.begin(), machines.end());
-      running.emplace_back(index, errands[index].command, folder.path() + "/" + std::to_string(index));
+      Command command = errands[index].command;
+      command.has_remote_tasks = true;
+      running.emplace_back(index, command, folder.path() + "/" + std::to_string(index));
       return true;
     });
     usleep(20000);

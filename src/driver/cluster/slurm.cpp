@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "driver/cluster/last_will.h"
-#include "driver/execute/inspect.h"
 #include "driver/support/error.h"
 #include "driver/support/files.h"
 #include "driver/support/hostlist.h"
@@ -20,6 +19,7 @@ namespace {
 using Words = Launcher::Words;
 
 constexpr int kLooksPerSurvey = 300;
+constexpr int kMostAttempts = 6;
 
 std::string slurm_program(const std::string& name) {
   std::string path = find_program(name);
@@ -27,18 +27,22 @@ std::string slurm_program(const std::string& name) {
   return path;
 }
 
+// A busy controller lets a question time out now and then.
 std::string ask(Words words) {
   const ScratchFolder folder;
-  const std::string name = words[0];
-  words[0] = slurm_program(name);
-  words.insert(words.begin(), {"/bin/sh", "-c", "exec \"$@\" >\"$0\" 2>&1", folder.path() + "/output"});
-  Process process({words, {}, {}});
-  while (!process.wait(100)) {
-    if (is_interrupted()) throw Error("interrupted");
+  const std::string file = folder.path() + "/output";
+  const std::string name = std::exchange(words[0], slurm_program(words[0]));
+  for (int attempt = 1;; ++attempt) {
+    Process process(with_output_in({words, {}, {}}, file));
+    while (!process.wait(100)) {
+      if (is_interrupted()) throw Error("interrupted");
+    }
+    process.stop();
+    std::string output = read_if_present(file) + process.output_tail();
+    if (process.exit_code() == 0) return output;
+    if (attempt == kMostAttempts || !contains(output, "timed out"))
+      throw Error(name + " fails: " + condensed(output));
   }
-  std::string output = read_if_present(folder.path() + "/output");
-  if (process.exit_code() != 0) throw Error(name + " fails: " + condensed(output));
-  return output;
 }
 
 struct Survey {

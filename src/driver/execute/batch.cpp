@@ -47,7 +47,7 @@ class BatchRunner {
         continue;
       }
       // It may have come from outside. A library that sends it itself will do so again.
-      if (outcome.was_terminated() && !std::exchange(was_terminated_, true)) {
+      if (outcome.was_terminated() && !std::exchange(progress_.was_terminated, true)) {
         if (outcome.last.in_case && outcome.last.check_index == position_ - first) {
           current().calls += outcome.last.calls;
           progress_.next_case = outcome.last.case_index;
@@ -182,15 +182,17 @@ class BatchRunner {
                                    ? outcome.error
                                    : "between cases, the probe " + finding_from(outcome, target_).summary;
     if (outcome.starved) toll_.add_restart(outcome.seconds, false);
-    // A job that cannot start, or a library that lacks memory, would fail again for every check.
-    const bool hopeless =
-        (outcome.starved && toll_.is_spent()) ||
-        ((outcome.starved || !outcome.ranks.empty()) && ++breakdowns_ >= kHopelessBreakdowns);
+    // A job that cannot start would fail again for every check. A shortage may strike one routine alone.
+    const bool is_job = !outcome.ranks.empty();
+    const bool keeps_failing = (outcome.starved || is_job) && ++breakdowns_ >= kHopelessBreakdowns;
+    const bool hopeless = (outcome.starved && toll_.is_spent()) || (keeps_failing && is_job);
+    const std::string routine = current().routine;
     do {
       current().broken = true;
       current().reason = reason;
       finish_check();
-    } while (hopeless && position_ < batch_.results.size());
+    } while (position_ < batch_.results.size() &&
+             (hopeless || (keeps_failing && current().routine == routine)));
   }
 
   void finish_findings() {
@@ -210,6 +212,7 @@ class BatchRunner {
   struct CheckProgress {
     uint64_t next_case = 0;
     uint64_t avoided = 0;
+    bool was_terminated = false;
     CheckDeaths deaths;
   };
 
@@ -223,7 +226,6 @@ class BatchRunner {
   CheckProgress progress_;
   std::vector<Finding> reported_;  // by the running process, for the current check
   bool counts_threads_ = true;
-  bool was_terminated_ = false;
   int hopeless_checks_ = 0;
   int breakdowns_ = 0;  // in a row
 };

@@ -10,6 +10,7 @@
 #include "driver/launch/probe.h"
 #include "driver/support/error.h"
 #include "driver/support/files.h"
+#include "driver/support/quoting.h"
 #include "protocol/text.h"
 
 namespace numport {
@@ -38,19 +39,6 @@ std::string start_error(const Target& target, const Outcome& outcome) {
 
 }  // namespace
 
-std::string condensed(std::string output) {
-  const size_t most_bytes = 700;
-  std::replace_if(
-      output.begin(), output.end(), [](char letter) { return letter == '\n' || letter == '\t'; }, ' ');
-  std::vector<std::string> words = split(output, ' ');
-  const auto is_rule = [](const std::string& word) {
-    return word.size() > 2 && word.find_first_not_of("-=*") == std::string::npos;
-  };
-  words.erase(std::remove_if(words.begin(), words.end(), is_rule), words.end());
-  const std::string text = join(words, " ");
-  return text.size() > most_bytes ? text.substr(0, most_bytes) + "..." : text;
-}
-
 Environment inherited_variables(const Environment& given, const std::vector<std::string>& prefixes) {
   Environment variables;
   for (char** entry = environ; *entry != nullptr; ++entry) {
@@ -67,7 +55,7 @@ std::vector<std::string> inspect(Target& target, const std::vector<SymbolStyle>&
   Request request = request_for(Task::inspect, target, "");
   request.symbol_styles = styles;
   for (;;) {
-    const Outcome outcome = run_probe(target, request, {timeout});
+    const Outcome outcome = run_probe_with_second_chance(target, request, {timeout});
     if (outcome.ending == Ending::interrupted) throw Error("interrupted");
     if (outcome.ending == Ending::done) {
       target.facts = outcome.find(EventType::facts)->facts;

@@ -11,9 +11,6 @@ std::vector<CheckInfo> list_checks(const TargetOptions& options = {});
 // Fills in the target's facts, and returns the experiments that ended the process. Throws Error.
 std::vector<std::string> inspect(Target& target, const std::vector<SymbolStyle>& styles, double timeout);
 
-// A launcher's message on one line: it comes in boxes, over many.
-std::string condensed(std::string output);
-
 // This machine's variables with one of the prefixes, but for those given and the thread counts,
 // which numport sets itself.
 Environment inherited_variables(const Environment& given, const std::vector<std::string>& prefixes);

@@ -4,6 +4,7 @@
 
 #include "driver/diagnose/speed.h"
 #include "driver/execute/batch.h"
+#include "driver/plan/selection.h"
 #include "driver/support/interrupt.h"
 #include "protocol/text.h"
 
@@ -40,6 +41,11 @@ void run_measurement(Result& result, const Target& target, const RunOptions& opt
   }
   result.target = blank.target;
   if (has_figures(result)) judge_speed(result, target, options, measure);
+  // What is only offered must not make the run incomplete.
+  if (result.broken && !names_perf(options)) {
+    result.broken = false;
+    result.skipped = true;
+  }
   if (is_interrupted()) result = blank;
 }
 

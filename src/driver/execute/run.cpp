@@ -46,11 +46,14 @@ void run_batches(std::vector<Batch> batches, const RunOptions& options, Report& 
 }
 
 void finish_report(Report& report, const RunOptions& options, Clock::time_point start) {
-  for (Result& result : report.results) {
-    if (result.finished) continue;
+  if (report.skip_unfinished(is_interrupted() ? "the run was interrupted" : "the run could not go on"))
     report.interrupted |= is_interrupted();
-    result.skipped = true;
-    result.reason = is_interrupted() ? "the run was interrupted" : "the run could not go on";
+  for (Result& result : report.results) {
+    if (result.check != kLoadCheck || !report.targets[result.target].dies_on_load ||
+        result.status() != Status::pass)
+      continue;
+    result.broken = true;
+    result.reason = "loading it ended the process once but not again, and its routines have not been tested";
   }
   const auto ran = [&](const std::string& suite) {
     // Load orders run without a GPU, but it is a GPU that is required.
@@ -119,7 +122,9 @@ Report run_checks(const RunOptions& options, const RunObserver& observer) {
     if (options.diagnoses) diagnose_causes(report, options.timeout, options.jobs);
     if (!soaked.empty())
       run_soak(report, soaked, options, [&](double seconds) { observer.on_soak(report, seconds); });
-  } catch (const Error& error) {
+  } catch (const std::bad_alloc&) {
+    report.errors.emplace_back("numport ran out of memory; a limit (ulimit -v or -d) may be too low");
+  } catch (const std::exception& error) {
     report.errors.emplace_back(error.what());
   }
   finish_report(report, options, start);
@@ -147,7 +152,8 @@ Report replay_case(const RunOptions& options, const std::string& case_id) {
     const Target& target = report.targets[index];
     if (target.library.empty()) throw Error("cannot replay '" + case_id + "': " + target.skip_reason);
     if (!target.skip_reason.empty()) continue;
-    const Outcome outcome = run_probe(target, case_request(Task::replay, target, case_id), {options.timeout});
+    const Outcome outcome =
+        run_probe_with_second_chance(target, case_request(Task::replay, target, case_id), {options.timeout});
     if (outcome.ending == Ending::error) throw Error("cannot replay '" + case_id + "': " + outcome.error);
     Result& result = report.results.emplace_back();
     result.target = index;

@@ -126,7 +126,8 @@ class Soak {
     const Target& target = report_.targets[result.target];
     const std::string id =
         case_id(result.check, {{"seed", std::to_string(seed)}, {"ms", printed("%.0f", 1000 * seconds)}});
-    const Outcome outcome = run_probe(target, case_request(Task::replay, target, id), {options_.timeout});
+    const Outcome outcome =
+        run_probe_with_second_chance(target, case_request(Task::replay, target, id), {options_.timeout});
     if (outcome.ending == Ending::interrupted) return;
     result.finished = true;
     if (const Event* totals = outcome.find(EventType::totals)) result.add(totals->totals);

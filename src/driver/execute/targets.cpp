@@ -141,6 +141,7 @@ void add_toolchain_targets(const RunOptions& options, Report& report) {
 void add_machine_target(const RunOptions& options, Report& report) {
   Target target;
   target.subject = Subject::machine;
+  target.environment = options.targets.environment;
   for (const Target& other : report.targets) {
     if (!other.library.empty() && (target.platform.probe.empty() || !other.platform.is_emulated()))
       target.platform = other.platform;

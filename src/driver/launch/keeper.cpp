@@ -15,6 +15,9 @@
 namespace numport {
 namespace {
 
+constexpr int kSecondsToLeave = 3;
+constexpr int kLooksPerSecond = 50;
+
 // opendir() would allocate, which is not safe after fork().
 template <typename Visit>
 void for_each_number_in(const char* path, Visit visit) {
@@ -54,6 +57,15 @@ class Keeper {
         if (info.si_pid != child_) waitpid(info.si_pid, nullptr, 0);
       }
     } while (ppoll(&hung_up, 1, nullptr, &all_but_children_) < 0 && errno == EINTR);
+  }
+
+  void ask_to_leave() {
+    const timespec pause = {0, 1000000000 / kLooksPerSecond};
+    if (!has_ended_) kill(child_, SIGTERM);
+    siginfo_t info = {};
+    for (int looks = 0; looks < kSecondsToLeave * kLooksPerSecond && !has_ended_ && look(WNOWAIT, info);
+         ++looks)
+      nanosleep(&pause, nullptr);
   }
 
   // Each death hands the next generation to the keeper. Only its own children are killed, since
@@ -125,6 +137,7 @@ void keep(const Spawn& spawn, Pipe& output, const Descriptor& line) {
   });
   Keeper own(news.child, line.number());
   own.wait_for_hang_up();
+  if (spawn.has_remote_tasks()) own.ask_to_leave();
   own.end_all();
   _exit(0);
 }

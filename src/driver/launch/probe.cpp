@@ -45,6 +45,7 @@ LastState state_of(const Record& record, const Record& dead) {
   state.variant = record.variant.get();
   state.severity = record.severity == Severity::warn ? Severity::warn : Severity::fail;
   state.address = dead.address;
+  state.peak_bytes = dead.peak_bytes;
   state.guard = dead.guard;
   state.in_child = record.child != 0;
   state.stack = dead.stack.addresses();
@@ -224,6 +225,11 @@ Outcome run_probe(const Target& target, const Request& request, Timeout timeout,
   Outcome outcome;
   outcome.ending = Ending::interrupted;
   return outcome;
+}
+
+Outcome run_probe_with_second_chance(const Target& target, const Request& request, Timeout timeout) {
+  const Outcome outcome = run_probe(target, request, timeout);
+  return outcome.was_terminated() ? run_probe(target, request, timeout) : outcome;
 }
 
 std::string last_line(const std::string& output) {

@@ -30,6 +30,7 @@ struct LastState {
   std::string variant;
   Severity severity = Severity::fail;
   uint64_t address = 0;
+  uint64_t peak_bytes = 0;
   GuardFault guard = {};
   std::vector<CodeAddress> stack;
   bool in_child = false;
@@ -76,6 +77,9 @@ constexpr double kShareForKnownHang = 0.3;
 
 Outcome run_probe(const Target& target, const Request& request, Timeout timeout,
                   const std::function<void(const Event&)>& on_event = nullptr);
+
+// Runs it once more if it is terminated, which may have come from outside.
+Outcome run_probe_with_second_chance(const Target& target, const Request& request, Timeout timeout);
 
 // The last line that holds anything.
 std::string last_line(const std::string& output);

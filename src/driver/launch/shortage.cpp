@@ -14,6 +14,7 @@ namespace {
 
 // Below these a sound library may fail. OpenBLAS maps 128 MiB for each of up to 400 callers.
 constexpr rlim_t kAmpleMemory = rlim_t{64} << 30;
+constexpr rlim_t kAmpleSpareMemory = rlim_t{2} << 30;
 constexpr rlim_t kAmpleSpareThreads = 512;
 constexpr rlim_t kAmpleFiles = 256;
 constexpr rlim_t kAmpleStack = 2 << 20;
@@ -118,9 +119,12 @@ ShortageWatch::ShortageWatch(std::string folder)
       memory_kills_(count_memory_kills()),
       refused_forks_(count_refused_forks()) {}
 
-std::string ShortageWatch::of_memory_or_threads() const {
-  return first_of({if_bytes_are_low(RLIMIT_AS, kAmpleMemory, "address space", 'v'),
-                   if_bytes_are_low(RLIMIT_DATA, kAmpleMemory, "data", 'd'), if_threads_are_few(),
+std::string ShortageWatch::of_memory_or_threads(uint64_t peak_bytes) const {
+  // Schedulers set limits that a probe comes nowhere near.
+  const rlim_t ample =
+      peak_bytes == 0 || peak_bytes > kAmpleMemory ? kAmpleMemory : peak_bytes + kAmpleSpareMemory;
+  return first_of({if_bytes_are_low(RLIMIT_AS, ample, "address space", 'v'),
+                   if_bytes_are_low(RLIMIT_DATA, ample, "data", 'd'), if_threads_are_few(),
                    count_refused_forks() > refused_forks_ ? "at its control group's limit on processes" : "",
                    if_files_are_few()});
 }
@@ -140,11 +144,12 @@ std::string ShortageWatch::behind(const Outcome& death) const {
     return "when the system ran out of memory and killed a process";
   return first_of(
       {death.signal == SIGXFSZ ? if_bytes_are_low(RLIMIT_FSIZE, RLIM_INFINITY, "the size of files", 'f') : "",
-       if_time_is_up(death), of_memory_or_threads(), is_job || death.signal == SIGBUS ? of_disk() : "",
+       if_time_is_up(death), of_memory_or_threads(death.last.peak_bytes),
+       is_job || death.signal == SIGBUS ? of_disk() : "",
        death.signal == SIGSEGV ? if_bytes_are_low(RLIMIT_STACK, kAmpleStack, "the stack", 's') : "",
        if_it_says_so(death.output)});
 }
 
-std::string ShortageWatch::behind_refusal() const { return first_of({of_memory_or_threads(), of_disk()}); }
+std::string ShortageWatch::behind_refusal() const { return first_of({of_memory_or_threads(0), of_disk()}); }
 
 }  // namespace numport

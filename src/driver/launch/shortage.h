@@ -17,7 +17,7 @@ class ShortageWatch {
   std::string behind_refusal() const;
 
  private:
-  std::string of_memory_or_threads() const;
+  std::string of_memory_or_threads(uint64_t peak_bytes) const;  // 0 if unknown
   std::string of_disk() const;
 
   const std::string folder_;

@@ -38,6 +38,11 @@ std::vector<char*> pointers_to(const std::vector<std::string>& words) {
 
 }  // namespace
 
+Command with_output_in(Command command, const std::string& file) {
+  command.words.insert(command.words.begin(), {"/bin/sh", "-c", "exec \"$@\" >\"$0\"", file});
+  return command;
+}
+
 rlim_t users_file_limit() {
   static const rlim_t users = [] {
     rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};

@@ -16,7 +16,11 @@ struct Command {
   std::vector<std::string> words;  // the first is a path
   Environment set;                 // over the driver's own environment
   std::vector<std::string> unset;
+  bool has_remote_tasks = false;  // they would outlive it, if it got SIGKILL with no SIGTERM first
 };
+
+// Its standard output goes to `file`, and only its errors to the pipe.
+Command with_output_in(Command command, const std::string& file);
 
 // The limit on open files that the user set, and that children get. The driver raises its own, since
 // it needs three files for each job.
@@ -33,6 +37,8 @@ class Spawn {
  public:
   // `command` must outlive this.
   explicit Spawn(const Command& command);
+
+  bool has_remote_tasks() const { return command_.has_remote_tasks; }
 
   // These throw Error, naming the command.
   Pipe open_pipe(int flags = 0) const;

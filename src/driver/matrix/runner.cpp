@@ -5,6 +5,7 @@
 
 #include "driver/execute/run.h"
 #include "driver/model/merge.h"
+#include "driver/plan/selection.h"
 #include "driver/support/error.h"
 #include "driver/support/interrupt.h"
 #include "driver/support/parallel.h"
@@ -68,10 +69,14 @@ std::vector<size_t> MatrixRunner::pending() const {
 
 void MatrixRunner::run(int jobs, bool diagnoses, const std::function<void(const Report&)>& on_cell) {
   // A cell needs a core for each thread. Libraries that wait by spinning crawl without them.
+  // One that is timed needs them all.
   std::map<int, std::vector<size_t>> by_threads;
   for (const size_t number : pending()) {
     const std::vector<int>& threads = cells_[number].options.targets.threads;
-    by_threads[threads.empty() ? 1 : threads[0]].push_back(number);
+    by_threads[names_perf(cells_[number].options) ? jobs
+               : threads.empty()                  ? 1
+                                                  : threads[0]]
+        .push_back(number);
   }
   std::mutex mutex;
   for (const auto& group : by_threads) {

@@ -41,7 +41,7 @@ bool Report::has_checked() const {
   // These test none of a library's routines, and count only if nothing else was asked for.
   const auto is_aside = [](const Result& result) {
     return result.check == kKernelCheck || starts_with(result.check, "cluster/node/") ||
-           starts_with(result.check, kToolchainsPrefix);
+           starts_with(result.check, "perf/machine/") || starts_with(result.check, kToolchainsPrefix);
   };
   const bool only_asides = std::all_of(results.begin(), results.end(), is_aside);
   return std::any_of(results.begin(), results.end(), [&](const Result& result) {
@@ -49,6 +49,16 @@ bool Report::has_checked() const {
     return (result.status() != Status::skip || result.calls > 0) && result.check != kLoadCheck &&
            (only_asides || !is_aside(result));
   });
+}
+
+bool Report::skip_unfinished(const std::string& reason) {
+  bool any = false;
+  for (Result& result : results) {
+    if (result.finished) continue;
+    any = result.skipped = true;
+    result.reason = reason;
+  }
+  return any;
 }
 
 std::string Cell::name() const {

@@ -121,6 +121,8 @@ struct Report {
     return !finding.known && (strict || finding.severity == Severity::fail);
   }
   bool has_checked() const;
+  // Returns whether there were any.
+  bool skip_unfinished(const std::string& reason);
   // Whether its nodes have been compared. A report that --node made has one node and is not.
   bool is_cluster() const;
   Verdict verdict() const;

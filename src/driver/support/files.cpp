@@ -112,6 +112,10 @@ bool is_stream(const std::string& path) {
          starts_with(path, "/dev/fd/") || starts_with(path, "/proc/self/fd/");
 }
 
+bool is_standard_output(const std::string& path) {
+  return contains({"/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"}, path);
+}
+
 // One byte shows a disk that is full already.
 void check_writable(const std::string& path) {
   check_replaceable(path);
@@ -126,6 +130,8 @@ void write_file(const std::string& path, const std::string& contents) {
   if (rename(part.c_str(), behind_links(path).c_str()) == 0) return;
   const int error = errno;
   unlink(part.c_str());
+  // A file that is mounted into a container cannot be replaced.
+  if (error == EBUSY) return write_in_place(path, O_TRUNC, contents);
   fail("write", path, error);
 }
 

@@ -14,6 +14,7 @@ std::string read_text_file(const std::string& path, size_t most_bytes);
 
 // A pipe, a device or one of this process's open files: it is written in place, and cannot be read back.
 bool is_stream(const std::string& path);
+bool is_standard_output(const std::string& path);
 // Finds out before long work whether write_file() can succeed. Changes nothing.
 void check_writable(const std::string& path);
 // An existing file is replaced whole or not at all, even if the machine stops.

@@ -85,6 +85,19 @@ std::string replaced(std::string text, const std::string& part, const std::strin
   return text;
 }
 
+std::string condensed(std::string output) {
+  const size_t most_bytes = 700;
+  std::replace_if(
+      output.begin(), output.end(), [](char letter) { return letter == '\n' || letter == '\t'; }, ' ');
+  std::vector<std::string> words = split(output, ' ');
+  const auto is_rule = [](const std::string& word) {
+    return word.size() > 2 && word.find_first_not_of("-=*") == std::string::npos;
+  };
+  words.erase(std::remove_if(words.begin(), words.end(), is_rule), words.end());
+  const std::string text = join(words, " ");
+  return text.size() > most_bytes ? text.substr(0, most_bytes) + "..." : text;
+}
+
 std::string with_commas(unsigned long long number) {
   std::string digits = std::to_string(number);
   for (size_t at = digits.size(); at > 3; at -= 3) digits.insert(at - 3, ",");

@@ -18,6 +18,9 @@ std::string shell_command(const std::vector<std::string>& words);
 // With each `part` changed to `replacement`, from the left.
 std::string replaced(std::string text, const std::string& part, const std::string& replacement);
 
+// A launcher's message on one line: it comes in boxes, over many.
+std::string condensed(std::string output);
+
 // "12,345".
 std::string with_commas(unsigned long long number);
 // "a, b, c and 4 more".

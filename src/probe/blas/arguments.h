@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "probe/arch/checked_call.h"
 #include "probe/blas/operand_memory.h"
 #include "probe/blas/routine.h"
+#include "probe/core/checked_call.h"
 #include "protocol/messages.h"
 
 namespace numport {

@@ -1,6 +1,8 @@
 // One call of a BLAS routine: its arguments, its data and where its operands lie.
 #pragma once
 
+#include <cstdlib>
+
 #include "probe/core/knobs.h"
 
 namespace numport {
@@ -66,6 +68,8 @@ struct Number {
   Number negative() const { return Number{-re, -im}; }
   bool is_zero() const { return re == 0 && im == 0; }
 };
+
+inline int64_t magnitude(Number value) { return std::abs(value.re) + std::abs(value.im); }
 
 // As coefficients, which count quarters.
 constexpr Number kOne = {4, 0};

@@ -35,7 +35,8 @@ class Draw {
   void strides();
   // The sizes at one step of a walk. Those that do not walk are tiny.
   void walk_sizes(int64_t step);
-  // Cases with the same `round` share the order of their turns. Any two turns in a row have opposite flags.
+  // Cases with the same `round` share the order of their turns. An even turn and the next have opposite
+  // flags.
   void take_turn(int64_t turn, int64_t round);
   void flags_in_turn(int64_t turn, int64_t round);
   // Fills `classes` with a value of each class, 0 last, and returns how many there are.

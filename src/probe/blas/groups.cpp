@@ -73,7 +73,10 @@ void blocks(Draw& draw) {
   const int64_t largest = draw.routine.is(kLevel3) ? 1100 : 9000;
   for (const int slot : slots) draw.call[slot] = std::min(draw.call[slot], draw.random.between(1, 20));
   draw.call[slots[draw.number % static_cast<int64_t>(slots.size())]] = near_block_edge(draw.random, largest);
-  if (draw.random.one_in(3)) draw.call[draw.pick(slots)] = near_block_edge(draw.random, 160);
+  if (draw.random.one_in(3)) {
+    const int slot = draw.pick(slots);
+    draw.call[slot] = near_block_edge(draw.random, 160);
+  }
   // A size that is the order of a square operand has to be smaller.
   const int64_t affordable = draw.routine.is(kLevel3) ? 1500000 : 600000;
   for (Model model; model.define(draw.routine, draw.call), model.cost() > affordable;) {

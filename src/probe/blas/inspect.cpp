@@ -2,11 +2,11 @@
 
 #include <dlfcn.h>
 
-#include "probe/arch/checked_call.h"
 #include "probe/blas/library.h"
 #include "probe/blas/vendor.h"
 #include "probe/blas/xerbla.h"
 #include "probe/core/channel.h"
+#include "probe/core/checked_call.h"
 #include "probe/core/openmp_runtimes.h"
 #include "protocol/text.h"
 

@@ -8,8 +8,6 @@ namespace {
 
 Wide absolute(Wide value) { return value < 0 ? -value : value; }
 
-int64_t magnitude(Number value) { return std::abs(value.re) + std::abs(value.im); }
-
 int scale_of(const Model& model, const Term& term) {
   const int right = term.is_product() ? model.operands[term.right.operand].scale : 0;
   return kCoefficientScale + model.operands[term.left.operand].scale + right;

@@ -168,6 +168,8 @@ void SeriesDraw::draw_problem(Draw& draw, bool walks) const {
   }
   draw.walk_sizes(step);
   draw.flags_in_turn(walk, step);
+  // Column-major calls are the Fortran routine's, so a lone walk goes to the other layout.
+  if (walking_ == walk_length(routine_) && routine_.argument_in(kLayout) != nullptr) draw.call[kLayout] = 'R';
   if (draw.call.place() != Place::inside)
     draw.call[kPlace] = static_cast<int64_t>(walk / 2 % 2 == 0 ? Place::at_end : Place::at_start);
   if (group_.data != Data::mantissa) {

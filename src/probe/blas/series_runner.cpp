@@ -1,5 +1,6 @@
 #include "probe/blas/series_runner.h"
 
+#include "probe/blas/judge.h"
 #include "probe/blas/xerbla.h"
 #include "probe/core/channel.h"
 #include "probe/core/heap_watch.h"
@@ -52,6 +53,13 @@ bool SeriesRunner::run(const Routine& routine, Series& series) {
     ++progress.case_index;
     for (int a = first_changed; a < series.axis_count; ++a) follow(series.axes[a], series.call);
   }
+}
+
+std::vector<Failure> SeriesRunner::trespasses() const {
+  std::vector<Failure> failures;
+  for (int operand = 0; operand < passed_count_; ++operand)
+    judge_guards(problem_, operand, passed_[operand]->memory, failures);
+  return failures;
 }
 
 void SeriesRunner::begin(const Routine& routine, const Series& series) {

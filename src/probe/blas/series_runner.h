@@ -21,6 +21,8 @@ class SeriesRunner {
   // Goes on from the current call until one is in doubt, or else to the last, and returns whether
   // all were right. Each step counts in the record's case_index.
   bool run(const Routine& routine, Series& series);
+  // The guards that the call in doubt has touched.
+  std::vector<Failure> trespasses() const;
 
   uint64_t library_ticks = 0;
 

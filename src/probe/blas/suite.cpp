@@ -53,19 +53,18 @@ class GroupCases : public RoutineCases {
   std::string variant() const override { return in_series_ ? series_variant_ : RoutineCases::variant(); }
 
   // A series ends at its first failure, since the calls after it would fail alike.
-  bool run_ahead() override {
-    if (!in_series_) return false;
+  Fate run_ahead() override {
+    if (!in_series_) return Fate::left_to_run;
     if (series_has_failed_ || failed_series_ >= kMostFailedSeries) {
       while (series_.step() >= 0) ++record().case_index;
-    } else {
-      SeriesRunner& runner = session_.series_runner;
-      in_doubt_ = series_has_failed_ = !runner.run(routine_, series_);
-      failed_series_ += series_has_failed_ ? 1 : 0;
-      library_ticks += runner.library_ticks;
-      runner.library_ticks = 0;
+      return Fate::skipped;
     }
+    SeriesRunner& runner = session_.series_runner;
+    in_doubt_ = series_has_failed_ = !runner.run(routine_, series_);
+    library_ticks += runner.library_ticks;
+    runner.library_ticks = 0;
     settings = series_.call.settings;
-    return !in_doubt_;
+    return in_doubt_ ? Fate::left_to_run : Fate::passed;
   }
 
   std::vector<Failure> run(bool explain) override {
@@ -78,17 +77,25 @@ class GroupCases : public RoutineCases {
       if (explain && starts_with(failure.signature, "read-") && current().place() != Place::inside)
         measure_overread(failure);
     }
-    if (in_doubt_ && failures.empty()) {
-      failures.push_back(failure_of(Kind::wrong_result, crash_severity(), "intermittent",
-                                    "goes wrong after other calls, and is right when it is called again"));
-    }
-    in_doubt_ = false;
+    if (in_doubt_) settle_doubt(failures);
     return failures;
   }
 
   std::string c_program() override { return program_for(session_, routine_, {current()}); }
 
  private:
+  void settle_doubt(std::vector<Failure>& failures) {
+    in_doubt_ = false;
+    if (failures.empty()) failures = session_.series_runner.trespasses();
+    if (failures.empty()) {
+      failures.push_back(failure_of(Kind::wrong_result, crash_severity(), "intermittent",
+                                    "goes wrong after other calls, and is right when it is called again"));
+    }
+    // Over-reads are common, and must not keep a wrong answer from being found.
+    const auto is_read = [](const Failure& failure) { return starts_with(failure.signature, "read-"); };
+    if (!std::all_of(failures.begin(), failures.end(), is_read)) ++failed_series_;
+  }
+
   bool advance_by_chance() {
     Draw draw(routine_, check_seed_, drawn_++);
     draw.call.set_data(group_.data);

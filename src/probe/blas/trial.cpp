@@ -164,7 +164,8 @@ std::vector<Failure> Trial::repeat(bool explain) {
   call();
   beat();
 
-  bool familiar = !complaint_.made && heap_overrun_.overrun_bytes == 0;
+  bool familiar =
+      !complaint_.made && heap_overrun_.overrun_bytes == 0 && arguments_.overwritten(*routine_) == nullptr;
   for_each_memory([&](Member& member, int index) {
     const OperandMemory& memory = *member.memory[index];
     familiar &=

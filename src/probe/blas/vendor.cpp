@@ -1,6 +1,6 @@
 #include "probe/blas/vendor.h"
 
-#include "probe/arch/checked_call.h"
+#include "probe/core/checked_call.h"
 #include "protocol/text.h"
 
 namespace numport {

@@ -121,8 +121,10 @@ void draw_around_eager_limits(Draw& draw) {
 
 void draw_for_algorithm(Draw& draw) {
   if (!draw.collective().moves_data()) return;
-  if (draw.number % 5 == 2)
-    draw[kCount] = draw.call.ranks() * draw.random.between(1, 4) + draw.random.between(0, 1);
+  if (draw.number % 5 == 2) {
+    draw[kCount] = draw.call.ranks() * draw.random.between(1, 4);
+    draw[kCount] += draw.random.between(0, 1);
+  }
   if (draw.number % 5 == 4) draw.set_bytes(draw.random.spread(8000, 80000));
   if (draw.number % 3 == 1) draw[kSegment] = draw.random.pick({1024, 8192});
   if (draw.collective().lengths != Lengths::equal && draw.number % 7 == 6)

@@ -27,8 +27,9 @@ class Cases {
   virtual bool needs_new_process() const { return false; }
 
   // A shortcut for sweeps: runs cases of one variant from the current one on, and counts each move
-  // in the record's case_index. Returns false if it leaves the case that is then current to run().
-  virtual bool run_ahead() { return false; }
+  // in the record's case_index. Returns what has become of the case that is then current.
+  enum class Fate { left_to_run, passed, skipped };
+  virtual Fate run_ahead() { return Fate::left_to_run; }
   // Runs the current case. `explain` asks for the best summary, whatever it costs.
   virtual std::vector<Failure> run(bool explain) = 0;
 

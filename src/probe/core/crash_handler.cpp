@@ -1,11 +1,13 @@
 #include "probe/core/crash_handler.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <link.h>
 #include <signal.h>
 #include <unistd.h>
 
 #include <atomic>
+#include <cerrno>
 #include <cstdlib>
 
 #include "probe/arch/machine.h"
@@ -58,7 +60,19 @@ void record_stack(const void* context, StackRecord& stack) {
   for (size_t i = 0; i < count && locate(callers[i] - 1, stack.frames[stack.depth]); ++i) ++stack.depth;
 }
 
+void record_peak_bytes(int last_error) {
+  char status[2048] = "";
+  const int file = open("/proc/self/status", O_RDONLY | O_CLOEXEC);
+  const char* line = read(file, status, sizeof status - 1) > 0 ? strstr(status, "VmPeak:") : nullptr;
+  close(file);
+  const uint64_t peak = line != nullptr ? strtoull(strchr(line, ':') + 1, nullptr, 10) << 10 : 0;
+  if (last_error == ENOMEM) record().peak_bytes = UINT64_MAX;
+  uint64_t unknown = 0;
+  record().peak_bytes.compare_exchange_strong(unknown, peak);
+}
+
 void on_fatal_signal(int number, siginfo_t* info, void* context) {
+  const int last_error = errno;
   const auto address = reinterpret_cast<uintptr_t>(info->si_addr);
   GuardFault guard = GuardFault();
   if (number == SIGSEGV && Arena::absorb_fault(address, arch::program_counter(context), guard)) return;
@@ -68,6 +82,7 @@ void on_fatal_signal(int number, siginfo_t* info, void* context) {
   record().signal = number;
   record().address = address;
   record().guard = guard;
+  record_peak_bytes(last_error);
   record_stack(context, record().stack);
   // Exiting leaves no core file, and no message from the emulator.
   _exit(128 + number);
@@ -75,6 +90,7 @@ void on_fatal_signal(int number, siginfo_t* info, void* context) {
 
 // The thread never returns: the driver is about to kill the process.
 void on_where_are_you(int, siginfo_t*, void* context) {
+  record_peak_bytes(errno);
   const uint32_t slot = record().stuck_claimed++;
   if (slot < Record::kMostStuckThreads) record_stack(context, record().stuck[slot]);
   ++record().stuck_written;

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "probe/arch/checked_call.h"
+#include "probe/core/checked_call.h"
 
 namespace numport {
 

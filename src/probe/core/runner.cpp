@@ -85,11 +85,12 @@ void begin_case(Cases& cases) {
 }
 
 // Moves `index` on with the cases, if the check can run several at once.
-std::vector<Failure> run_numbered(Cases& cases, uint64_t& index) {
+std::vector<Failure> run_numbered(Cases& cases, uint64_t& index, Cases::Fate& fate) {
   record().case_index = index;
   begin_case(cases);
   std::vector<Failure> failures;
-  if (!cases.run_ahead()) failures = cases.run(false);
+  fate = cases.run_ahead();
+  if (fate == Cases::Fate::left_to_run) failures = cases.run(false);
   record().in_case = 0;
   index = record().case_index;
   return failures;
@@ -192,7 +193,9 @@ bool sweep(Cases& cases, uint64_t first_case, const std::vector<std::string>& av
     }
     finished = !cases.needs_new_process();
     if (!finished) break;
-    const std::vector<Failure> failures = run_numbered(cases, index);
+    Cases::Fate fate = Cases::Fate::left_to_run;
+    const std::vector<Failure> failures = run_numbered(cases, index, fate);
+    if (fate == Cases::Fate::skipped) continue;
     for (const Failure& failure : failures) count_failure(cases, failure, tallies);
     if (failures.empty() && !tallies.empty() && passing.size() < Pattern::kSampleSize) {
       passing.push_back(cases.knobs.describe(cases.settings));

@@ -20,6 +20,7 @@ constexpr double kLargeBytes = 4.0 * kLargeCount;
 constexpr int kSmallTrips = 32;
 constexpr int kMostPercentTaken = 20;
 constexpr int kLargeTrips = 4;
+constexpr int kTimedSums = 8;
 constexpr int kWarmUps = 2;
 
 // Small enough for the sum over a million ranks.
@@ -147,14 +148,16 @@ void World::time_allreduce(const std::string& name) {
   Values sums(kLargeCount);
   const CpuWatch watch;
   std::vector<double> rates;
+  const auto add_up = [&] {
+    call("MPI_Allreduce", {own.data(), sums.data(), kLargeCount, type_, library_.constant("sum"), world_});
+  };
   for (int sample = -1; sample < samples_; ++sample) {
-    call("MPI_Barrier", {world_});
+    // Verifying leaves the ranks out of step and their caches cold, so the first call is not timed.
+    add_up();
     const double start = now();
-    for (int repeat = 0; repeat < kLargeTrips; ++repeat)
-      call("MPI_Allreduce", {own.data(), sums.data(), kLargeCount, type_, library_.constant("sum"), world_});
-    call("MPI_Barrier", {world_});
+    for (int repeat = 0; repeat < kTimedSums; ++repeat) add_up();
     if (sample >= 0)
-      rates.push_back(2.0 * (size_ - 1) / size_ * kLargeBytes * kLargeTrips / (now() - start) / 1e9);
+      rates.push_back(2.0 * (size_ - 1) / size_ * kLargeBytes * kTimedSums / (now() - start) / 1e9);
     expect("MPI_Allreduce", sums, [&](int index) { return sum_at(index); });
   }
   add_figure(name, rates, watch.percent_taken());

@@ -42,6 +42,8 @@ void ragged_sizes(Draw& draw) { threaded_sizes(draw, false); }
 void indivisible_sizes(Draw& draw) {
   if (draw.routine.is(kLevel1)) {
     set_sizes(draw, 33000, 40000, false);
+  } else if (draw.routine.is(kLevel3)) {
+    set_sizes(draw, 129, 143, false);  // 64^3 for each of eight threads
   } else {
     square_sizes(draw);
   }

@@ -9,8 +9,6 @@ namespace numport {
 namespace blas {
 namespace {
 
-int64_t magnitude(Number value) { return std::abs(value.re) + std::abs(value.im); }
-
 View declare_reduction(Model& model, int64_t length) {
   const View x = model.vector(length);
   model[model.result()].parts = 1;

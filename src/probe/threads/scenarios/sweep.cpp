@@ -15,9 +15,10 @@ constexpr int64_t kCountsInTurn = 7;  // from 2 threads to 8
 int64_t tries_for(const Draw& draw) {
   Model model;
   model.define(draw.routine, draw.call);
+  const bool is_reduction = model.operands.back().role == Role::returned;
   const int64_t depth =
       model.equations.empty()
-          ? 0
+          ? (is_reduction ? draw.call.n() : 0)
           : model.depth((model.solved_matrix >= 0 ? model.right_hand_side : model.equations[0]).terms[0]);
   return depth < 64 ? 4 : draw.routine.is(kLevel3) ? 360 : 140;
 }
