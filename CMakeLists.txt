@@ -39,6 +39,7 @@ endif()
 
 find_package(Threads REQUIRED)
 include(toolchains/header_libraries.cmake)
+include(toolchains/unity.cmake)
 
 add_custom_target(numport-programs COMMENT "What a user runs")
 add_subdirectory(src/protocol)

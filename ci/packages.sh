@@ -33,6 +33,11 @@ install_missing() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+install_build_packages() {
+  install_missing g++ cmake ninja-build catch2 libcli11-dev nlohmann-json3-dev libtomlplusplus-dev \
+    libpugixml-dev libdw-dev libbz2-dev liblzma-dev zlib1g-dev libzstd-dev libgloo-dev
+}
+
 # conda_install PREFIX PACKAGE...
 conda_install() {
   if ! command -v micromamba >/dev/null; then

@@ -6,4 +6,5 @@ target_compile_definitions(unit-tests PRIVATE CATCH_CONFIG_NO_POSIX_SIGNALS
   SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" BUILD_FOLDER="${CMAKE_BINARY_DIR}/../native")
 target_compile_options(unit-tests PRIVATE -O0)
 target_include_directories(unit-tests PRIVATE tests)
+numport_unite(unit-tests tests/support/catch_main.cpp)
 target_link_libraries(unit-tests PRIVATE numport-driver)

@@ -21,6 +21,7 @@ add_library(numport-driver STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/frame.c
 target_compile_definitions(numport-driver PUBLIC
   NUMPORT_VERSION="${PROJECT_VERSION}" NUMPORT_ARCHITECTURE="${CMAKE_SYSTEM_PROCESSOR}")
 target_precompile_headers(numport-driver PRIVATE ${NUMPORT_COMMON_HEADERS} <chrono> <filesystem> <optional>)
+numport_unite(numport-driver support/toml_file.cpp)
 target_compile_features(numport-driver PUBLIC cxx_std_17)
 # The driver mostly waits for probes, so the time to build it matters more than its speed.
 target_compile_options(numport-driver PRIVATE $<$<CONFIG:Release>:-O1>)

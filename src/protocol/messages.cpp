@@ -1,5 +1,6 @@
 #include "protocol/messages.h"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 namespace numport {
@@ -15,8 +16,6 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LibraryFacts, provider, vendor, version, conf
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Clash, library, symbol)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CudaSetup, driver, facts, libraries, preloads, clashes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KnownLibrary, path, facts)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckInfo, id, routine, description, area, emulator_flaw, level, process,
-                                   for_each)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CodeAddress, module, offset)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failure, kind, severity, signature, summary, case_id, call, pattern, count,
                                    stack, ranks, host)
@@ -32,6 +31,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckTotals, finished, skip_reason, calls, av
 namespace {
 
 using nlohmann::json;
+
+bool is_ascii(const std::string& text) {
+  return std::all_of(text.begin(), text.end(), [](char letter) { return (letter & 0x80) == 0; });
+}
 
 // Paths and library strings are bytes, and JSON takes only UTF-8, so a byte above 127 travels as
 // the code point of the same number.
@@ -55,7 +58,7 @@ void narrow_bytes(std::string& text) {
 }
 
 void change_strings(json& value, void (*change)(std::string&)) {
-  if (value.is_string()) change(value.get_ref<std::string&>());
+  if (value.is_string() && !is_ascii(value.get_ref<std::string&>())) change(value.get_ref<std::string&>());
   if (!value.is_structured()) return;
   for (json& child : value) change_strings(child, change);
   if (!value.contains("environment")) return;
@@ -79,6 +82,43 @@ json from_line(const std::string& line) {
   return value;
 }
 
+// Every run starts with a list of thousands of checks. As JSON objects they would take most of a short run.
+std::string to_table(const std::vector<CheckInfo>& checks) {
+  std::string table;
+  for (const CheckInfo& check : checks) {
+    for (const std::string* field :
+         {&check.id, &check.routine, &check.description, &check.area, &check.emulator_flaw, &check.process})
+      table.append(*field).push_back('\t');
+    table += static_cast<char>('0' + static_cast<int>(check.level));
+    table += static_cast<char>('0' + static_cast<int>(check.for_each));
+  }
+  return table;
+}
+
+std::vector<CheckInfo> from_table(const std::string& table) {
+  std::vector<CheckInfo> checks;
+  size_t at = 0;
+  const auto digit = [&](int last) -> int {
+    const int value = table.at(at++) - '0';
+    if (value < 0 || value > last) throw std::invalid_argument("the list of checks is garbled");
+    return value;
+  };
+  while (at < table.size()) {
+    CheckInfo check;
+    for (std::string* field :
+         {&check.id, &check.routine, &check.description, &check.area, &check.emulator_flaw, &check.process}) {
+      const size_t end = table.find('\t', at);
+      if (end == std::string::npos) throw std::invalid_argument("the list of checks is cut short");
+      field->assign(table, at, end - at);
+      at = end + 1;
+    }
+    check.level = static_cast<Level>(digit(static_cast<int>(Level::deep)));
+    check.for_each = static_cast<ForEach>(digit(static_cast<int>(ForEach::pair)));
+    checks.push_back(std::move(check));
+  }
+  return checks;
+}
+
 template <typename T>
 void read_if_present(const json& object, const char* key, T& value) {
   if (object.contains(key)) object[key].get_to(value);
@@ -93,7 +133,7 @@ Request decode_request(const std::string& line) { return from_line(line).get<Req
 std::string encode(const Event& event) {
   json object = {{"type", event.type}, {"check", event.check}};
   if (!event.text.empty()) object["text"] = event.text;
-  if (event.type == EventType::checks) object["checks"] = event.checks;
+  if (event.type == EventType::checks) object["checks"] = to_table(event.checks);
   if (event.type == EventType::facts) object["facts"] = event.facts;
   if (event.type == EventType::failure) object["failure"] = event.failure;
   if (event.type == EventType::totals) object["totals"] = event.totals;
@@ -106,16 +146,14 @@ Event decode_event(const std::string& line) {
   Event event(object.at("type").get<EventType>());
   read_if_present(object, "check", event.check);
   read_if_present(object, "text", event.text);
-  read_if_present(object, "checks", event.checks);
+  if (object.contains("checks")) event.checks = from_table(object["checks"].get<std::string>());
   read_if_present(object, "facts", event.facts);
   read_if_present(object, "failure", event.failure);
   read_if_present(object, "totals", event.totals);
   read_if_present(object, "next_case", event.next_case);
-  const auto is_past = [](int value, int last) { return value < 0 || value > last; };
-  bool is_garbled = is_past(static_cast<int>(event.failure.kind), static_cast<int>(Kind::slow));
-  for (const CheckInfo& check : event.checks)
-    is_garbled |= is_past(static_cast<int>(check.level), static_cast<int>(Level::deep));
-  if (is_garbled) throw std::invalid_argument("an event has a kind or a level that does not exist");
+  const int kind = static_cast<int>(event.failure.kind);
+  if (kind < 0 || kind > static_cast<int>(Kind::slow))
+    throw std::invalid_argument("an event has a kind that does not exist");
   return event;
 }
 

@@ -11,8 +11,6 @@
 namespace numport::test {
 namespace {
 
-const Words kQuick = {"run", "--level", "quick"};
-
 Words simulated(const std::string& fault, const std::string& architecture = native_architecture()) {
   return {"--cuda-driver", fixture("cuda/libcuda.so", architecture), "--env", "FAULT=" + fault};
 }

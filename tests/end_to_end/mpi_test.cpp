@@ -15,7 +15,6 @@ Words mpi(const char* library, const std::string& architecture = native_architec
 
 const Words kOpenMpi = mpi("libmpi.so.40");
 const Words kMpich = mpi("libmpich.so.12");
-const Words kQuick = {"run", "--level", "quick"};
 
 }  // namespace
 

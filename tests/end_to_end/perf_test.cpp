@@ -13,8 +13,6 @@
 namespace numport::test {
 namespace {
 
-const Words kQuick = {"run", "--level", "quick"};
-
 // A shared machine may have a bad moment.
 Reported calm_run(const Words& arguments) {
   for (int attempt = 1;; ++attempt) {

@@ -7,7 +7,7 @@
 namespace numport::test {
 namespace {
 
-const std::vector<Planted> kPlanted = {
+const std::vector<Planted> kThreadFaults = {
     {"lost-remainder", "threads/sweep/dgemm", "wrong-result", "fail", "C(1,"},
     {"full-panel", "threads/sweep/dgemm-scaling", "wrong-result", "fail", "C(1,1"},
     {"caller-slots", "threads/callers/turnover", "crash", "fail", "SIGABRT"},
@@ -41,11 +41,11 @@ const std::vector<Planted> kPlanted = {
 }  // namespace
 
 TEST_CASE("every threads group has a planted fault") {
-  CHECK(groups_without_fault("threads", kPlanted).empty());
+  CHECK(groups_without_fault("threads", kThreadFaults).empty());
 }
 
 TEST_CASE("each planted thread fault is caught, replays, and shows in its C program") {
-  for (const Planted& planted : kPlanted) check_is_caught(planted, native_architecture());
+  for (const Planted& planted : kThreadFaults) check_is_caught(planted, native_architecture());
 }
 
 TEST_CASE("an aarch64 library that segfaults only with threads is rejected and explained") {

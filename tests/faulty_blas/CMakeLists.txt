@@ -1,4 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
+set_source_files_properties(gemm.c PROPERTIES COMPILE_OPTIONS -O3)
 numport_fixture(faulty ${sources})
 numport_fixture(faulty-odd-abi ${sources})
 target_compile_definitions(fixture-faulty-odd-abi PRIVATE FAULTY_ODD_ABI)

@@ -4,6 +4,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+/* Rows are summed side by side, since the tests spend much of their time here. */
+enum { strip_rows = 32 };
+
 void gemm_columns(const struct gemm* g, ptrdiff_t first, ptrdiff_t end) {
   const ptrdiff_t m = planted("tail") && g->transa && g->m % 8 == 7 ? g->m - 1 : g->m;
   const ptrdiff_t k = planted("block") && g->k > 128            ? 128
@@ -11,15 +14,19 @@ void gemm_columns(const struct gemm* g, ptrdiff_t first, ptrdiff_t end) {
                                                                 : g->k;
   const bool reads_c = g->beta != 0 || planted("beta-zero");
   const ptrdiff_t a_step = g->transa ? 1 : g->lda;
+  const ptrdiff_t a_row_step = g->transa ? g->lda : 1;
   const ptrdiff_t b_step = g->transb ? g->ldb : 1;
   for (ptrdiff_t j = first; j < end; ++j) {
-    for (ptrdiff_t i = 0; i < m; ++i) {
-      const double* a = g->a + (g->transa ? i * g->lda : i);
+    for (ptrdiff_t top = 0; top < m; top += strip_rows) {
+      const ptrdiff_t rows = m - top < strip_rows ? m - top : strip_rows;
+      const double* a = g->a + top * a_row_step;
       const double* b = g->b + (g->transb ? j : j * g->ldb);
-      double sum = 0;
-      for (ptrdiff_t l = 0; l < k; ++l) sum += a[l * a_step] * b[l * b_step];
-      double* c = &g->c[i + j * g->ldc];
-      *c = g->alpha * sum + (reads_c ? g->beta * *c : 0);
+      double sums[strip_rows] = {0};
+      for (ptrdiff_t l = 0; l < k; ++l) {
+        for (ptrdiff_t i = 0; i < rows; ++i) sums[i] += a[i * a_row_step + l * a_step] * b[l * b_step];
+      }
+      double* c = g->c + top + j * g->ldc;
+      for (ptrdiff_t i = 0; i < rows; ++i) c[i] = g->alpha * sums[i] + (reads_c ? g->beta * c[i] : 0);
     }
   }
 }

@@ -15,6 +15,8 @@ using Words = std::vector<std::string>;
 
 Words operator+(Words first, const Words& second);
 
+inline const Words kQuick = {"run", "--level", "quick"};
+
 struct Ran {
   int code = -1;
   std::string out;

@@ -1,7 +1,6 @@
 #include "driver/report/changes.h"
 
-#include <nlohmann/json.hpp>
-
+#include "driver/report/json_fields.h"
 #include "driver/report/wording.h"
 #include "driver/support/quoting.h"
 #include "protocol/text.h"
@@ -11,7 +10,7 @@ namespace {
 
 constexpr size_t kMostShown = 10;
 
-std::string place_of(const Change& change) {
+std::string place_of_change(const Change& change) {
   return place_text(*change.report, change.report->targets[change.result->target]);
 }
 
@@ -21,7 +20,7 @@ std::vector<std::string> finding_lines(const std::vector<Change>& changes, bool 
     const Finding& finding = *change.finding;
     lines.push_back(
         printable(printed("%s %s in ", name_of(finding.severity), name_of(finding.kind)) +
-                  change.result->check + " on " + place_of(change) + ": " + finding.summary) +
+                  change.result->check + " on " + place_of_change(change) + ": " + finding.summary) +
         (with_replay && !finding.replay.empty() ? "\n          " + printable(finding.replay) : ""));
   }
   return lines;
@@ -30,7 +29,7 @@ std::vector<std::string> finding_lines(const std::vector<Change>& changes, bool 
 std::vector<std::string> loss_lines(const std::vector<Change>& changes) {
   std::map<std::string, std::vector<std::string>> checks;
   for (const Change& change : changes)
-    checks[place_of(change) + ": " + change.reason].push_back(change.result->check);
+    checks[place_of_change(change) + ": " + change.reason].push_back(change.result->check);
   std::vector<std::string> lines;
   lines.reserve(checks.size());
   for (const auto& [loss, own] : checks) lines.push_back(printable(short_list(own, 1) + " on " + loss));
@@ -60,11 +59,11 @@ std::string changes_text(const Comparison& comparison, Verdict verdict, bool ver
 }
 
 std::string changes_json(const Comparison& comparison, Verdict verdict) {
-  using Json = nlohmann::ordered_json;
   const auto list = [](const std::vector<Change>& changes) {
     Json entries = Json::array();
     for (const Change& change : changes) {
-      Json& entry = entries.emplace_back(Json{{"target", place_of(change)}, {"check", change.result->check}});
+      Json& entry =
+          entries.emplace_back(Json{{"target", place_of_change(change)}, {"check", change.result->check}});
       if (const Finding* finding = change.finding) {
         entry.update({{"kind", name_of(finding->kind)},
                       {"severity", name_of(finding->severity)},

@@ -61,7 +61,7 @@ std::string nodes_text(const Report& report) {
   return text;
 }
 
-std::string figures_text(const Report& report) {
+std::string figures_markdown(const Report& report) {
   std::string text;
   for (const FigureRow& row : figure_rows(report, false))
     text += table_row({escaped(row.name), escaped(row.value), escaped(row.spread), escaped(row.where)});
@@ -71,7 +71,7 @@ std::string figures_text(const Report& report) {
 }
 
 // Indented lines are shown as they are.
-std::string cause_text(const Report& report, const Cause& cause, const std::string& across) {
+std::string cause_markdown(const Report& report, const Cause& cause, const std::string& across) {
   const Finding& finding = *cause.example;
   std::string text =
       "\n### " + upper_case(name_of(finding.severity)) + " " + escaped(cause.title(4)) + "\n\n";
@@ -94,13 +94,13 @@ std::string to_markdown(const Report& report) {
                      escaped(totals_text(report, causes)) + "\n";
   if (report.is_cluster()) text += nodes_text(report);
   for (const Grid& grid : grids_of(report)) text += table_of(grid);
-  text += figures_text(report);
+  text += figures_markdown(report);
   const std::vector<std::string> errors = report.shortfalls();
   for (size_t index = 0; index < std::min(errors.size(), kMostErrors); ++index)
     text += "\n**Error:** " + escaped(errors[index]) + "\n";
   const Explainer explainer(report);
   for (size_t index = 0; index < std::min(causes.size(), kMostCauses); ++index)
-    text += cause_text(report, causes[index], explainer.explain(causes[index]).sentence);
+    text += cause_markdown(report, causes[index], explainer.explain(causes[index]).sentence);
   if (causes.size() > kMostCauses || errors.size() > kMostErrors)
     text += "\nThe HTML and JSON reports have more.\n";
   for (const std::string& note : report.notes) text += "\nNote: " + escaped(note) + "\n";

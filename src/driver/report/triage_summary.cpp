@@ -1,10 +1,9 @@
 #include "driver/report/triage_summary.h"
 
-#include <nlohmann/json.hpp>
-
 #include "driver/model/causes.h"
 #include "driver/model/tally.h"
 #include "driver/report/json.h"
+#include "driver/report/json_fields.h"
 #include "driver/report/tree.h"
 #include "driver/support/quoting.h"
 #include "protocol/text.h"
@@ -15,7 +14,7 @@ namespace {
 using Lines = std::vector<std::string>;
 
 constexpr size_t kFramesShown = 12;
-constexpr size_t kCausesShown = 5;
+constexpr size_t kPlatformCausesShown = 5;
 
 std::string section(const char* name, const Lines& lines) {
   std::string text;
@@ -54,15 +53,15 @@ std::string failure_text(const Triage& triage, const Finding& failure) {
 
 void add_findings(const Report& report, Lines& lines) {
   const std::vector<Cause> causes = causes_of(report);
-  for (size_t index = 0; index < std::min(causes.size(), kCausesShown); ++index) {
+  for (size_t index = 0; index < std::min(causes.size(), kPlatformCausesShown); ++index) {
     const Finding& finding = *causes[index].example;
     const std::string line =
         upper_case(name_of(finding.severity)) + " " + causes[index].title(2) + ": " + finding.summary;
     if (!contains(lines, line)) lines.push_back(line);
     if (!finding.diagnosis.remedy.empty()) lines.push_back("     remedy: " + finding.diagnosis.remedy);
   }
-  if (causes.size() > kCausesShown)
-    lines.push_back("... and " + std::to_string(causes.size() - kCausesShown) + " more in --json");
+  if (causes.size() > kPlatformCausesShown)
+    lines.push_back("... and " + std::to_string(causes.size() - kPlatformCausesShown) + " more in --json");
   for (const std::string& error : report.errors) lines.push_back("ERROR " + error);
 }
 
@@ -105,7 +104,6 @@ std::string triage_text(const Triage& triage) {
 }
 
 std::string triage_json(const Triage& triage) {
-  using Json = nlohmann::ordered_json;
   static const char* const blames[] = {"never-failed", "platform", "program", "undecided"};
   Json whole = Json::parse(to_json(triage.run));
   Json& own = whole["triage"] = {{"command", triage.command},

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <functional>
 
 #include "driver/diagnose/symbols.h"
 #include "driver/discover/folders.h"

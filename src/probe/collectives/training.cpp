@@ -17,7 +17,7 @@ namespace numport {
 namespace collectives {
 namespace {
 
-using Matrix = std::vector<double>;
+using RealMatrix = std::vector<double>;
 
 constexpr double kLearningRate = 0.25;
 
@@ -106,19 +106,19 @@ class TrainingCases : public RankCases {
     library_.load();
   }
 
-  Matrix given(Given matrix, int64_t factor) const {
-    Matrix values;
+  RealMatrix given(Given matrix, int64_t factor) const {
+    RealMatrix values;
     for (int64_t index = 0; index < order() * order(); ++index)
       values.push_back(static_cast<double>(factor * given_value(matrix, index)));
     return values;
   }
 
-  Matrix product(const char* transa, const char* transb, const Matrix& a, const Matrix& b) {
+  RealMatrix product(const char* transa, const char* transb, const RealMatrix& a, const RealMatrix& b) {
     const InOperation operation("dgemm");
     const int64_t n = order();
     const double one = 1;
     const double zero = 0;
-    Matrix c(a.size());
+    RealMatrix c(a.size());
     call_function(library_.find(library_.fortran_symbol("dgemm")),
                   {transa, transb, &n, &n, &n, &one, a.data(), &n, b.data(), &n, &zero, c.data(), &n, 1, 1});
     beat();
@@ -126,7 +126,7 @@ class TrainingCases : public RankCases {
   }
 
   // A gradient is judged before it leaves, so that a wrong product is put on its own rank.
-  void share(Matrix& gradient, const std::vector<int64_t>& truth, int64_t factor,
+  void share(RealMatrix& gradient, const std::vector<int64_t>& truth, int64_t factor,
              std::vector<Failure>& failures) {
     for (size_t index = 0; index < gradient.size(); ++index) {
       const auto right = static_cast<double>(factor * factor * truth[index]);
@@ -144,11 +144,11 @@ class TrainingCases : public RankCases {
     }
   }
 
-  void update(Given layer, const Matrix& sum, const std::vector<int64_t>& truth,
+  void update(Given layer, const RealMatrix& sum, const std::vector<int64_t>& truth,
               std::vector<Failure>& failures) const {
     const int64_t ranks = settings[kRanks];
     const int64_t sum_of_squares = ranks * (ranks + 1) * (2 * ranks + 1) / 6;
-    const Matrix weights = given(layer, 1);
+    const RealMatrix weights = given(layer, 1);
     for (size_t index = 0; index < sum.size(); ++index) {
       // The update would round a flipped last bit away, so the gradient is judged too.
       const auto right = static_cast<double>(sum_of_squares * truth[index]);
@@ -176,17 +176,17 @@ class TrainingCases : public RankCases {
     backend_.prepare(summing(), job_.refusals);
     std::vector<Failure> failures;
     const int64_t factor = job_.crew.rank() + 1;
-    const Matrix batch = given(kBatch, factor);
-    const Matrix targets = given(kTargets, factor);
-    const Matrix second_weights = given(kSecondWeights, 1);
+    const RealMatrix batch = given(kBatch, factor);
+    const RealMatrix targets = given(kTargets, factor);
+    const RealMatrix second_weights = given(kSecondWeights, 1);
 
-    Matrix hidden = product("N", "N", batch, given(kFirstWeights, 1));
+    RealMatrix hidden = product("N", "N", batch, given(kFirstWeights, 1));
     for (double& value : hidden) value = std::max(value, 0.0);
-    Matrix error = product("N", "N", hidden, second_weights);
+    RealMatrix error = product("N", "N", hidden, second_weights);
     for (size_t index = 0; index < error.size(); ++index) error[index] -= targets[index];
     second_ = product("T", "N", hidden, error);
     share(second_, truth_.second, factor, failures);
-    Matrix back = product("N", "T", error, second_weights);
+    RealMatrix back = product("N", "T", error, second_weights);
     for (size_t index = 0; index < back.size(); ++index) back[index] *= hidden[index] > 0 ? 1 : 0;
     first_ = product("T", "N", batch, back);
     share(first_, truth_.first, factor, failures);
@@ -203,8 +203,8 @@ class TrainingCases : public RankCases {
   const bool watches_binding_;
   int64_t drawn_ = 0;
   Gradients truth_;
-  Matrix first_;  // gradients, which the library may hold on to after a refusal
-  Matrix second_;
+  RealMatrix first_;  // gradients, which the library may hold on to after a refusal
+  RealMatrix second_;
 };
 
 }  // namespace

@@ -15,7 +15,7 @@ namespace numport {
 namespace {
 
 constexpr size_t kHandlerStackBytes = 128 << 10;
-constexpr size_t kGuardBytes = 16 << 20;  // a single frame can be megabytes
+constexpr size_t kStackGuardBytes = 16 << 20;  // a single frame can be megabytes
 
 struct Member {
   pthread_t thread;
@@ -44,11 +44,11 @@ void run_team(int members, int64_t stack_kib, const std::function<void(int)>& wo
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   if (stack_kib > 0) {
-    pthread_attr_setguardsize(&attributes, kGuardBytes);
+    pthread_attr_setguardsize(&attributes, kStackGuardBytes);
     // Old releases of glibc take the guard out of the stack.
     const bool guard_inside = strverscmp(gnu_get_libc_version(), "2.27") < 0;
     pthread_attr_setstacksize(&attributes,
-                              static_cast<size_t>(stack_kib) * 1024 + (guard_inside ? kGuardBytes : 0));
+                              static_cast<size_t>(stack_kib) * 1024 + (guard_inside ? kStackGuardBytes : 0));
   }
   // Unlike a barrier, a gate also opens for a team that could not be completed.
   pthread_rwlock_t gate = PTHREAD_RWLOCK_INITIALIZER;

@@ -99,9 +99,9 @@ void World::add_figure(const std::string& name, const std::vector<double>& sampl
 // A lookup by name or a checked call would take as long as a message within a node, so after one
 // checked trip the rest are plain calls.
 std::vector<double> World::round_trip_seconds(int count, int trips) {
-  using Transfer = int (*)(void*, int, Handle, int, int, Handle, Handle);
-  const auto send = reinterpret_cast<Transfer>(library_.function("MPI_Send"));
-  const auto receive = reinterpret_cast<Transfer>(library_.function("MPI_Recv"));
+  using SendOrReceive = int (*)(void*, int, Handle, int, int, Handle, Handle);
+  const auto send = reinterpret_cast<SendOrReceive>(library_.function("MPI_Send"));
+  const auto receive = reinterpret_cast<SendOrReceive>(library_.function("MPI_Recv"));
   const int peer = 1 - rank_;
   const Handle ignore = library_.status_ignore();
   Values own = values_of(rank_, count);

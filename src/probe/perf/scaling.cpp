@@ -16,7 +16,7 @@ namespace numport {
 namespace perf {
 namespace {
 
-constexpr double kCallSeconds = 0.1;
+constexpr double kThreadedCallSeconds = 0.1;
 
 // The user's choice, or else one for each core.
 int wanted_threads(const blas::Session& session) {
@@ -49,7 +49,7 @@ Figure dgemm_in_child(blas::Session& session, int threads, Cases& cases, std::ve
                // Variables are capped at the count of CPUs, which would hide that the threads have too few.
                if (threads > true_core_count()) report_core_count(threads);
                const GemmTiming timing =
-                   time_gemm(session, *blas::find_routine("dgemm"), kCallSeconds, [] {});
+                   time_gemm(session, *blas::find_routine("dgemm"), kThreadedCallSeconds, [] {});
                report_core_count(0);
                for (const double rate : timing.rates) shared.rates[shared.count++] = rate;
                shared.cpus_allowed = cpus_allowed_to_threads();

@@ -109,7 +109,7 @@ static void factor(const char *symbol, int64_t n) {
 }
 )C";
 
-const char* const kOpenMp = R"C(
+const char* const kOpenMpCode = R"C(
 /* OpenMP is reached by name, so that this uses the same runtime as the library. */
 static void *openmp(const char *name) {
   void *address = dlsym(RTLD_DEFAULT, name);
@@ -180,7 +180,7 @@ std::string support_for(const Script& script) {
   if (has(Op::beside)) text += kBeside;
   if (has(Op::fork)) text += kFork;
   if (has(Op::factor)) text += kFactor;
-  if (has(Op::omp_call) || has(Op::omp_region) || has(Op::mark_state)) text += kOpenMp;
+  if (has(Op::omp_call) || has(Op::omp_region) || has(Op::mark_state)) text += kOpenMpCode;
   if (has(Op::omp_region)) text += kRegion;
   if (has(Op::mark_state)) text += kState;
   return text;

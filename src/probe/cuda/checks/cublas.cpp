@@ -11,7 +11,7 @@ namespace numport {
 namespace cuda {
 namespace {
 
-enum Slot { kM, kN, kK, kTransA, kTransB, kFull, kSeed };
+enum ProductSlot { kM, kN, kK, kTransA, kTransB, kFull, kSeed };
 
 struct Precision {
   const char* name;

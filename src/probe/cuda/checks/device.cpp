@@ -99,8 +99,8 @@ void alternate_streams(const Trial& trial) {
   x.expect(wanted, "kernels on two streams, ordered by events");
 }
 
-Check& add(std::vector<Check>& checks, const std::string& name, const char* routine, const char* description,
-           void (*run)(const Trial&)) {
+Check& add_device_check(std::vector<Check>& checks, const std::string& name, const char* routine,
+                        const char* description, void (*run)(const Trial&)) {
   checks.emplace_back("cuda/device/" + name, routine, description, 1, 1, 1);
   checks.back().info.for_each = ForEach::device;
   checks.back().run = run;
@@ -126,16 +126,18 @@ void add_device_checks(std::vector<Check>& checks) {
   checks.back().run = [](const Trial& trial) { trial.session.driver(); };
   checks.back().describe = [](const Trial&) { return "cuInit(0)"; };
 
-  add(checks, "runtime", "cudaGetDeviceCount", "the runtime starts on this driver", check_runtime)
+  add_device_check(checks, "runtime", "cudaGetDeviceCount", "the runtime starts on this driver",
+                   check_runtime)
       .libraries = {"cudart"};
-  add(checks, "architecture", "cuModuleLoadData", "the driver compiles a kernel for the device",
-      [](const Trial& trial) { trial.session.context(trial.device).kernel("fill"); });
+  add_device_check(checks, "architecture", "cuModuleLoadData", "the driver compiles a kernel for the device",
+                   [](const Trial& trial) { trial.session.context(trial.device).kernel("fill"); });
   const size_t first = checks.size();
-  add(checks, "allocation", "cuMemAlloc", "allocations keep their own data", allocate);
-  add(checks, "pageable", "cuMemcpyHtoD", "copies of pageable memory", copy_pageable);
-  add(checks, "pinned", "cuMemcpyHtoDAsync", "copies of pinned memory", copy_pinned);
-  add(checks, "kernel", "cuLaunchKernel", "two kernels", run_kernel);
-  add(checks, "streams", "cuStreamWaitEvent", "two streams, ordered by events", alternate_streams);
+  add_device_check(checks, "allocation", "cuMemAlloc", "allocations keep their own data", allocate);
+  add_device_check(checks, "pageable", "cuMemcpyHtoD", "copies of pageable memory", copy_pageable);
+  add_device_check(checks, "pinned", "cuMemcpyHtoDAsync", "copies of pinned memory", copy_pinned);
+  add_device_check(checks, "kernel", "cuLaunchKernel", "two kernels", run_kernel);
+  add_device_check(checks, "streams", "cuStreamWaitEvent", "two streams, ordered by events",
+                   alternate_streams);
   for (size_t index = first; index < checks.size(); ++index) {
     vary_length(checks[index]);
     checks[index].cases[0] = 6;

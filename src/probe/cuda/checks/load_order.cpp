@@ -15,7 +15,7 @@ namespace numport {
 namespace cuda {
 namespace {
 
-enum Slot { kOrder, kGlobal };
+enum OrderSlot { kOrder, kGlobal };
 
 using Steps = std::vector<std::string>;
 
@@ -148,7 +148,7 @@ std::string obstacle_to(const Steps& others, const Session& session) {
   return "";
 }
 
-void add(std::vector<Check>& checks, const Steps& others, Level level) {
+void add_orders(std::vector<Check>& checks, const Steps& others, Level level) {
   const std::vector<std::string> orders = orders_with(others);
   const auto cases = static_cast<int64_t>(2 * orders.size());
   Check check("cuda/load-order/" + (others.empty() ? "plain" : join(others, "-")), "cuInit",
@@ -177,14 +177,14 @@ void add(std::vector<Check>& checks, const Steps& others, Level level) {
 
 void add_load_orders(std::vector<Check>& checks) {
   const Steps others = {"mpi", "fork", "blas", "preload"};
-  add(checks, {}, Level::quick);
+  add_orders(checks, {}, Level::quick);
   for (size_t first = 0; first < others.size(); ++first) {
-    add(checks, {others[first]}, Level::quick);
+    add_orders(checks, {others[first]}, Level::quick);
     for (size_t second = first + 1; second < others.size(); ++second)
-      add(checks, {others[first], others[second]}, Level::standard);
+      add_orders(checks, {others[first], others[second]}, Level::standard);
   }
-  add(checks, {"mpi", "fork", "blas"}, Level::deep);
-  add(checks, others, Level::deep);
+  add_orders(checks, {"mpi", "fork", "blas"}, Level::deep);
+  add_orders(checks, others, Level::deep);
 }
 
 }  // namespace cuda

@@ -108,8 +108,8 @@ void soak_device(const Trial& trial) {
   } while (now() < end);
 }
 
-Check& add(std::vector<Check>& checks, const char* id, const std::string& routine, const char* description,
-           void (*run)(const Trial&)) {
+Check& add_speed_check(std::vector<Check>& checks, const char* id, const std::string& routine,
+                       const char* description, void (*run)(const Trial&)) {
   checks.emplace_back(id, routine, description, 1, 1, 1);
   Check& check = checks.back();
   check.info.for_each = ForEach::device;
@@ -126,10 +126,11 @@ Check& add(std::vector<Check>& checks, const char* id, const std::string& routin
 }  // namespace
 
 void add_speed_checks(std::vector<Check>& checks) {
-  add(checks, "perf/gpu/gemm", "cublasGemmEx", "the rate of verified products", measure_products);
-  add(checks, "perf/gpu/copy", "cuMemcpyHtoDAsync", "the rates of verified copies", measure_copies);
+  add_speed_check(checks, "perf/gpu/gemm", "cublasGemmEx", "the rate of verified products", measure_products);
+  add_speed_check(checks, "perf/gpu/copy", "cuMemcpyHtoDAsync", "the rates of verified copies",
+                  measure_copies);
   soak::add_slice_knobs(
-      add(checks, kSoakGpu, "cublasGemmEx", "exact products under --soak", soak_device).knobs);
+      add_speed_check(checks, kSoakGpu, "cublasGemmEx", "exact products under --soak", soak_device).knobs);
 }
 
 }  // namespace cuda

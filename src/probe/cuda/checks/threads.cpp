@@ -118,8 +118,8 @@ void run_diamond(const Trial& trial) {
   sum.expect(wanted, "a backward pass over a diamond");
 }
 
-void add(std::vector<Check>& checks, const char* name, const char* routine, const char* description,
-         void (*run)(const Trial&)) {
+void add_threads_check(std::vector<Check>& checks, const char* name, const char* routine,
+                       const char* description, void (*run)(const Trial&)) {
   Check check(std::string("cuda/threads/") + name, routine, description, 6, 18, 60);
   vary_length(check);
   check.describe = [description](const Trial& trial) {
@@ -139,11 +139,12 @@ void add(std::vector<Check>& checks, const char* name, const char* routine, cons
 }  // namespace
 
 void add_thread_checks(std::vector<Check>& checks) {
-  add(checks, "resized-buffer", "curandGenerate",
-      "a thread for each device resizes a shared buffer and fills it at random", resize_buffers);
+  add_threads_check(checks, "resized-buffer", "curandGenerate",
+                    "a thread for each device resizes a shared buffer and fills it at random",
+                    resize_buffers);
   checks.back().libraries = {"curand"};
-  add(checks, "diamond", "cuMemcpyPeerAsync", "a checkpointed backward pass with a branch on each device",
-      run_diamond);
+  add_threads_check(checks, "diamond", "cuMemcpyPeerAsync",
+                    "a checkpointed backward pass with a branch on each device", run_diamond);
 }
 
 }  // namespace cuda

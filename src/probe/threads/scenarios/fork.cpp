@@ -7,13 +7,13 @@ namespace {
 
 using namespace blas;
 
-void shape(Draw& draw, const Machine&) {
+void shape_fork(Draw& draw, const Machine&) {
   threaded_product(draw);
   draw.call[kVia] = static_cast<int64_t>(draw.number % 2 == 0 ? Via::omp_variable : Via::usual);
 }
 
 void shape_resized(Draw& draw, const Machine& machine) {
-  shape(draw, machine);
+  shape_fork(draw, machine);
   draw.call[kM] = draw.call[kN] = 260;
   draw.call[kLaterThreads] = in_turn(draw, {4, 8, 2});
 }
@@ -81,7 +81,7 @@ void add_forks(std::vector<Scenario>& list) {
                     needs,
                     {},
                     {1, 3, 6},
-                    shape,
+                    shape_fork,
                     write});
   };
   add("before-work", "both processes work after a fork that comes before the first call", 0, before_work);

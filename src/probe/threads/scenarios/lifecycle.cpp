@@ -8,7 +8,7 @@ namespace {
 
 using namespace blas;
 
-void shape(Draw& draw, const Machine&) {
+void shape_unload(Draw& draw, const Machine&) {
   threaded_product(draw);
   draw.call[kVia] = static_cast<int64_t>(Via::omp_variable);
 }
@@ -119,7 +119,7 @@ void add_lifecycle(std::vector<Scenario>& list) {
   const auto add = [&](const std::string& name, const char* description,
                        const std::function<void(Author&)>& write) {
     list.push_back(
-        {"threads/unload/" + name, dgemm, description, Level::quick, 0, {}, {1, 2, 6}, shape, write});
+        {"threads/unload/" + name, dgemm, description, Level::quick, 0, {}, {1, 2, 6}, shape_unload, write});
   };
   add("idle", "dlclose before any call, and loading again",
       [](Author& author) { unloading(author, ", unloaded before any call", {step(Op::unload)}); });

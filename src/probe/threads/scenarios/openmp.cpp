@@ -8,7 +8,7 @@ namespace {
 
 using namespace blas;
 
-void shape(Draw& draw, const Machine&) {
+void shape_region(Draw& draw, const Machine&) {
   threaded_product(draw);
   draw.call[kCallers] = in_turn(draw, {2, 3, 8});
 }
@@ -87,7 +87,7 @@ void add_openmp(std::vector<Scenario>& list) {
     for (const Row& row : rows) {
       const bool regions = row.via != Via::usual;
       const auto shape_row = [row, regions](Draw& draw, const Machine& machine) {
-        (regions || row.write == settings ? shape : shape_short_team)(draw, machine);
+        (regions || row.write == settings ? shape_region : shape_short_team)(draw, machine);
         draw.call[kVia] = static_cast<int64_t>(row.via);
         if (!regions) draw.call[kCallers] = 1;
       };
