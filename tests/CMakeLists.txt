@@ -4,6 +4,8 @@ find_file(NUMPORT_CATCH_MODULE Catch.cmake PATHS /usr/lib/cmake/Catch2 /usr/shar
 include(${NUMPORT_CATCH_MODULE})
 
 include_directories(.)
+# clang-tidy looks for its settings beside the units that the build writes.
+configure_file(.clang-tidy .clang-tidy COPYONLY)
 
 # Builds a library in C, as tests/libNAME.so. NAME may start with a folder.
 add_custom_target(fixtures)

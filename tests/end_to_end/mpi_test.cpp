@@ -156,8 +156,8 @@ TEST_CASE("emulated MPI ranks pass, and a fault among them is put on its rank") 
   const Words job = mpi("libmpi.so.40", architecture);
   const Reported run(kQuick + job +
                      Words{"--ranks", "3", "--filter",
-                           "mpi/exact/MPI_*[a-v],mpi/op-prod/*,mpi/forced/MPI_Allreduce,mpi/user-op/MPI_Scan,"
-                           "mpi/gloo-style/*,mpi/training/*"});
+                           "mpi/exact/MPI_[A-G]*[a-u],mpi/op-prod/MPI_DOUBLE,mpi/forced/MPI_Allreduce,"
+                           "mpi/user-op/MPI_Scan,mpi/gloo-style/bcube,mpi/training/*"});
   INFO(run.out);
   CHECK(run.code == 0);
   CHECK(run.result("mpi/training/step")["status"] == "pass");

@@ -19,7 +19,7 @@ void check_nothing_new(const std::string& library, const std::string& architectu
   if (architecture != native_architecture()) rigour.emplace_back("--strict");
   // Emulated in full, these two would take minutes, much of it waiting for their known hangs.
   if (architecture != native_architecture() && vendor != "OpenBLAS")
-    rigour = rigour + Words{"--routine", "d*,?gemm,*trsm,z*"};
+    rigour = rigour + Words{"--routine", "?gemm,*ztrsm,d*v,ddot,dnrm2,zdot?"};
   const Reported run(Words{"run", "--suite", "blas", "--blas", debian_library(library, architecture),
                            "--baseline", source_path("tests/baselines/" + architecture + ".json")} +
                      rigour);

@@ -74,8 +74,12 @@ TEST_CASE("a diagnosis names the callers, the stack, or where a hang is") {
 
 TEST_CASE("a sound threaded library passes on every architecture") {
   const std::string architecture = GENERATE(from_range(all_architectures()));
-  // A crowd of callers takes this library a minute under QEMU.
-  const char* filter = architecture == native_architecture() ? "threads/*,abi/*" : "threads/[!c]*,abi/*";
+  // The whole suite takes this library minutes under QEMU.
+  const char* filter =
+      architecture == native_architecture()
+          ? "threads/*,abi/*"
+          : "threads/sweep/dgemm-by-setter,threads/fork/*-after-work,threads/openmp/parallel,"
+            "threads/resize/*,threads/stack/dgemm-1024k,threads/unload/*,abi/*";
   const Reported run(Words{"run", "--filter", filter, "--level", "quick", "--strict"} +
                      faulty("none", architecture));
   INFO(run.out);

@@ -89,9 +89,14 @@ int run_emitted(const std::string& source, const std::string& library) {
                                   [](const std::string& line) { return contains(line, " -rdynamic "); });
   REQUIRE(build != lines.end());
   const std::string enter = "cd " + shell_word(fs::path(source).parent_path()) + " && ";
-  const Ran built = shell(enter + build->substr(3) + " -Wall -Wextra -Werror");
-  INFO(built.err);
-  REQUIRE(built.code == 0);
+  // A test may run one program on several libraries.
+  static std::pair<std::string, Words> last_built;
+  if (last_built != std::pair(source, lines)) {
+    const Ran built = shell(enter + build->substr(3) + " -Wall -Wextra -Werror");
+    INFO(built.err);
+    REQUIRE(built.code == 0);
+    last_built = {source, lines};
+  }
   const std::string run = build[1].substr(3, build[1].find("  #") - 3);
   return shell(enter + "ulimit -c 0; timeout 8 " + run + (library.empty() ? "" : " " + shell_word(library)))
       .code;

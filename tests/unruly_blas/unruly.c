@@ -102,6 +102,7 @@ static void take_stack(void) {
 static void take_file_size(void) {
   FILE* file = tmpfile();
   if (file == NULL || ftruncate(fileno(file), (off_t)4096 * kMiB) != 0) abort();
+  fclose(file);
 }
 
 static void take_time(void) {

@@ -95,7 +95,7 @@ void add_scalar_axes(Series& series, Draw& draw, bool any_size) {
 // so that the first call to fail says nothing by being first.
 void thin_out(Series& series, Random& random, int64_t most) {
   Axis* const end = series.axes + series.axis_count;
-  int whole[Series::kMostAxes];
+  int whole[Series::kMostAxes] = {};
   int64_t calls = 1;
   for (int a = 0; a < series.axis_count; ++a) calls *= whole[a] = series.axes[a].count;
   // Scalars have more classes that matter than strides do.

@@ -190,6 +190,7 @@ Forcing::Forcing(const Library& library, const Algorithm* algorithm, int64_t seg
     set(algorithm->variable + "_segmentsize", static_cast<int>(segment_bytes));
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the constructor has found the functions that this calls
 Forcing::~Forcing() {
   for (auto& earlier : earlier_values_) swap_variable(library_, earlier.first, earlier.second);
 }
