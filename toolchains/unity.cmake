@@ -2,7 +2,8 @@
 # A file with flags of its own stays apart, as do those given after the target.
 option(NUMPORT_UNITY "Compile each folder as one unit" ON)
 function(numport_unite target)
-  if(NOT NUMPORT_UNITY)
+  # Older compilers have been tried only file by file.
+  if(NOT NUMPORT_UNITY OR CMAKE_CXX_COMPILER_VERSION VERSION_LESS 9)
     return()
   endif()
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)

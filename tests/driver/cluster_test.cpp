@@ -3,6 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "driver/cluster/second_look.h"
 #include "driver/cluster/stages.h"
 #include "driver/model/cluster_merge.h"
 #include "driver/model/oddities.h"
@@ -105,6 +106,24 @@ TEST_CASE("no node is drained for what all have, or where there is no majority")
   const Report absent = cluster_of(2, [](int, Report& own) { own.nodes[0].state = Node::State::absent; });
   CHECK(absent.verdict() == Verdict::error);
   CHECK(drained(absent).empty());
+}
+
+TEST_CASE("a node is drained for its speed only if its peers keep theirs") {
+  const auto [later_speed, drain] = GENERATE(table<double, std::string>({{41, "n2"}, {33, ""}}));
+  ClusterMerger merger;
+  std::map<size_t, Report> parts;
+  for (int number = 1; number <= 4; ++number) parts[number - 1] = node_report(number);
+  parts[1].results[1].figures = {figure_of("dgemm", {30})};
+  const Doubts doubts = doubts_about(parts, merger);
+  CHECK(doubts.doubtful == std::set<size_t>{1});
+  REQUIRE(doubts.controls == std::set<size_t>{2, 3});
+
+  std::multimap<size_t, Report> controls = {{2, parts[2]}, {3, parts[3]}};
+  controls.find(3)->second.results[1].figures = {figure_of("dgemm", {later_speed})};
+  excuse_drift(parts, merger, controls);
+  for (const auto& entry : parts) merger.add(entry.second);
+  CHECK(drained(judge_cluster(merger.whole)) == drain);
+  CHECK(parts[1].results[1].is_inconclusive() == drain.empty());
 }
 
 TEST_CASE("a baseline excuses the node that it knows, and no other") {

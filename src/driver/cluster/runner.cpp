@@ -194,15 +194,23 @@ void ClusterRunner::run_stage(const Stage& stage) {
 
   Parts parts;
   visit(nodes, stage, [&](size_t node, Report part) { parts[node] = std::move(part); });
+  std::multimap<size_t, Report> controls;
   for (int repeat = 0; repeat < kMostRepeats && !is_interrupted(); ++repeat) {
-    nodes = doubtful_among(parts, merger_);
+    const Doubts doubts = doubts_about(parts, merger_);
+    nodes.clear();
+    std::set_union(doubts.doubtful.begin(), doubts.doubtful.end(), doubts.controls.begin(),
+                   doubts.controls.end(), std::back_inserter(nodes));
     nodes.erase(
         std::remove_if(nodes.begin(), nodes.end(), [&](size_t node) { return nodes_[node].is_lost(); }),
         nodes.end());
     if (nodes.empty()) break;
     tell(stage.name + ", again: " + counted(nodes.size(), "node"));
-    visit(nodes, stage, [&](size_t node, const Report& part) { take_better(parts[node], part); });
+    visit(nodes, stage, [&](size_t node, const Report& part) {
+      if (doubts.doubtful.count(node) > 0 || has_wrong_answer(part)) take_better(parts[node], part);
+      if (doubts.controls.count(node) > 0) controls.emplace(node, part);
+    });
   }
+  if (!controls.empty()) excuse_drift(parts, merger_, controls);
   for (const auto& [node, part] : parts) keep(node, part);
 }
 

@@ -1,26 +1,67 @@
 #include "driver/cluster/second_look.h"
 
 #include <algorithm>
-#include <set>
+#include <functional>
 
 #include "driver/model/peers.h"
 
 namespace numport {
+namespace {
 
-std::vector<size_t> doubtful_among(const std::map<size_t, Report>& parts, ClusterMerger trial) {
-  std::set<size_t> doubtful;
+constexpr size_t kControls = 2;
+
+bool is_wrong(const Result& result) {
+  return std::any_of(result.findings.begin(), result.findings.end(),
+                     [](const Finding& finding) { return finding.kind != Kind::slow; });
+}
+
+// Visits a node's own measurement of what `like` measured in `whole`.
+void for_same_figure(Report& part, const Report& whole, const NodeFigure& like,
+                     const std::function<void(Result&, Figure&)>& visit) {
+  const Target& wanted = whole.targets[like.target];
+  for (Result& result : part.results) {
+    const Target& target = part.targets[result.target];
+    if (result.check != like.check || target.library != wanted.library || target.threads != wanted.threads ||
+        target.wanted_kernel != wanted.wanted_kernel)
+      continue;
+    for (Figure& figure : result.figures) {
+      if (figure.name == like.figure.name) visit(result, figure);
+    }
+  }
+}
+
+void make_inconclusive(Result& result, Figure& figure) {
+  figure.noise = "its peers were as slow when they were timed again";
+  if (!result.findings.empty()) return;
+  result.skipped = true;
+  result.reason = kInconclusive + figure.noise;
+}
+
+}  // namespace
+
+Doubts doubts_about(const std::map<size_t, Report>& parts, ClusterMerger trial) {
+  Doubts doubts;
   for (const auto& [node, part] : parts) {
     trial.add(part);
     if (std::any_of(part.results.begin(), part.results.end(),
                     [](const Result& result) { return result.is_inconclusive(); }))
-      doubtful.insert(node);
+      doubts.doubtful.insert(node);
   }
   for (const PeerGroup& group : peer_groups(trial.whole)) {
     for (const auto& [node, measured] : group.members) {
-      if (parts.count(node) > 0 && is_outlier(measured->figure, group.usual().value)) doubtful.insert(node);
+      if (parts.count(node) == 0 || !is_outlier(measured->figure, group.usual().value)) continue;
+      doubts.doubtful.insert(node);
+      const size_t middle = group.members.size() / 2;
+      for (size_t place = middle; place < std::min(middle + kControls, group.members.size()); ++place) {
+        if (parts.count(group.members[place].node) > 0) doubts.controls.insert(group.members[place].node);
+      }
     }
   }
-  return {doubtful.begin(), doubtful.end()};
+  return doubts;
+}
+
+bool has_wrong_answer(const Report& part) {
+  return std::any_of(part.results.begin(), part.results.end(), is_wrong);
 }
 
 void take_better(Report& earlier, const Report& later) {
@@ -28,10 +69,6 @@ void take_better(Report& earlier, const Report& later) {
        ++index) {
     Result& own = earlier.results[index];
     const Result& other = later.results[index];
-    const auto is_wrong = [](const Result& result) {
-      return std::any_of(result.findings.begin(), result.findings.end(),
-                         [](const Finding& finding) { return finding.kind != Kind::slow; });
-    };
     if (own.figures.empty() || is_wrong(own) || other.is_inconclusive()) continue;
     if (own.is_inconclusive() || is_wrong(other) || other.figures.size() != own.figures.size() ||
         other.findings.size() < own.findings.size())
@@ -43,6 +80,29 @@ void take_better(Report& earlier, const Report& later) {
     }
   }
   if (later.errors.empty()) earlier.errors.clear();
+}
+
+void excuse_drift(std::map<size_t, Report>& parts, ClusterMerger trial,
+                  std::multimap<size_t, Report>& controls) {
+  for (const auto& entry : parts) trial.add(entry.second);
+  for (const PeerGroup& group : peer_groups(trial.whole)) {
+    const auto is_behind = [&](const PeerGroup::Member& member) {
+      return is_outlier(member.measured->figure, group.usual().value);
+    };
+    std::vector<double> later;
+    for (const PeerGroup::Member& peer : group.members) {
+      auto [timing, end] = controls.equal_range(peer.node);
+      for (; timing != end && !is_behind(peer); ++timing)
+        for_same_figure(timing->second, trial.whole, *peer.measured,
+                        [&](Result&, Figure& figure) { later.push_back(figure.value); });
+    }
+    for (const PeerGroup::Member& member : group.members) {
+      const auto is_as_slow = [&](double value) { return !is_outlier(member.measured->figure, value); };
+      if (parts.count(member.node) > 0 && is_behind(member) &&
+          std::any_of(later.begin(), later.end(), is_as_slow))
+        for_same_figure(parts[member.node], trial.whole, *member.measured, make_inconclusive);
+    }
+  }
 }
 
 }  // namespace numport

@@ -1,14 +1,28 @@
 // Which nodes to time again, and what to keep of two timings.
 #pragma once
 
+#include <set>
+
 #include "driver/model/cluster_merge.h"
 
 namespace numport {
 
-// The nodes that were noisy, or slower than their peers. `parts` are by node, and not yet in `trial`.
-std::vector<size_t> doubtful_among(const std::map<size_t, Report>& parts, ClusterMerger trial);
+struct Doubts {
+  std::set<size_t> doubtful;  // noisy, or slower than their peers
+  std::set<size_t> controls;  // peers of the usual speed, to be timed again beside those
+};
+
+// `parts` are by node, and not yet in `trial`.
+Doubts doubts_about(const std::map<size_t, Report>& parts, ClusterMerger trial);
+
+bool has_wrong_answer(const Report& part);
 
 // Noise and bad luck only ever slow a node, so each check keeps its better measurement. A wrong answer stays.
 void take_better(Report& earlier, const Report& later);
+
+// Speed can drift from one timing to the next. A node that is behind its peers, but not behind one of
+// their later timings in `controls`, becomes inconclusive.
+void excuse_drift(std::map<size_t, Report>& parts, ClusterMerger trial,
+                  std::multimap<size_t, Report>& controls);
 
 }  // namespace numport
