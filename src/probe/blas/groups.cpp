@@ -127,7 +127,8 @@ void rounding(Draw& draw) {
 
 // Exact data cannot fill the mantissas of a solve's triangle, or of an operand that multiplies itself.
 int64_t rounded_count(const Routine& routine) {
-  return routine.cblas || routine.is(kBatched) ? 0 : (routine.is(kLevel1) ? 4 : 2) * walk_length(routine);
+  return routine.cblas || routine.is(kBatched) ? 0
+                                               : (routine.is(kLevel1) ? kTurns : 2) * walk_length(routine);
 }
 
 void rounded_at_each_size(Draw& draw) {
