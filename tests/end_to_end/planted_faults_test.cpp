@@ -112,6 +112,27 @@ TEST_CASE("a call that is wrong only after others is still a failure") {
   CHECK_THAT(run.finding("wrong-result").summary, Catch::Contains("after other calls"));
 }
 
+TEST_CASE("so is one that oversteps only after others") {
+  const auto summary = [](const char* check, const char* fault) {
+    return Reported(Words{"run", "--filter", check, "--no-diagnosis"} + faulty(fault))
+        .finding("out-of-bounds")
+        .summary;
+  };
+  CHECK_THAT(summary("blas/guard/daxpy", "worn-overrun"), Catch::Contains("past y"));
+  CHECK_THAT(summary("threads/sweep/daxpy", "worn-argument"), Catch::Contains("overwrites its argument n"));
+}
+
+TEST_CASE("an end lost at a block's edge shows in a narrow band and in a long norm") {
+  for (const auto& [check, fault] :
+       {std::pair("blas/blocks/dgbmv", "band-block"), {"blas/blocks/snrm2", "norm-block"}}) {
+    const ScratchFolder folder;
+    const std::string program = folder.path() + "/bug.c";
+    CHECK(Reported(Words{"run", "--filter", check, "--no-diagnosis", "--emit-c", program} + faulty(fault))
+              .code == 1);
+    CHECK(run_emitted(program) == 1);
+  }
+}
+
 TEST_CASE("a seed gives the same calls and findings with any number of jobs, on every architecture") {
   const auto outcome = [](const std::string& architecture, const char* jobs) {
     const Reported run(Words{"run", "--filter", "blas/*", "--routine", "daxpy,ddot,dnrm2", "--seed", "7",

@@ -13,8 +13,8 @@ void FORTRAN(dcopy)(const blas_int* n, const double* x, const blas_int* incx, do
 
 /* Whether this is at least the fourth call in a row with one y and one length. */
 static bool has_worn_in(const double* y, blas_int n) {
-  static const double* last_y;
-  static blas_int last_n, run;
+  static __thread const double* last_y;
+  static __thread blas_int last_n, run;
   run = y == last_y && n == last_n ? run + 1 : 0;
   last_y = y, last_n = n;
   return run >= 3;
@@ -25,7 +25,9 @@ void FORTRAN(daxpy)(blas_int* n, const double* alpha, double* x, const blas_int*
   if (*n <= 0 || *alpha == 0 || (planted("zero-inc") && *incx == 0)) return;
   if (planted("nan-alpha") && isnan(*alpha)) return;
   if (*n == 101 && *incx == 4 && *alpha == -1 && planted("rare-crash")) faulty_store_to_null();
-  if (planted("worn-in") && has_worn_in(y, *n) && *n == 101) return;
+  const bool is_worn = has_worn_in(y, *n);
+  if (is_worn && *n == 101 && planted("worn-in")) return;
+  if (is_worn && *n == 101 && *incy == 1 && planted("worn-overrun")) y[*n] = 0;
   const ptrdiff_t x_step = planted("negative-inc") && *incx < 0 ? -*incx : *incx;
   const bool unit = *incx == 1 && *incy == 1;
   const ptrdiff_t first = planted("misaligned") && (uintptr_t)y % 16 != 0 ? 1 : 0;
@@ -36,6 +38,7 @@ void FORTRAN(daxpy)(blas_int* n, const double* alpha, double* x, const blas_int*
     if ((drops_nan && isnan(term)) || (flushes && fabs(term) < DBL_MIN)) continue;
     y[vector_index(i, *n, *incy)] += term;
   }
+  if (is_worn && planted("worn-argument")) *n = 0;
   if (!unit || *n % 4 != 3) return;
   if (planted("read-after")) touch(x + *n + 1);
   if (planted("read-before")) touch(x - 1);
@@ -78,6 +81,13 @@ float_result FORTRAN(sdot)(const blas_int* n, const float* x, const blas_int* in
   float sum = 0;
   for (ptrdiff_t i = 0; i < *n; ++i) sum += x[vector_index(i, *n, *incx)] * y[vector_index(i, *n, *incy)];
   return sum;
+}
+
+float_result FORTRAN(snrm2)(const blas_int* n, const float* x, const blas_int* incx) {
+  const ptrdiff_t count = *n - (*n > 8192 && *n % 2048 == 1 && planted("norm-block"));
+  double sum = 0;
+  for (ptrdiff_t i = 0; i < count; ++i) sum += pow(x[vector_index(i, *n, *incx)], 2);
+  return (float)sqrt(sum);
 }
 
 static double complex complex_dot(blas_int n, const double complex* x, blas_int incx, const double complex* y,

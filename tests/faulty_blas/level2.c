@@ -29,6 +29,32 @@ void FORTRAN(dgemv)(const char* trans, const blas_int* m, const blas_int* n, con
   }
 }
 
+void FORTRAN(dgbmv)(const char* trans, const blas_int* m, const blas_int* n, const blas_int* kl,
+                    const blas_int* ku, const double* alpha, const double* a, const blas_int* lda,
+                    const double* x, const blas_int* incx, const double* beta, double* y,
+                    const blas_int* incy) {
+  const bool illegal[] = {!is_trans_letter(trans), *m < 0, *n < 0,     *kl < 0, *ku < 0, false,     false,
+                          *lda <= *kl + *ku,       false,  *incx == 0, false,   false,   *incy == 0};
+  for (blas_int argument = 1; argument <= 13; ++argument) {
+    if (illegal[argument - 1] && rejected("DGBMV", argument)) return;
+  }
+  const bool transposed = is_transposed(trans);
+  const ptrdiff_t rows = transposed ? *n : *m;
+  const ptrdiff_t columns = transposed ? *m : *n;
+  const ptrdiff_t lost_column = *n == 385 && planted("band-block") ? *n - 1 : -1;
+  for (ptrdiff_t i = 0; i < rows && columns > 0; ++i) {
+    const ptrdiff_t first = i - (transposed ? *ku : *kl);
+    double sum = 0;
+    for (ptrdiff_t j = first > 0 ? first : 0; j <= first + *kl + *ku && j < columns && *alpha != 0; ++j) {
+      const ptrdiff_t row = transposed ? j : i, column = transposed ? i : j;
+      if (column != lost_column)
+        sum += a[*ku + row - column + column * *lda] * x[vector_index(j, columns, *incx)];
+    }
+    double* element = &y[vector_index(i, rows, *incy)];
+    *element = (*alpha == 0 ? 0 : *alpha * sum) + (*beta == 0 ? 0 : *beta * *element);
+  }
+}
+
 void FORTRAN(dger)(const blas_int* m, const blas_int* n, const double* alpha, const double* x,
                    const blas_int* incx, const double* y, const blas_int* incy, double* a,
                    const blas_int* lda) {

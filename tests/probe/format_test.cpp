@@ -30,7 +30,10 @@ TEST_CASE("a number off the grid does not decode") {
   for (const double number :
        {0.125, 1e300, 1e-300, static_cast<double>(NAN), static_cast<double>(INFINITY)}) {
     CHECK_FALSE(kDouble.decode(kDouble.from_double(number), -2, value));
+    CHECK_FALSE(kDouble.decode_quarters(kDouble.from_double(number), value));
   }
+  CHECK(kSingle.decode_quarters(kSingle.from_double(-2.75), value));
+  CHECK(value == -11);
   CHECK(std::isnan(kBfloat16.to_double(kBfloat16.nan())));
   CHECK(std::isinf(kSingle.to_double(kSingle.infinity())));
 }

@@ -155,6 +155,12 @@ void Draw::walk_sizes(int64_t step) {
   call[routine.sides[step % sides]] = 1 + step / sides * 37 % (walk_length(routine) / sides);
 }
 
+void Draw::stretch_band() {
+  if (routine.argument_in(kKl) == nullptr) return;
+  const int64_t longer = std::max(call.m(), call.n());
+  call[call.m() == longer ? kN : kM] = longer + random.between(0, 2);
+}
+
 int64_t Draw::first_turn(const Argument& argument, int64_t round) const {
   const int64_t position = &argument - routine.arguments.data();
   return static_cast<int64_t>(scramble(~check_seed + static_cast<uint64_t>(round * 16 + position)) >> 32);

@@ -35,13 +35,15 @@ class Draw {
   void strides();
   // The sizes at one step of a walk. Those that do not walk are tiny.
   void walk_sizes(int64_t step);
+  // The end of a long side lies outside a narrow band, unless the other side is as long.
+  void stretch_band();
   // Cases with the same `round` share the order of their turns. An even turn and the next have opposite
   // flags.
   void take_turn(int64_t turn, int64_t round);
   void flags_in_turn(int64_t turn, int64_t round);
   // Fills `classes` with a value of each class, 0 last, and returns how many there are.
   int scalar_classes(const Argument& argument, Number (&classes)[kTurns]);
-  // Puts the winner of a search where a lost tail would lose it.
+  // Puts the winner of a search, or the peak of a norm, where a lost tail would lose it.
   void spots_at_end();
   void target();
   void target(Argument::Type type);

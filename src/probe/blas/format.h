@@ -2,12 +2,20 @@
 // instructions only, which an emulator runs far faster than floating-point ones.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 
 #include "probe/core/bits.h"
 
 namespace numport {
 namespace blas {
+
+// An x86_64 probe is seldom emulated, so there the hardware converts the usual values.
+#ifdef __x86_64__
+constexpr bool kHardwareConverts = true;
+#else
+constexpr bool kHardwareConverts = false;
+#endif
 
 struct Format {
   int bytes;
@@ -30,14 +38,11 @@ struct Format {
            -static_cast<uint64_t>(value != 0);
   }
 
-  // Of single and double only. An x86_64 probe is seldom emulated, so there the hardware converts.
+  // Of single and double only.
   uint64_t encode_quarters(int64_t value) const {
-#ifdef __x86_64__
+    if (!kHardwareConverts) return encode(value, -2);
     return bytes == 8 ? bit_cast<uint64_t>(static_cast<double>(value) / 4)
                       : bit_cast<uint32_t>(static_cast<float>(value) / 4);
-#else
-    return encode(value, -2);
-#endif
   }
 
   // Fails unless `bits` is a multiple of 2^scale below 2^(scale + digits).
@@ -53,6 +58,14 @@ struct Format {
     const int64_t negate = -static_cast<int64_t>(magnitude != bits);  // a branch would be mispredicted
     value = (static_cast<int64_t>(mantissa >> shift) ^ negate) - negate;
     return true;
+  }
+
+  // Like decode() with a scale of -2, but it may accept larger multiples.
+  bool decode_quarters(uint64_t bits, int64_t& value) const {
+    if (!kHardwareConverts) return decode(bits, -2, value);
+    const double quarters = to_double(bits) * 4;
+    value = static_cast<int64_t>(std::fabs(quarters) < 1e18 ? quarters : 0);
+    return static_cast<double>(value) == quarters;
   }
 
   double to_double(uint64_t bits) const {

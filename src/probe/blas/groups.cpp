@@ -100,13 +100,9 @@ void block_edge(Draw& draw) {
   draw.take_turn(turn, round);
   draw.spots_at_end();
   draw.walk_sizes(round / 8);
-  int64_t& size = draw.call[draw.routine.sides[round / 8]];
-  size = (4 + round % 4) * (draw.routine.is(kLevel1) ? 2048 : 64);
-  // A square operand of that order, or a vector of that length, is affordable only for two turns.
-  Model model;
-  model.define(draw.routine, draw.call);
-  if (turn >= 2 && (draw.routine.is(kLevel1) || model.cost() > size * size)) size /= 2;
-  size += round / 4 % 2;
+  const int64_t size = (4 + round % 4) * (draw.routine.is(kLevel1) ? 2048 : 64) + round / 4 % 2;
+  draw.call[draw.routine.sides[round / 8]] = size;
+  draw.stretch_band();
 }
 
 void mantissa(Draw& draw) {

@@ -102,8 +102,7 @@ void scale_operands(Model& model, const Case& call) {
 }  // namespace
 
 int coefficient_bits(Number coefficient) {
-  return bits_to_count(
-      static_cast<uint64_t>(std::max(std::abs(coefficient.re) + std::abs(coefficient.im), kOne.re)));
+  return bits_to_count(static_cast<uint64_t>(std::max(magnitude(coefficient), kOne.re)));
 }
 
 bool choose_magnitudes(Model& model, const Case& call) {

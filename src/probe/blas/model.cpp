@@ -50,7 +50,8 @@ View Model::declare(Storage storage, int64_t rows, int64_t columns, int64_t belo
   const int index = static_cast<int>(operands.size());
   const Argument* argument = routine_->operand_argument(index);
   const Argument* stride = routine_->stride_argument(index);
-  operands.emplace_back();
+  static const Operand blank;  // a copy is quicker than clearing a new one
+  operands.push_back(blank);
   Operand& operand = operands.back();
   operand.name = argument != nullptr ? argument->name.c_str() : "result";
   operand.format = routine_->format;

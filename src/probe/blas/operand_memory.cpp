@@ -1,6 +1,7 @@
 #include "probe/blas/operand_memory.h"
 
 #include <cstring>
+#include <type_traits>
 
 #include "probe/core/same_bytes.h"
 
@@ -34,16 +35,8 @@ struct SmallIntegers {
   Bits bits[2 * kLargest + 1];
 };
 
-template <typename Bits>
-void store_as(const Operand& shape, const int64_t* numbers, char* base) {
-  static const SmallIntegers<Bits> small(shape.format);
-  constexpr Format format = sizeof(Bits) == 8 ? kDouble : sizeof(Bits) == 4 ? kSingle : kBfloat16;
-  const int scale = shape.scale;
-  const uint64_t in_table = scale == 0 ? sizeof small.bits / sizeof(Bits) : 0;
-  const auto encode = [=](int64_t value) {
-    const auto index = static_cast<uint64_t>(value + SmallIntegers<Bits>::kLargest);
-    return index < in_table ? small.bits[index] : static_cast<Bits>(format.encode(value, scale));
-  };
+template <typename Bits, typename Encode>
+void store_with(const Operand& shape, const int64_t* numbers, char* base, Encode encode) {
   const int parts = shape.parts;
   const int64_t step = shape.step() * parts;
   for (int64_t line = 0; line < shape.lines; ++line) {
@@ -63,6 +56,22 @@ void store_as(const Operand& shape, const int64_t* numbers, char* base) {
 }
 
 template <typename Bits>
+void store_as(const Operand& shape, const int64_t* numbers, char* base) {
+  constexpr Format format = sizeof(Bits) == 8 ? kDouble : sizeof(Bits) == 4 ? kSingle : kBfloat16;
+  const int scale = shape.scale;
+  if (kHardwareConverts && scale == 0 && format.bytes > 2) {
+    using Real = typename std::conditional<sizeof(Bits) == 8, double, float>::type;
+    return store_with<Real>(shape, numbers, base, [](int64_t value) { return static_cast<Real>(value); });
+  }
+  static const SmallIntegers<Bits> small(format);
+  const uint64_t in_table = scale == 0 ? sizeof small.bits / sizeof(Bits) : 0;
+  store_with<Bits>(shape, numbers, base, [=](int64_t value) {
+    const auto index = static_cast<uint64_t>(value + SmallIntegers<Bits>::kLargest);
+    return index < in_table ? small.bits[index] : static_cast<Bits>(format.encode(value, scale));
+  });
+}
+
+template <typename Bits>
 void take_as(const Operand& shape, char* base, uint64_t poison, uint64_t* got) {
   const int parts = shape.parts;
   const int64_t step = shape.step() * parts;
@@ -71,6 +80,11 @@ void take_as(const Operand& shape, char* base, uint64_t poison, uint64_t* got) {
     uint64_t* out = got + line * shape.length * parts;
     const int64_t first = shape.first(line);
     const int64_t end = shape.end(line);
+    if (step == parts && first < end) {
+      std::copy(in + first * parts, in + end * parts, out + first * parts);
+      std::fill(in + first * parts, in + end * parts, static_cast<Bits>(poison));
+      continue;
+    }
     for (int64_t position = first; position < end; ++position) {
       out[position * parts] = in[position * step];
       if (parts == 2) out[position * 2 + 1] = in[position * step + 1];
@@ -111,8 +125,8 @@ void Placement::plan(const Problem& problem, int operand, int64_t slack) {
   lead_bytes = call.place() == Place::at_start ? slack : kMarginBytes + shift;
   trail_bytes = call.place() == Place::at_end ? slack : kMarginBytes;
   windows.clear();
-  if (!sparse)
-    return windows.push_back({-lead_bytes / shape.format.bytes, extent + trail_bytes / shape.format.bytes});
+  const int to_numbers = bits_to_count(shape.format.bytes);
+  if (!sparse) return windows.push_back({-(lead_bytes >> to_numbers), extent + (trail_bytes >> to_numbers)});
   add_sparse_windows(shape, windows);
   if (heir != nullptr) add_sparse_windows(*heir, windows);
 }

@@ -42,6 +42,26 @@ bool may_spread(const Problem& problem) {
   });
 }
 
+template <int parts>
+void multiply(const Grid left, const Grid right, int64_t depth, const Operand& output, int64_t* out) {
+  const bool row_major = output.row_major;
+  output.for_each_element([&](int64_t position, int64_t line) {
+    const int64_t row = row_major ? line : position;
+    const int64_t column = row_major ? position : line;
+    const Overlap overlap(left, right, row, column, depth);
+    const int64_t* a = left.address(row, overlap.first);
+    const int64_t* b = right.address(overlap.first, column);
+    int64_t products[2][2] = {};
+    for (int64_t l = overlap.first; l < overlap.end; ++l, a += left.column_step, b += right.row_step) {
+      for (int i = 0; i < parts; ++i) {
+        for (int j = 0; j < parts; ++j) products[i][j] += a[i] * b[j];
+      }
+    }
+    *out++ = products[0][0] - products[1][1] * left.conjugation * right.conjugation;
+    if (parts == 2) *out++ = products[0][1] * right.conjugation + products[1][0] * left.conjugation;
+  });
+}
+
 }  // namespace
 
 Sum inner_product(const Grid& left, const Grid& right, int64_t row, int64_t column, int64_t depth) {
@@ -64,6 +84,10 @@ Sum inner_product(const Grid& left, const Grid& right, int64_t row, int64_t colu
     sum.magnitude += static_cast<Wide>(magnitude(x)) * magnitude(y);
   }
   return sum;
+}
+
+void store_product(const Grid& left, const Grid& right, int64_t depth, const Operand& output, int64_t* out) {
+  (output.parts == 2 ? multiply<2> : multiply<1>)(left, right, depth, output, out);
 }
 
 int scale_of(const Model& model, const Equation& equation) {

@@ -17,6 +17,8 @@ struct Sum {
 int scale_of(const Model& model, const Equation& equation);
 
 Sum inner_product(const Grid& left, const Grid& right, int64_t row, int64_t column, int64_t depth);
+// For exact data, whose sums fit 64 bits. It writes the elements that `output` stores, one after another.
+void store_product(const Grid& left, const Grid& right, int64_t depth, const Operand& output, int64_t* out);
 
 // Null for an output that has none.
 const Equation* equation_for(const Model& model, int output);

@@ -27,6 +27,25 @@ void generate_usual_line(uint64_t line_key, int64_t first, int64_t end, int64_t*
   }
 }
 
+// Several lines are turned at once, so that the writes share cache lines.
+template <int parts>
+void mirror(const Operand shape, int64_t* numbers) {
+  constexpr int64_t kLines = 8;
+  const int64_t conjugation = shape.mirror == Mirror::hermitian ? -1 : 1;
+  for (int64_t start = 0; start < shape.lines; start += kLines) {
+    const int64_t stop = std::min(shape.lines, start + kLines);
+    for (int64_t position = shape.first(start), end = shape.end(stop - 1); position < end; ++position) {
+      const int64_t last = std::min(stop - 1, position + shape.before);
+      for (int64_t line = std::max(start, position - shape.after); line <= last; ++line) {
+        const int64_t* stored = numbers + (line * shape.length + position) * parts;
+        int64_t* mirrored = numbers + (position * shape.length + line) * parts;
+        mirrored[0] = stored[0];
+        if (parts == 2) mirrored[1] = conjugation * stored[1];
+      }
+    }
+  }
+}
+
 bool plants_special(const Case& call) { return call.data() == Data::nan || call.data() == Data::infinity; }
 
 }  // namespace
@@ -142,21 +161,15 @@ void Problem::place_special() {
 void Problem::fill_structure(int index) {
   const Operand& shape = operand(index);
   if (!shape.unit_diagonal && shape.mirror == Mirror::none) return;
-  const int parts = shape.parts;
-  const int64_t line_step = shape.length * parts;
-  const int64_t conjugation = shape.mirror == Mirror::hermitian ? -1 : 1;
   int64_t* const numbers = numbers_[index].data();
   for (int64_t line = 0; line < shape.lines; ++line) {
     if (shape.unit_diagonal) set(index, line, line, Number{1LL << -shape.scale, 0});
-    if (shape.mirror == Mirror::none) continue;
-    if (shape.mirror == Mirror::hermitian && parts == 2) numbers[line * line_step + line * 2 + 1] = 0;
-    const int64_t* stored = numbers + line * line_step;
-    int64_t* mirrored = numbers + line * parts;
-    for (int64_t position = shape.first(line), end = shape.end(line); position < end; ++position) {
-      mirrored[position * line_step] = stored[position * parts];
-      if (parts == 2) mirrored[position * line_step + 1] = conjugation * stored[position * 2 + 1];
-    }
+    if (shape.mirror == Mirror::hermitian && shape.parts == 2)
+      numbers[(line * shape.length + line) * 2 + 1] = 0;
   }
+  // An equation reads only what its output stores.
+  if (shape.mirror != Mirror::none && !shape.is_output())
+    (shape.parts == 2 ? mirror<2> : mirror<1>)(shape, numbers);
 }
 
 void Problem::make_right_hand_side() {
@@ -167,6 +180,7 @@ void Problem::make_right_hand_side() {
   const Grid left = grid(product.left);
   const Grid right = grid(product.right);
   const int64_t depth = model_.depth(product);
+  if (exact_ && shift == 0) return store_product(left, right, depth, b, numbers_[equation.output].data());
   b.for_each_element([&](int64_t position, int64_t line) {
     const Sum sum =
         inner_product(left, right, b.row_major ? line : position, b.row_major ? position : line, depth);

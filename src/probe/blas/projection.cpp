@@ -67,6 +67,22 @@ void add_rows(const Grid& grid, const uint64_t* weights, int64_t first, int64_t 
   }
 }
 
+template <int bytes, int parts, bool in_quarters>
+bool has_weighted_sum(const uint64_t* bits, int scale, const uint64_t* weights, int64_t count,
+                      Residue wanted) {
+  constexpr Format format = bytes == 8 ? kDouble : kSingle;
+  uint64_t found[2] = {0, 0};
+  for (int64_t i = 0; i < count; ++i) {
+    for (int part = 0; part < parts; ++part, ++bits) {
+      int64_t value;
+      if (!(in_quarters ? format.decode_quarters(*bits, value) : format.decode(*bits, scale, value)))
+        return false;
+      found[part] += weights[i] * static_cast<uint64_t>(value);
+    }
+  }
+  return found[0] == wanted.re && found[1] == wanted.im;
+}
+
 // A term as the output stores it: transposed, if that is row-major.
 struct StoredTerm {
   Residue coefficient;
@@ -89,8 +105,9 @@ StoredTerm as_stored(const Problem& problem, const Term& term, bool row_major) {
 template <int bytes, int parts>
 void Projection::check_lines(const Problem& problem, const Equation& equation, const uint64_t* got) {
   const Operand& output = problem.operand(equation.output);
-  constexpr Format format = bytes == 8 ? kDouble : kSingle;
   const int scale = scale_of(problem.model(), equation);
+  const auto sums_to =
+      scale == -2 ? has_weighted_sum<bytes, parts, true> : has_weighted_sum<bytes, parts, false>;
   const uint64_t* weights = weights_.data();
   StoredTerm terms[3];
   for (int t = 0; t < equation.count; ++t) {
@@ -117,24 +134,16 @@ void Projection::check_lines(const Problem& problem, const Equation& equation, c
       uint64_t* projected = projected_[t].data();
       if (term.depth > 0)
         add_rows<parts>(term.left, weights, first_new, first_new + new_rows, term.depth, projected);
-      for (int64_t l = 0; l < term.depth; ++l) {
+      const int64_t stop = std::min(term.depth, line + term.right.below + 1);
+      for (int64_t l = std::max<int64_t>(0, line - term.right.above); l < stop; ++l) {
         const Residue left = {projected[l * parts], parts == 2 ? projected[l * 2 + 1] : 0};
         add_product<parts>(sum, left, load<parts>(term.right.address(l, line), term.right.conjugation));
       }
       add_product<parts>(wanted, term.coefficient, sum);
     }
 
-    uint64_t found[2] = {0, 0};
-    bool whole = true;
-    const uint64_t* bits = got + line * output.length * parts;
-    for (int64_t position = first; position < end; ++position) {
-      for (int part = 0; part < parts; ++part) {
-        int64_t value;
-        whole &= format.decode(bits[position * parts + part], scale, value);
-        found[part] += weights[position] * static_cast<uint64_t>(value);
-      }
-    }
-    if (!whole || found[0] != wanted.re || found[1] != wanted.im) doubtful_.push_back(line);
+    const uint64_t* bits = got + (line * output.length + first) * parts;
+    if (!sums_to(bits, scale, weights + first, end - first, wanted)) doubtful_.push_back(line);
   }
   if (backward) std::reverse(doubtful_.begin(), doubtful_.end());
 }

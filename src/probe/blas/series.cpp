@@ -44,7 +44,7 @@ Axis& add_axis(Series& series, Axis::Type type, const Routine& routine, const Ar
   axis.argument = static_cast<int>(&argument - routine.arguments.data());
   axis.slot = type == Axis::shift ? kShift : argument.slot;
   axis.operand = argument.operand_index;
-  axis.count = axis.at = 0;
+  axis.count = axis.at = axis.steps = 0;
   for (const int64_t choice : choices) axis.choices[axis.count++] = Number{choice, 0};
   return axis;
 }
@@ -167,6 +167,7 @@ void SeriesDraw::draw_problem(Draw& draw, bool walks) const {
     return;
   }
   draw.walk_sizes(step);
+  if (routine_.argument_in(kKl) != nullptr && !draw.random.one_in(4)) draw.stretch_band();
   draw.flags_in_turn(walk, step);
   // Column-major calls are the Fortran routine's, so a lone walk goes to the other layout.
   if (walking_ == walk_length(routine_) && routine_.argument_in(kLayout) != nullptr) draw.call[kLayout] = 'R';

@@ -20,7 +20,8 @@ struct Axis {
   int operand;
   int count;
   int at;
-  int slip;  // choices skipped after each round of turns, so that axes of one length meet in every pair
+  int steps;  // since its last round of turns
+  int slip;   // choices skipped after each round of turns, so that axes of one length meet in every pair
   Number choices[kMostChoices];  // a stride or a shift is the real part
 
   void apply(Case& call) const {
@@ -60,8 +61,10 @@ struct Series {
     if (turn + 1 == turns) return -1;
     ++turn;
     for (int a = 0; a < axis_count; ++a) {
-      axes[a].at = (turn + turn / axes[a].count * axes[a].slip) % axes[a].count;
-      axes[a].apply(call);
+      Axis& axis = axes[a];
+      if (++axis.steps == axis.count) axis.steps = 0;
+      for (axis.at += axis.steps == 0 ? 1 + axis.slip : 1; axis.at >= axis.count;) axis.at -= axis.count;
+      axis.apply(call);
     }
     return 0;
   }

@@ -1,5 +1,7 @@
 #include "probe/blas/series_answers.h"
 
+#include "probe/blas/oracle.h"
+
 namespace numport {
 namespace blas {
 namespace {
@@ -11,26 +13,6 @@ void copy_factor(const Grid factor, const Operand& output, int64_t* out) {
     const int64_t* number = row_major ? factor.address(line, position) : factor.address(position, line);
     *out++ = number[0];
     if (parts == 2) *out++ = number[1] * factor.conjugation;
-  });
-}
-
-template <int parts>
-void multiply(const Grid left, const Grid right, int64_t depth, const Operand& output, int64_t* out) {
-  const bool row_major = output.row_major;
-  output.for_each_element([&](int64_t position, int64_t line) {
-    const int64_t row = row_major ? line : position;
-    const int64_t column = row_major ? position : line;
-    const Overlap overlap(left, right, row, column, depth);
-    const int64_t* a = left.address(row, overlap.first);
-    const int64_t* b = right.address(overlap.first, column);
-    int64_t products[2][2] = {};
-    for (int64_t l = overlap.first; l < overlap.end; ++l, a += left.column_step, b += right.row_step) {
-      for (int i = 0; i < parts; ++i) {
-        for (int j = 0; j < parts; ++j) products[i][j] += a[i] * b[j];
-      }
-    }
-    *out++ = products[0][0] - products[1][1] * left.conjugation * right.conjugation;
-    if (parts == 2) *out++ = products[0][1] * right.conjugation + products[1][0] * left.conjugation;
   });
 }
 
@@ -77,8 +59,7 @@ void SeriesAnswers::begin(const Problem& problem) {
       if (sums_.size() < used + counts_.back()) sums_.resize(used + counts_.back());
       const Grid left = problem.grid(term.left);
       if (term.is_product()) {
-        (output.parts == 2 ? multiply<2> : multiply<1>)(left, problem.grid(term.right),
-                                                        problem.model().depth(term), output, &sums_[used]);
+        store_product(left, problem.grid(term.right), problem.model().depth(term), output, &sums_[used]);
       } else {
         (output.parts == 2 ? copy_factor<2> : copy_factor<1>)(left, output, &sums_[used]);
       }

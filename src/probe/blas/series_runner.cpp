@@ -22,7 +22,7 @@ bool exchange(char* address, const int32_t* offsets, size_t count, const char* i
     Bits& number = numbers[offsets[i]];
     const auto wanted = static_cast<Bits>(answer[i]);
     // Zeros of either sign are equal.
-    difference |= std::min<Bits>(number ^ wanted, static_cast<Bits>((number | wanted) << 1));
+    if (__builtin_expect(number != wanted, 0)) difference |= static_cast<Bits>((number | wanted) << 1);
     number = reinterpret_cast<const Bits*>(initial)[offsets[i]];
   }
   return difference == 0;
@@ -45,7 +45,7 @@ bool SeriesRunner::run(const Routine& routine, Series& series) {
     const bool refused = take_complaint().made;
     library_ticks += call_.ticks_taken();
     ++progress.calls;
-    progress.heartbeat.fetch_add(1, std::memory_order_relaxed);
+    beat_alone();
     if (overran || refused || !is_right(answer)) return false;
 
     const int first_changed = series.step();

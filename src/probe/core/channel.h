@@ -22,6 +22,11 @@ void send(const Event& event);
 
 // Tells the watchdog that the probe is making progress.
 inline void beat() { record().heartbeat.fetch_add(1, std::memory_order_relaxed); }
+// For the only thread that beats. It saves a locked instruction.
+inline void beat_alone() {
+  auto& beats = record().heartbeat;
+  beats.store(beats.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+}
 
 // Names what the probe is doing outside a case.
 void begin_step(const std::string& name);

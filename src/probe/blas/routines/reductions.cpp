@@ -55,10 +55,15 @@ Expected expect_nrm2(const Problem& problem, int, int64_t, int) {
   return Expected::near(norm, norm * rounding_bound(x.format.digits, x.length * x.parts) + 2 * grid);
 }
 
+// One element of a long vector moves the norm by less than rounding may. So any spot but 0 gets a peak
+// that weighs about as much as all the others.
 void nrm2(Model& model, const Case& call) {
-  declare_reduction(model, call.n());
+  const View x = declare_reduction(model, call.n());
   model.expect = expect_nrm2;
   model.unusual = call[kStride] < 0;
+  if (call[kSpot] == 0 || call.data() != Data::plain || call.n() == 0 || model[x].stride == 0) return;
+  const int64_t peak = 4LL << bits_to_count(static_cast<uint64_t>(call.n())) / 2;
+  model.plants.push_back(Plant{x.operand, index_at(call[kSpot], call.n()), Number{peak, 0}});
 }
 
 // The first of equals wins. Fortran counts from 1, CBLAS from 0, and both give 0 for no elements.
@@ -113,7 +118,7 @@ void amax(Model& model, const Case& call) {
 std::vector<Family> reduction_families() {
   const unsigned searching = kLevel1 | kForwardOnly | kReturnsIndex | kUsesSpots | kNoNan;
   return {
-      {"snrm2 dnrm2 scnrm2 dznrm2", "n x incx", kLevel1 | kLatelyBackward, nrm2},
+      {"snrm2 dnrm2 scnrm2 dznrm2", "n x incx", kLevel1 | kLatelyBackward | kUsesSpots, nrm2},
       {"sasum dasum scasum dzasum", "n x incx", kLevel1 | kForwardOnly, asum},
       {"isamax idamax icamax izamax", "n x incx", searching, search<1>},
       {"isamin idamin icamin izamin", "n x incx", searching | kExtension, search<-1>},
