@@ -82,13 +82,15 @@ json from_line(const std::string& line) {
   return value;
 }
 
+std::string CheckInfo::*const kTableFields[] = {
+    &CheckInfo::id,   &CheckInfo::routine,       &CheckInfo::description,
+    &CheckInfo::area, &CheckInfo::emulator_flaw, &CheckInfo::process};
+
 // Every run starts with a list of thousands of checks. As JSON objects they would take most of a short run.
 std::string to_table(const std::vector<CheckInfo>& checks) {
   std::string table;
   for (const CheckInfo& check : checks) {
-    for (const std::string* field :
-         {&check.id, &check.routine, &check.description, &check.area, &check.emulator_flaw, &check.process})
-      table.append(*field).push_back('\t');
+    for (const auto field : kTableFields) table.append(check.*field).push_back('\t');
     table += static_cast<char>('0' + static_cast<int>(check.level));
     table += static_cast<char>('0' + static_cast<int>(check.for_each));
   }
@@ -105,11 +107,10 @@ std::vector<CheckInfo> from_table(const std::string& table) {
   };
   while (at < table.size()) {
     CheckInfo check;
-    for (std::string* field :
-         {&check.id, &check.routine, &check.description, &check.area, &check.emulator_flaw, &check.process}) {
+    for (const auto field : kTableFields) {
       const size_t end = table.find('\t', at);
       if (end == std::string::npos) throw std::invalid_argument("the list of checks is cut short");
-      field->assign(table, at, end - at);
+      (check.*field).assign(table, at, end - at);
       at = end + 1;
     }
     check.level = static_cast<Level>(digit(static_cast<int>(Level::deep)));
