@@ -120,10 +120,14 @@ TEST_CASE("a node is drained for its speed only if its peers keep theirs") {
 
   std::multimap<size_t, Report> controls = {{2, parts[2]}, {3, parts[3]}};
   controls.find(3)->second.results[1].figures = {figure_of("dgemm", {later_speed})};
-  excuse_drift(parts, merger, controls);
+  RunOptions options;
+  options.required_suites = GENERATE(std::vector<std::string>(), std::vector<std::string>{"perf"});
+  excuse_drift(parts, merger, controls, options);
   for (const auto& entry : parts) merger.add(entry.second);
   CHECK(drained(judge_cluster(merger.whole)) == drain);
   CHECK(parts[1].results[1].is_inconclusive() == drain.empty());
+  CHECK((judge_cluster(merger.whole).verdict() == Verdict::error) ==
+        (drain.empty() && !options.required_suites.empty()));
 }
 
 TEST_CASE("a baseline excuses the node that it knows, and no other") {

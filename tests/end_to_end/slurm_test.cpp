@@ -105,6 +105,10 @@ TEST_CASE(
   cluster.add_run("grown", links + Words{"n[1-2]"});
   cluster.add_run("grown", links + Words{"n[1-3]"});
   cluster.add("scontrol update nodename=n2 state=down reason=fan");
+  // A busy controller lets the first question time out.
+  cluster.add(
+      R"(printf '#!/bin/sh\nmkdir "$0.asked" 2>&- && echo Socket timed out >&2 && exit 1\nexec %s "$@"\n' $(which sinfo) >sinfo)");
+  cluster.add("chmod +x sinfo; PATH=$PWD:$PATH");
   cluster.add_run("lost", kOnSlurm + kOneCheck + faulty_nodes("frozen@n1") + Words{"--node-timeout", "8"});
   cluster.perform();
 
@@ -113,6 +117,7 @@ TEST_CASE(
   CHECK(cluster.report("grown")["links"].size() == 5);
   cluster.check("lost", 1, "n[1-2]",
                 {"hung: in the checks stage", "never started: Slurm has it as down (fan)"});
+  CHECK(fs::exists(cluster.at("sinfo.asked")));
 }
 
 TEST_CASE(

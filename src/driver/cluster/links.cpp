@@ -19,7 +19,6 @@ namespace {
 
 // Three rounds give each node two partners, which tells a bad node from a bad link.
 constexpr size_t kRounds[] = {3, 4, 16};
-constexpr int kMostRoundRepeats = 2;
 constexpr int kHopelessStarts = 8;
 
 Link link_of(const char* check, const std::vector<size_t>& nodes) {
@@ -203,8 +202,7 @@ void check_links(Report& report, Launcher& launcher, const MpiInstallation& mpi,
     }
     if (runner.none_has_started() && runner.failed_starts() > kHopelessStarts) return;
   }
-  for (int repeat = 0; repeat < kMostRoundRepeats && !runner.doubtful().empty() && !is_interrupted();
-       ++repeat) {
+  for (int repeat = 0; repeat < kMostRepeats && !runner.doubtful().empty() && !is_interrupted(); ++repeat) {
     tell("links, again: " + counted(runner.doubtful().size(), "pair"));
     runner.run(runner.doubtful());
   }

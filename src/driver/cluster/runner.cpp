@@ -25,7 +25,6 @@ namespace numport {
 namespace {
 
 constexpr const char* kRollCall = "roll call";
-constexpr int kMostRepeats = 2;
 constexpr double kSecondsToReserve[] = {3600, 2 * 3600, 8 * 3600};
 
 std::vector<std::string> names_in(const ClusterOptions& cluster) {
@@ -210,7 +209,7 @@ void ClusterRunner::run_stage(const Stage& stage) {
       if (doubts.controls.count(node) > 0) controls.emplace(node, part);
     });
   }
-  if (!controls.empty()) excuse_drift(parts, merger_, controls);
+  if (!controls.empty()) excuse_drift(parts, merger_, controls, stage.options);
   for (const auto& [node, part] : parts) keep(node, part);
 }
 

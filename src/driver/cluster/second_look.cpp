@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "driver/execute/measure.h"
 #include "driver/model/peers.h"
 
 namespace numport {
@@ -18,14 +19,10 @@ bool is_wrong(const Result& result) {
 // Visits a node's own measurement of what `like` measured in `whole`.
 void for_same_figure(Report& part, const Report& whole, const NodeFigure& like,
                      const std::function<void(Result&, Figure&)>& visit) {
-  const Target& wanted = whole.targets[like.target];
+  const std::string wanted = measurement_key(whole.targets[like.target], like.check, like.figure);
   for (Result& result : part.results) {
-    const Target& target = part.targets[result.target];
-    if (result.check != like.check || target.library != wanted.library || target.threads != wanted.threads ||
-        target.wanted_kernel != wanted.wanted_kernel)
-      continue;
     for (Figure& figure : result.figures) {
-      if (figure.name == like.figure.name) visit(result, figure);
+      if (measurement_key(part.targets[result.target], result.check, figure) == wanted) visit(result, figure);
     }
   }
 }
@@ -83,7 +80,7 @@ void take_better(Report& earlier, const Report& later) {
 }
 
 void excuse_drift(std::map<size_t, Report>& parts, ClusterMerger trial,
-                  std::multimap<size_t, Report>& controls) {
+                  std::multimap<size_t, Report>& controls, const RunOptions& options) {
   for (const auto& entry : parts) trial.add(entry.second);
   for (const PeerGroup& group : peer_groups(trial.whole)) {
     const auto is_behind = [&](const PeerGroup::Member& member) {
@@ -98,9 +95,11 @@ void excuse_drift(std::map<size_t, Report>& parts, ClusterMerger trial,
     }
     for (const PeerGroup::Member& member : group.members) {
       const auto is_as_slow = [&](double value) { return !is_outlier(member.measured->figure, value); };
-      if (parts.count(member.node) > 0 && is_behind(member) &&
-          std::any_of(later.begin(), later.end(), is_as_slow))
-        for_same_figure(parts[member.node], trial.whole, *member.measured, make_inconclusive);
+      if (parts.count(member.node) == 0 || !is_behind(member) ||
+          std::none_of(later.begin(), later.end(), is_as_slow))
+        continue;
+      for_same_figure(parts[member.node], trial.whole, *member.measured, make_inconclusive);
+      note_unmeasured(parts[member.node], options);
     }
   }
 }

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "driver/model/cluster_merge.h"
+#include "driver/model/options.h"
 
 namespace numport {
 
@@ -21,8 +22,8 @@ bool has_wrong_answer(const Report& part);
 void take_better(Report& earlier, const Report& later);
 
 // Speed can drift from one timing to the next. A node that is behind its peers, but not behind one of
-// their later timings in `controls`, becomes inconclusive.
+// their later timings in `controls`, becomes inconclusive: an error, if `options` require the suite.
 void excuse_drift(std::map<size_t, Report>& parts, ClusterMerger trial,
-                  std::multimap<size_t, Report>& controls);
+                  std::multimap<size_t, Report>& controls, const RunOptions& options);
 
 }  // namespace numport

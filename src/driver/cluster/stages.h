@@ -5,6 +5,9 @@
 
 namespace numport {
 
+// Of a timing that is noisy or slow, whether of a node or of a link.
+constexpr int kMostRepeats = 2;
+
 // A run of numport on every node.
 struct Stage {
   std::string name;

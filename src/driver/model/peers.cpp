@@ -7,6 +7,13 @@
 
 namespace numport {
 
+// Not by the target's label: another build or kernel under the same path is what is looked for.
+std::string measurement_key(const Target& target, const std::string& check, const Figure& figure) {
+  return join({without_suffix(check), figure.name, target.library, std::to_string(target.threads),
+               target.inherited.empty() ? target.wanted_kernel : ""},
+              "\n");
+}
+
 std::vector<PeerGroup> peer_groups(const Report& report) {
   std::map<std::string, size_t> places;
   std::vector<PeerGroup> groups;
@@ -17,12 +24,8 @@ std::vector<PeerGroup> peer_groups(const Report& report) {
       hardware += node.identity.count(part) > 0 ? node.identity.at(part) + "\n" : "\n";
     for (const NodeFigure& measured : node.figures) {
       if (!measured.figure.noise.empty()) continue;
-      // Not by the target's label: another build or kernel under the same path is what is looked for.
-      const Target& target = report.targets[measured.target];
       const std::string key =
-          join({hardware, without_suffix(measured.check), measured.figure.name, target.library,
-                std::to_string(target.threads), target.inherited.empty() ? target.wanted_kernel : ""},
-               "\n");
+          hardware + measurement_key(report.targets[measured.target], measured.check, measured.figure);
       const size_t place = places.emplace(key, groups.size()).first->second;
       (place == groups.size() ? groups.emplace_back() : groups[place]).members.push_back({index, &measured});
     }

@@ -16,6 +16,8 @@ struct PeerGroup {
   const Figure& usual() const { return members[members.size() / 2].measured->figure; }
 };
 
+// The same for figures that can be compared, given the same hardware.
+std::string measurement_key(const Target& target, const std::string& check, const Figure& figure);
 std::vector<PeerGroup> peer_groups(const Report& report);
 
 // Whether even its best sample is too far behind the usual value.
