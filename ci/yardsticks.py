@@ -115,7 +115,7 @@ def netpipe() -> Figures:
 def independent(library: str) -> Figures:
     def child(launcher: list[str], threads: int, *arguments: str) -> float:
         command = [*launcher, sys.executable, __file__, "--child", *arguments]
-        return float(output_of(command, OPENBLAS_NUM_THREADS=str(threads)).split()[0])
+        return float(output_of(command, OPENBLAS_NUM_THREADS=str(threads)))
 
     figures = {"dgemm": child([], 1, library, "d", "1500"), "sgemm": child([], 1, library, "s", "1500"),
                "dgemm-node": child([], CORES, library, "d", "3000"), "allreduce-bus": child([*MPIRUN, str(RANKS)], 1)}
@@ -133,7 +133,9 @@ def own(numport: str, library: str) -> Figures:
 
 def main(arguments: list[str]) -> None:
     if arguments[:1] == ["--child"]:
-        print(gemm(arguments[1], arguments[2], int(arguments[3])) if arguments[1:] else allreduce())
+        figure = gemm(arguments[1], arguments[2], int(arguments[3])) if arguments[1:] else allreduce()
+        if os.environ.get("OMPI_COMM_WORLD_RANK", "0") == "0":
+            print(figure)
         return
     if len(arguments) != 2:
         sys.exit(__doc__)
