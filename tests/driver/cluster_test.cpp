@@ -1,6 +1,7 @@
 // How nodes are compared. They are made up here; slurm_test.cpp has real ones.
 #include <catch2/catch.hpp>
 
+#include <array>
 #include <nlohmann/json.hpp>
 
 #include "driver/cluster/second_look.h"
@@ -128,6 +129,30 @@ TEST_CASE("a node is drained for its speed only if its peers keep theirs") {
   CHECK(parts[1].results[1].is_inconclusive() == drain.empty());
   CHECK((judge_cluster(merger.whole).verdict() == Verdict::error) ==
         (drain.empty() && !options.required_suites.empty()));
+}
+
+TEST_CASE("drift excuses no GPU for the speed of another") {
+  using Speeds = std::vector<std::array<double, 2>>;
+  const auto [speeds, drift, drain] = GENERATE(
+      table<Speeds, double, std::string>({{{{100, 101}, {102, 10}, {103, 104}, {99, 105}}, 1, "n2"},
+                                          {{{100, 101}, {102, 99}, {103, 104}, {75, 10}}, 0.85, "n4"},
+                                          {{{100, 101}, {102, 99}, {103, 104}, {75, 98}}, 0.85, ""}}));
+  const auto timed = [&, &speeds = speeds](size_t node, double factor) {
+    Report own = node_report(static_cast<int>(node) + 1);
+    for (size_t gpu = 0; gpu < 2; ++gpu) {
+      own.results[gpu].check = "perf/gpu/gemm." + std::to_string(gpu);
+      own.results[gpu].figures = {figure_of("gpu-dgemm", {speeds[node][gpu] * factor})};
+    }
+    return own;
+  };
+  ClusterMerger merger;
+  std::map<size_t, Report> parts;
+  for (size_t node = 0; node < speeds.size(); ++node) parts[node] = timed(node, 1);
+  std::multimap<size_t, Report> controls;
+  for (const size_t node : doubts_about(parts, merger).controls) controls.emplace(node, timed(node, drift));
+  excuse_drift(parts, merger, controls, RunOptions());
+  for (const auto& entry : parts) merger.add(entry.second);
+  CHECK(drained(judge_cluster(merger.whole)) == drain);
 }
 
 TEST_CASE("a baseline excuses the node that it knows, and no other") {

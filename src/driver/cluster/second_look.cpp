@@ -21,6 +21,8 @@ void for_same_figure(Report& part, const Report& whole, const NodeFigure& like,
                      const std::function<void(Result&, Figure&)>& visit) {
   const std::string wanted = measurement_key(whole.targets[like.target], like.check, like.figure);
   for (Result& result : part.results) {
+    // The key is the same for all of a node's GPUs.
+    if (result.check != like.check) continue;
     for (Figure& figure : result.figures) {
       if (measurement_key(part.targets[result.target], result.check, figure) == wanted) visit(result, figure);
     }
