@@ -60,7 +60,7 @@ class CallCases : public RoutineCases {
     std::vector<Failure> failures = concern_ == Concern::scratch     ? scratch_failures(trial, explain)
                                     : concern_ == Concern::registers ? register_failures(trial.checked_call())
                                                                      : flag_failures(trial.checked_call());
-    collect(trial);
+    blas::collect(trial, *this);
     return failures;
   }
 

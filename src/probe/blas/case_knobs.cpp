@@ -29,7 +29,7 @@ std::string objection_to_scalars(const Routine& routine, const Case& call, bool 
   for (const Argument& argument : routine.arguments) {
     if (argument.type != Argument::scalar) continue;
     const Number value = call.scalar(argument.slot);
-    const int64_t size = std::abs(value.re) + std::abs(value.im);
+    const int64_t size = magnitude(value);
     const bool must_be_zero = data == (argument.slot == kAlpha ? Data::alpha_zero : Data::beta_zero);
     const bool must_count = data == Data::nan || data == Data::infinity || data == Data::unread;
     if (must_be_zero && size != 0) return argument.name + " must be 0 in this check";

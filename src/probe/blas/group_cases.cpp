@@ -131,7 +131,7 @@ class GroupCases : public RoutineCases {
     Trial& trial = session_.trial;
     trial.prepare(routine_, call, slack);
     trial.call();
-    collect(trial);
+    collect(trial, *this);
     return trial.judge(explain);
   }
 

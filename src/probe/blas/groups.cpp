@@ -88,10 +88,11 @@ void blocks(Draw& draw) {
 
 // The usual block sizes are 4, 5, 6 or 7 times a power of two, so each divides one of four large sizes.
 // Each side is each of those, and one more, for every turn. Both interfaces share the code that makes blocks.
+// A general band is tried twice: as long as that side, and ending well before it.
 int64_t edge_count(const Routine& routine) {
-  return routine.cblas || routine.is(kBatched)
-             ? 0
-             : 4LL * 2 * kTurns * static_cast<int64_t>(routine.sides.size());
+  if (routine.cblas || routine.is(kBatched)) return 0;
+  const int64_t passes = routine.argument_in(kKl) != nullptr ? 2 : 1;
+  return passes * 4 * 2 * kTurns * static_cast<int64_t>(routine.sides.size());
 }
 
 void block_edge(Draw& draw) {
@@ -101,8 +102,9 @@ void block_edge(Draw& draw) {
   draw.spots_at_end();
   draw.walk_sizes(round / 8);
   const int64_t size = (4 + round % 4) * (draw.routine.is(kLevel1) ? 2048 : 64) + round / 4 % 2;
-  draw.call[draw.routine.sides[round / 8]] = size;
-  draw.stretch_band();
+  const auto sides = static_cast<int64_t>(draw.routine.sides.size());
+  draw.call[draw.routine.sides[round / 8 % sides]] = size;
+  if (round / 8 < sides) draw.stretch_band();
 }
 
 void mantissa(Draw& draw) {

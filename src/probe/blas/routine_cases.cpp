@@ -26,9 +26,9 @@ Severity RoutineCases::crash_severity() {
   return severity_of(model_, call);
 }
 
-void RoutineCases::collect(Trial& trial) {
+void collect(Trial& trial, Cases& cases) {
   record().calls += trial.calls;
-  library_ticks += trial.library_ticks;
+  cases.library_ticks += trial.library_ticks;
   trial.calls = trial.library_ticks = 0;
 }
 

@@ -34,8 +34,6 @@ class RoutineCases : public Cases {
 
  protected:
   Case current() const { return Case{settings}; }
-  // Moves a trial's count of calls and time into the check's.
-  void collect(Trial& trial);
 
   Session& session_;
   const Routine& routine_;
@@ -43,6 +41,9 @@ class RoutineCases : public Cases {
   uint64_t drawn_ = 0;
   Model model_;  // scratch
 };
+
+// Moves a trial's count of calls and time into the check's.
+void collect(Trial& trial, Cases& cases);
 
 // The routine that a check id ends in, if the id starts with `prefix`.
 const Routine* routine_after(const std::string& prefix, const std::string& check);

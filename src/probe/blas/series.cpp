@@ -167,6 +167,7 @@ void SeriesDraw::draw_problem(Draw& draw, bool walks) const {
     return;
   }
   draw.walk_sizes(step);
+  // Only a general band spends a draw on this.
   if (routine_.argument_in(kKl) != nullptr && !draw.random.one_in(4)) draw.stretch_band();
   draw.flags_in_turn(walk, step);
   // Column-major calls are the Fortran routine's, so a lone walk goes to the other layout.

@@ -68,9 +68,7 @@ class Slice : public SingleCase {
       if (failure.kind == Kind::precision) failure.kind = Kind::wrong_result;
       failure.summary.insert(0, "in " + routine.name + ", ");
     }
-    record().calls += trial.calls;
-    library_ticks += trial.library_ticks;
-    trial.calls = trial.library_ticks = 0;
+    blas::collect(trial, *this);
     return failures;
   }
 

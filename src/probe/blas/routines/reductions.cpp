@@ -63,7 +63,7 @@ void nrm2(Model& model, const Case& call) {
   model.unusual = call[kStride] < 0;
   if (call[kSpot] == 0 || call.data() != Data::plain || call.n() == 0 || model[x].stride == 0) return;
   const int64_t peak = 4LL << bits_to_count(static_cast<uint64_t>(call.n())) / 2;
-  model.plants.push_back(Plant{x.operand, index_at(call[kSpot], call.n()), Number{peak, 0}});
+  model.plants.push_back(Plant{x.operand, index_at(call[kSpot], call.n()), Number{peak, -peak}});
 }
 
 // The first of equals wins. Fortran counts from 1, CBLAS from 0, and both give 0 for no elements.
