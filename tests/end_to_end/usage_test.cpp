@@ -57,6 +57,7 @@ TEST_CASE("a mistake on the command line is refused in one line") {
   check_refused(run + Words{"--seed", "1x"}, "--seed takes a whole number");
   check_refused(run + Words{"--env", "NAME"}, "NAME=VALUE");
   check_refused(run + Words{"--blas", ""}, "empty value");
+  check_refused({"audit", ""}, "empty path");
   check_refused(run + Words{"--json", "/no/such/folder/r.json"}, "cannot write /no/such/folder/r.json");
   check_refused(run + Words{"--junit", "/"}, "Is a directory");
   check_refused(run + Words{"--json", fixture("libfaulty.so")}, "would be overwritten");
@@ -88,6 +89,8 @@ TEST_CASE("a run that checked nothing does not pass") {
 TEST_CASE("help, version, list and info answer") {
   CHECK_THAT(numport({"--help"}).out, Catch::Contains("Examples:"));
   CHECK_THAT(numport({"run", "--help"}).out, Catch::Contains("--baseline"));
+  CHECK_THAT(numport({"audit", "--help"}).out,
+             Catch::Contains("numport audit $CONDA_PREFIX") && !Catch::Contains("numport run"));
   CHECK(numport({"--version"}).out == "numport " NUMPORT_VERSION "\n");
   CHECK(numport({"list", "--filter", "blas/guard/*", "--routine", "[cz]gemv"}).out ==
         "blas/guard/cgemv\nblas/guard/zgemv\n");

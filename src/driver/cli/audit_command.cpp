@@ -18,6 +18,9 @@ int audit_command(AuditOptions options, bool strict, const OutputOptions& output
   const auto start = std::chrono::steady_clock::now();
   if (options.paths.empty() == (options.pid == 0))
     throw Error("audit takes programs, libraries or folders, or else --pid N");
+  for (const std::string& path : options.paths) {
+    if (path.empty()) throw Error("audit was given an empty path; is a shell variable unset?");
+  }
   if (!options.sysroot.empty() && !fs::is_directory(options.sysroot))
     throw Error("--sysroot " + options.sysroot + " is not a folder");
   if (!options.sysroot.empty()) options.sysroot = fs::canonical(options.sysroot);

@@ -4,6 +4,7 @@
 
 #include "driver/cli/commands.h"
 #include "driver/cli/flags.h"
+#include "driver/cli/help.h"
 #include "driver/cluster/agents.h"
 #include "driver/discover/own_files.h"
 #include "driver/plan/floors.h"
@@ -18,28 +19,13 @@
 namespace numport {
 namespace {
 
-constexpr const char* kFooter = R"(Examples:
-  numport run                                         test everything that is installed
-  numport run --blas ./libopenblas.so --kernel all    test every kernel of one build
-  numport run --blas arm/libopenblas.so --cpu a64fx   test a foreign build under QEMU
-  numport run --mpi /opt/openmpi --ranks 2,8          test an MPI and each of its algorithms
-  numport run --junit out.xml --baseline known.json   in CI, fail only on what is new
-  numport run --suite perf --floors floors.toml       hold this machine to its own peak, and to yours
-  numport run --launcher slurm --nodes 'n[1-64]'      accept or reject a cluster
-  numport matrix ci/matrix.toml --html out.html       compare architectures, compilers and libraries
-  numport audit $CONDA_PREFIX                         find clashes in an environment, running nothing
-  numport triage -- python train.py                   explain a crash or a hang of your own
-  numport replay blas/exact/dgemm:m=2,beta=0.5 --blas ./libopenblas.so --emit-c bug.c
-
-Exit status: 0 nothing failed; 1 a defect was found; 2 bad usage, or the run could not be done.)";
-
 class CommandLine {
  public:
   CommandLine()
       : app_("numport tells whether a numerics stack works, and what exactly is broken if not.", "numport") {
     options_.jobs = available_cores();
     app_.set_version_flag("--version", "numport " NUMPORT_VERSION);
-    app_.footer(kFooter);
+    app_.footer(footer_for(""));
     app_.require_subcommand(0, 1);
     app_.allow_extras();
 
@@ -109,7 +95,7 @@ class CommandLine {
 
  private:
   CLI::App& add_command(const char* name, const char* description, std::function<int()> action) {
-    CLI::App* command = app_.add_subcommand(name, description);
+    CLI::App* command = app_.add_subcommand(name, description)->footer(footer_for(name));
     actions_.emplace_back(command, std::move(action));
     return *command;
   }
@@ -204,7 +190,9 @@ class CommandLine {
     CLI::App& command =
         add_command("triage", "Rerun a command that crashes or hangs, and say what is at fault",
                     [this] { return triage_command(triage_, output_); });
-    command.footer("Usage: numport triage [OPTIONS] -- COMMAND...");
+    command.footer(
+        "The command follows --, as in: numport triage -- python train.py\n\n"
+        "Exit status: 0 it never failed; 1 it did; 2 it could not start, or was interrupted first.");
     add_flag(command, "--json", "FILE", "Write the JSON report", into(output_.json));
     add_flag(
         command, "--max-runs", "N", "Run the command at most so often; the default is 60",
