@@ -72,15 +72,17 @@ class CallCases : public RoutineCases {
   }
 
  private:
-  // Each tail of a kernel has registers of its own.
+  // Each tail of a kernel has registers of its own. A second pass gives each turn the opposite flags.
   bool advance_in_walk() {
-    if (walked_ == kTurns * walk_length(routine_)) return false;
+    const int64_t length = walk_length(routine_);
+    if (walked_ == kTurns * length * (routine_.has(Argument::flag) ? 2 : 1)) return false;
     Draw draw(routine_, ~check_seed_, static_cast<uint64_t>(walked_++));
     const int64_t turn = draw.number % kTurns;
-    const int64_t step = draw.number / kTurns;
+    const int64_t step = draw.number / kTurns % length;
     draw.ordinary();
     draw.walk_sizes(step);
     draw.take_turn(turn, step);
+    if (draw.number >= kTurns * length) draw.flags_in_turn(turn ^ 1, step);
     settings = draw.call.settings;
     return true;
   }

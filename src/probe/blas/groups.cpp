@@ -123,10 +123,11 @@ void rounding(Draw& draw) {
   }
 }
 
-// Exact data cannot fill the mantissas of a solve's triangle, or of an operand that multiplies itself.
+// Exact data cannot fill the mantissas of a solve's triangle, or of an operand that multiplies itself,
+// and its series have no scalar beyond 1.
 int64_t rounded_count(const Routine& routine) {
-  return routine.cblas || routine.is(kBatched) ? 0
-                                               : (routine.is(kLevel1) ? kTurns : 2) * walk_length(routine);
+  if (routine.cblas || routine.is(kBatched)) return 0;
+  return (routine.is(kLevel1 | kMostUsed) ? kTurns : 2) * walk_length(routine);
 }
 
 void rounded_at_each_size(Draw& draw) {
