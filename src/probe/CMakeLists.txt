@@ -26,7 +26,7 @@ set_source_files_properties(arch/${architecture}.cpp PROPERTIES SKIP_PRECOMPILE_
 # These loops take most of a run's time.
 set_source_files_properties(blas/operand_memory.cpp blas/oracle.cpp blas/problem.cpp blas/projection.cpp blas/series_answers.cpp
   blas/series_runner.cpp
-  PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3> SKIP_PRECOMPILE_HEADERS ON)
+  PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3;-funroll-loops>" SKIP_PRECOMPILE_HEADERS ON)
 numport_unite(numport-checks arch/${architecture}.cpp arch/unwind.cpp)
 target_link_libraries(numport-checks PUBLIC numport-protocol Threads::Threads ${CMAKE_DL_LIBS})
 

@@ -109,7 +109,7 @@ size_t batches_for(const Target& target, size_t targets, int jobs) {
   if (target.subject == Subject::cuda || target.subject == Subject::toolchain) return 1;
   if (target.subject != Subject::blas)
     return target.platform.is_emulated() || jobs == 1 ? 1 : std::max(4, jobs / 4);
-  const size_t per_job = target.platform.is_emulated() ? 4 : 8;
+  const size_t per_job = target.platform.is_emulated() || jobs < 4 ? 4 : 8;
   return jobs == 1 ? 1 : std::max<size_t>(1, static_cast<size_t>(jobs) * per_job / targets);
 }
 

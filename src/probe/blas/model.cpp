@@ -115,7 +115,10 @@ View Model::apply(int64_t trans, View view) const {
 
 void Model::assign(View output, std::initializer_list<Term> terms) {
   if ((*this)[output].role == Role::input) (*this)[output].role = Role::output;
-  equations.push_back(Equation{output.operand, static_cast<int>(terms.size()), {}});
+  static const Equation blank = {};
+  equations.push_back(blank);
+  equations.back().output = output.operand;
+  equations.back().count = static_cast<int>(terms.size());
   std::copy(terms.begin(), terms.end(), equations.back().terms);
 }
 

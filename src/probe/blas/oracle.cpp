@@ -155,7 +155,8 @@ double Oracle::tolerance_for(const Sum& sum) const {
          std::fabs(scaled(sum.re, scale_ + 1 - output.format.digits));
 }
 
-void Oracle::expect(int64_t position, int64_t line, Expected (&parts)[2]) const {
+// Flattened, since gcc returns 128-bit sums through vector registers and stalls on each.
+__attribute__((flatten)) void Oracle::expect(int64_t position, int64_t line, Expected (&parts)[2]) const {
   const Operand& shape = problem_.operand(output_);
   if (equation_ == nullptr) {
     for (int part = 0; part < shape.parts; ++part)
