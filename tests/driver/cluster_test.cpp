@@ -168,19 +168,37 @@ TEST_CASE("a baseline excuses the node that it knows, and no other") {
   }
 }
 
+Report linked_cluster(int nodes, const std::function<std::vector<double>(size_t, size_t)>& bandwidths) {
+  Report report = merge_of(nodes, [](int, Report&) {});
+  for (const Pairs& round : rounds_of_pairs(nodes, 3)) {
+    for (const auto& [first, second] : round) {
+      Link& link = report.links.emplace_back();
+      link.check = kLinkCheck;
+      link.nodes.add(first);
+      link.nodes.add(second);
+      link.figures = {figure_of("link-bandwidth", bandwidths(first, second))};
+    }
+  }
+  return judge_cluster(report);
+}
+
+TEST_CASE("a noisy link clears a node only if it has reached the usual speed") {
+  const auto with_best = [](double best) {
+    return linked_cluster(4, [&](size_t a, size_t b) -> std::vector<double> {
+      if (a != 1 && b != 1) return {12};
+      if (a == 0 || b == 0) return {1, 2, best};
+      return {3};
+    });
+  };
+  CHECK(drained(with_best(3)) == "n2");
+  CHECK_THAT(standing_of(with_best(3)).odd.at(0).reasons.at(0),
+             Catch::StartsWith("on each of its 2 steady links"));
+  CHECK(drained(with_best(12)).empty());
+}
+
 TEST_CASE("a node whose links are all slow is drained, and the ends of one slow link are only named") {
   const auto with_links = [](int nodes, const std::function<bool(size_t, size_t)>& is_slow) {
-    Report report = merge_of(nodes, [](int, Report&) {});
-    for (const Pairs& round : rounds_of_pairs(nodes, 3)) {
-      for (const auto& [first, second] : round) {
-        Link& link = report.links.emplace_back();
-        link.check = kLinkCheck;
-        link.nodes.add(first);
-        link.nodes.add(second);
-        link.figures = {figure_of("link-bandwidth", {is_slow(first, second) ? 3.0 : 12.0})};
-      }
-    }
-    return judge_cluster(report);
+    return linked_cluster(nodes, [&](size_t a, size_t b) { return std::vector{is_slow(a, b) ? 3.0 : 12.0}; });
   };
   for (const int nodes : {3, 4, 9})
     CHECK(drained(with_links(nodes, [](size_t a, size_t b) { return a == 1 || b == 1; })) == "n2");

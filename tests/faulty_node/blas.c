@@ -4,18 +4,11 @@
 #include <signal.h>
 #include <stdint.h>
 #include <sys/stat.h>
-#include <time.h>
 
 #include "faulty_node/faulty.h"
 
 typedef void (*Gemm)(const char*, const char*, const int*, const int*, const int*, const void*, const void*,
                      const int*, const void*, const int*, const void*, void*, const int*, size_t, size_t);
-
-static double now(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
 
 /* The task is the numport that started this probe. */
 static void signal_task(int number) {

@@ -148,14 +148,17 @@ class Judge {
   }
 
  private:
-  // A node is at fault if it has two or more links and all are bad, while some other link is good.
+  // A node is at fault if it has two or more bad links and no good one, while some other link is good.
+  // A noisy link that never reaches the usual speed is neither.
   std::vector<bool> blame_nodes(const std::vector<std::string>& complaints) {
     std::vector<std::vector<size_t>> bad(nodes_.size());
     std::vector<bool> has_good(nodes_.size());
+    std::vector<bool> has_unsure(nodes_.size());
+    const std::vector<bool> lags = which_lag(report_.links);
     for (size_t index = 0; index < complaints.size(); ++index) {
       if (report_.links[index].check != kLinkCheck) continue;
       for (const size_t end : report_.links[index].nodes.indexes()) {
-        if (complaints[index].empty()) has_good[end] = true;
+        if (complaints[index].empty()) (lags[index] ? has_unsure : has_good)[end] = true;
         if (!complaints[index].empty()) bad[end].push_back(index);
       }
     }
@@ -165,7 +168,8 @@ class Judge {
       blamed[node] = !has_good[node] && bad[node].size() > 1;
       if (!blamed[node]) continue;
       add_finding(kNetworkCheck, only(node), kind_of_trouble(report_.links[bad[node][0]]), "links",
-                  "on each of its " + counted(bad[node].size(), "link") + ", " + complaints[bad[node][0]]);
+                  "on each of its " + counted(bad[node].size(), has_unsure[node] ? "steady link" : "link") +
+                      ", " + complaints[bad[node][0]]);
     }
     return blamed;
   }

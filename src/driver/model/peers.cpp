@@ -6,6 +6,33 @@
 #include "protocol/text.h"
 
 namespace numport {
+namespace {
+
+bool is_behind(const Figure& figure, double usual) {
+  const Quantity& quantity = quantity_of(figure.name);
+  if (quantity.odd_factor == 0) return false;
+  return quantity.is_worse(figure.best,
+                           quantity.is_delay ? usual * quantity.odd_factor : usual / quantity.odd_factor);
+}
+
+std::map<std::string, double> usual_values(const std::vector<Link>& links) {
+  std::map<std::string, std::vector<double>> values;
+  for (const Link& link : links) {
+    for (const Figure& figure : link.figures) {
+      if (figure.noise.empty()) values[figure.name].push_back(figure.value);
+    }
+  }
+  // Among three nodes, one that is slow spoils two links of the three.
+  std::map<std::string, double> usual;
+  for (auto& [name, own] : values) {
+    std::sort(own.begin(), own.end());
+    if (quantity_of(name).is_delay) std::reverse(own.begin(), own.end());
+    usual[name] = own[own.size() * 2 / 3];
+  }
+  return usual;
+}
+
+}  // namespace
 
 // Not by the target's label: another build or kernel under the same path is what is looked for.
 std::string measurement_key(const Target& target, const std::string& check, const Figure& figure) {
@@ -41,10 +68,7 @@ std::vector<PeerGroup> peer_groups(const Report& report) {
 }
 
 bool is_outlier(const Figure& figure, double usual) {
-  const Quantity& quantity = quantity_of(figure.name);
-  if (quantity.odd_factor == 0 || !figure.noise.empty()) return false;
-  return quantity.is_worse(figure.best,
-                           quantity.is_delay ? usual * quantity.odd_factor : usual / quantity.odd_factor);
+  return figure.noise.empty() && is_behind(figure, usual);
 }
 
 std::string outlier_text(const Figure& figure, double usual) {
@@ -53,19 +77,7 @@ std::string outlier_text(const Figure& figure, double usual) {
 }
 
 std::vector<std::string> complaints_about(const std::vector<Link>& links) {
-  std::map<std::string, std::vector<double>> values;
-  for (const Link& link : links) {
-    for (const Figure& figure : link.figures) {
-      if (figure.noise.empty()) values[figure.name].push_back(figure.value);
-    }
-  }
-  // Among three nodes, one that is slow spoils two links of the three.
-  std::map<std::string, double> usual;
-  for (auto& [name, own] : values) {
-    std::sort(own.begin(), own.end());
-    if (quantity_of(name).is_delay) std::reverse(own.begin(), own.end());
-    usual[name] = own[own.size() * 2 / 3];
-  }
+  std::map<std::string, double> usual = usual_values(links);
   std::vector<std::string> complaints;
   for (const Link& link : links) {
     std::string& complaint = complaints.emplace_back(link.error.empty() ? link.failure : link.error);
@@ -75,6 +87,18 @@ std::vector<std::string> complaints_about(const std::vector<Link>& links) {
     }
   }
   return complaints;
+}
+
+std::vector<bool> which_lag(const std::vector<Link>& links) {
+  const std::map<std::string, double> usual = usual_values(links);
+  const auto lags = [&](const Figure& figure) {
+    return usual.count(figure.name) > 0 && is_behind(figure, usual.at(figure.name));
+  };
+  std::vector<bool> lagging;
+  lagging.reserve(links.size());
+  for (const Link& link : links)
+    lagging.push_back(std::any_of(link.figures.begin(), link.figures.end(), lags));
+  return lagging;
 }
 
 }  // namespace numport
