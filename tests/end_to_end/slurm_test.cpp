@@ -81,8 +81,7 @@ TEST_CASE("on Slurm a sound cluster is accepted, and a faulty, a slow and a kill
   cluster.check(
       "odd", 1, "n[2-4]",
       {"DRAIN n2\n     wrong-result in", "DRAIN n3\n     slow in perf/gemm/dgemm", "DRAIN n4\n     died: "});
-  cluster.check("slow-link", 1, "n3",
-                {"links, through mpirun", "on each of its ", " links, link-bandwidth is"});
+  cluster.check("slow-link", 1, "n3", {"links, through mpirun", "on each of its 3 links, link-bandwidth is"});
   for (const char* report : {"sound.json", "odd.json"}) CHECK(schema_errors(cluster.at(report)).empty());
   CHECK_THAT(cluster.text("odd.html"), Catch::Contains("title=\"n4: died"));
   for (const char* list : {"jobs", "drained"}) CHECK(cluster.text(list).empty());
