@@ -1,6 +1,9 @@
+#include <sched.h>
+
 #include <catch2/catch.hpp>
 #include <nlohmann/json.hpp>
 
+#include "driver/support/quoting.h"
 #include "protocol/text.h"
 #include "support/planted.h"
 
@@ -72,6 +75,15 @@ TEST_CASE("a diagnosis names the callers, the stack, or where a hang is", "[slow
         "give the calling threads stacks of 4096 KiB");
   CHECK(run("threads/fork/child-after-work", "lost-pool").diagnosed()["stuck"] ==
         Words{"1 thread in gemm_run"});
+}
+
+TEST_CASE("a race of a few instructions is caught when the callers share one core") {
+  const Ran ran =
+      shell(shell_command(Words{"taskset", "-c", std::to_string(sched_getcpu()), numport_path(), "run",
+                                "--level", "quick", "--filter", "threads/callers/dgemm", "--no-diagnosis"} +
+                          faulty("brief-race")));
+  CHECK(ran.code == 1);
+  CHECK_THAT(ran.out, Catch::Contains("wrong-result"));
 }
 
 TEST_CASE("a sound threaded library passes on every architecture", "[slow]") {

@@ -126,6 +126,16 @@ static void run_through_shared_pointer(const struct gemm* g) {
   pthread_rwlock_unlock(&in_use);
 }
 
+/* Likewise, but for a few instructions, so callers on one core meet only if they are interrupted. */
+static void run_through_brief_race(const struct gemm* g) {
+  static const double* volatile shared;
+  struct gemm own = *g;
+  shared = g->a;
+  for (volatile int wait = 0; wait < 16; ++wait) continue;
+  own.a = shared;
+  gemm_columns(&own, 0, g->n);
+}
+
 static void work_as_member(void* parts) { work((struct part*)parts + call_openmp("omp_get_thread_num", 0)); }
 
 /* Takes it for granted that the runtime starts a thread for each part. */
@@ -143,6 +153,7 @@ void gemm_run(const struct gemm* g) {
   if (planted("crash-on-small-stack") && has_small_stack()) abort();
   if (planted("slow")) return run_slowly(g);
   if (planted("no-locking")) return run_through_shared_pointer(g);
+  if (planted("brief-race")) return run_through_brief_race(g);
   if (count < 2 || g->m * g->n * g->k < least_threaded_work) return gemm_columns(g, 0, g->n);
 
   misbehave_before_threading(count);

@@ -89,7 +89,8 @@ class Diagnoser {
 
   void vary_threads() {
     const int64_t threads = experiments_.value_of("threads", 1);
-    if (std::max(threads, experiments_.value_of("then", 1)) == 1)
+    // A serial library ignores the count, and a rare race could pass by chance with another one.
+    if (std::max(threads, experiments_.value_of("then", 1)) == 1 || target_.facts.threading == "serial")
       return clauses_.push_back("even with 1 thread");
     const std::optional<bool> fails =
         experiments_.fails_with({{"threads", ""}, {"then", ""}, {"via", "OMP_NUM_THREADS"}});

@@ -13,10 +13,8 @@
 namespace numport {
 namespace {
 
-Report run_cell(PlannedCell planned, const RunOptions& with_libraries, int jobs, bool diagnoses) {
-  RunOptions& options = planned.options = with_libraries;
-  options.jobs = jobs;
-  options.diagnoses = diagnoses;
+Report run_cell(const PlannedCell& planned) {
+  const RunOptions& options = planned.options;
   Report part = new_report(options);
   Environment inputs;
   try {
@@ -155,8 +153,11 @@ void MatrixRunner::run(int jobs, bool diagnoses, const std::function<void(const 
     const int at_a_time = std::min(static_cast<int>(numbers.size()), probes);
     run_parallel(numbers.size(), at_a_time, [&](size_t index) {
       if (is_interrupted()) return;
-      Report part =
-          run_cell(cells_[numbers[index]], options_of(numbers[index]), probes / at_a_time, diagnoses);
+      PlannedCell planned = cells_[numbers[index]];
+      planned.options = options_of(numbers[index]);
+      planned.options.jobs = probes / at_a_time;
+      planned.options.diagnoses = diagnoses;
+      Report part = run_cell(planned);
       const std::lock_guard lock(mutex);
       parts_[numbers[index]] = std::move(part);
       if (!is_interrupted()) on_cell(parts_[numbers[index]]);

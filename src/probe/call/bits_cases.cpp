@@ -3,6 +3,7 @@
 #include "probe/call/case_knobs.h"
 #include "probe/call/emit/program.h"
 #include "probe/core/channel.h"
+#include "protocol/text.h"
 
 namespace numport {
 namespace call {
@@ -101,9 +102,13 @@ CheckInfo bits_check(const std::string& prefix, const Routine& routine, Level le
   return info;
 }
 
-std::unique_ptr<Cases> bits_cases(Session& session, const Routine& routine, const BitsCall& call,
-                                  const std::string& check) {
-  return std::unique_ptr<Cases>(new BitsCases(session, routine, call, check));
+std::unique_ptr<Cases> bits_cases(Session& session, const Routine& routine,
+                                  const std::vector<BitsCall>& calls, const std::string& check) {
+  for (const BitsCall& call : calls) {
+    if (contains(split(call.routines, ' '), routine.name))
+      return std::unique_ptr<Cases>(new BitsCases(session, routine, call, check));
+  }
+  return nullptr;
 }
 
 }  // namespace call

@@ -14,8 +14,9 @@ struct BitsCall {
 };
 
 CheckInfo bits_check(const std::string& prefix, const Routine& routine, Level level);
-std::unique_ptr<Cases> bits_cases(Session& session, const Routine& routine, const BitsCall& call,
-                                  const std::string& check);
+// Null if none of the calls is for this routine.
+std::unique_ptr<Cases> bits_cases(Session& session, const Routine& routine,
+                                  const std::vector<BitsCall>& calls, const std::string& check);
 
 }  // namespace call
 }  // namespace numport

@@ -57,6 +57,15 @@ int true_core_count() {
   return std::max(1, CPU_COUNT(&cores));
 }
 
+void pin_thread(int number) {
+  const std::vector<int> cpus = true_cpus();
+  if (cpus.empty()) return;
+  cpu_set_t one;
+  CPU_ZERO(&one);
+  CPU_SET(cpus[static_cast<size_t>(number) % cpus.size()], &one);
+  sched_setaffinity(0, sizeof one, &one);
+}
+
 }  // namespace numport
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's names are reserved

@@ -144,9 +144,10 @@ class Study {
     return true;
   }
 
+  // All of a job's ranks spin through each hang, so there the shorter wait also applies to scattered ones.
   bool expects_hang(const Knobs& knobs, const Settings& settings) const {
     return std::any_of(defects_.regions.begin(), defects_.regions.end(), [&](const Region& region) {
-      return region.failure.signature == "hang" && region.always_fails() &&
+      return region.failure.signature == "hang" && (region.always_fails() || request_.job.ranks > 0) &&
              meets(knobs, settings, region.defect().conditions);
     });
   }

@@ -1,5 +1,6 @@
 #include "probe/call/script/program.h"
 
+#include "probe/call/script/embedded/pin.c.inc"
 #include "probe/call/script/support.h"
 #include "probe/core/c_text.h"
 #include "probe/runtimes/openmp/runtime.h"
@@ -40,8 +41,8 @@ class Translator {
         return "if (dlsym(library, " + function + ")) ((void (*)(long))find(" + function + "))(" + a + ");";
       case Op::count_threads:
       case Op::call:
-        return "call_often(member + " + a + ", " +
-               std::to_string(step.b > kMostUntimedCalls ? kMoreTries * step.b : step.b) + ");";
+        return std::string(step.b >= kLeastContendedCalls ? "pin(member), " : "") + "call_often(member + " +
+               a + ", " + std::to_string(step.b > kMostUntimedCalls ? kMoreTries * step.b : step.b) + ");";
       case Op::factor: return "factor(" + function + ", " + a + ");";
       case Op::team: return "team(" + a + ", " + std::to_string(step.b) + ", " + block(step.body) + ");";
       case Op::concurrently: {
@@ -70,7 +71,9 @@ Harness harness_for(const Script& script) {
   harness.what = script.description;
   harness.uses_lapack = uses(script.steps, Op::factor);
   harness.environment = script.environment;
-  harness.declarations = support_for(script) + translator.definitions;
+  harness.declarations = support_for(script) +
+                         (contains(translator.definitions, "pin(") ? embedded::pin_c : "") +
+                         translator.definitions;
   harness.body = "  " + start + "(0);\n";
   if (!uses(script.steps, Op::call)) harness.body += "  (void)place, (void)run;\n";
   if (!script.llvm_openmp) return harness;

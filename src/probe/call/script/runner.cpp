@@ -12,6 +12,7 @@
 #include "probe/core/child.h"
 #include "probe/core/cores.h"
 #include "probe/core/team.h"
+#include "probe/core/yield_timer.h"
 #include "probe/runtimes/openmp/runtime.h"
 #include "protocol/text.h"
 
@@ -24,6 +25,7 @@ using Clock = std::chrono::steady_clock;
 constexpr useconds_t kWaitAfterUnload = 50000;
 constexpr int kMostBackgroundRounds = 200;
 constexpr useconds_t kPollInterval = 200;
+constexpr int64_t kMostMillisecondsOfCalls = 1000;
 
 // What the threads of one process share.
 class SharedState {
@@ -140,10 +142,16 @@ class ThreadRunner {
 
   // Races need many tries, and emulators are slow, so the tries are bounded in time too.
   void call(Trial& trial, int64_t times) {
-    const Clock::time_point deadline = Clock::now() + std::chrono::milliseconds(times);
+    const Clock::time_point deadline =
+        Clock::now() + std::chrono::milliseconds(std::min(times, kMostMillisecondsOfCalls));
+    const bool contends = !is_main_ && times >= kLeastContendedCalls;
+    const bool must_share = contends && true_core_count() == 1;
+    if (contends) pin_thread(getpid() + number_);
+    const YieldTimer yield_timer(must_share, YieldTimer::Restart::on_request);
     std::vector<Failure> failures;
     for (int64_t done = 0; done < times && failures.empty(); ++done) {
       if (done > 0 && (shared_.failed || (times > kMostUntimedCalls && Clock::now() > deadline))) break;
+      yield_timer.restart_if_expired();
       failures = trial.repeat(shared_.explain);
       if (is_main_)
         shared_.result.fastest_ticks =

@@ -45,8 +45,11 @@ enum class WarnOnly {
   everything,         // it takes a setting that this run does not have
 };
 
-// A step that asks for more calls than this may stop early, after as many milliseconds.
+// A step that asks for more calls than this may stop early, after as many milliseconds or a second.
 constexpr int64_t kMostUntimedCalls = 3;
+// Callers with so many calls get CPUs of their own, so that they overlap on a busy machine too. If there is
+// only one CPU, they are interrupted at random instructions.
+constexpr int64_t kLeastContendedCalls = 10000;
 
 struct Step;
 using Steps = std::vector<Step>;

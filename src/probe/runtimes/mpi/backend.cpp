@@ -3,12 +3,12 @@
 #include <list>
 
 #include "probe/core/channel.h"
+#include "probe/core/yield_timer.h"
 #include "probe/runtimes/mpi/arguments.h"
 #include "probe/runtimes/mpi/default_algorithms.h"
 #include "probe/runtimes/mpi/identity.h"
 #include "probe/runtimes/mpi/program.h"
 #include "probe/runtimes/mpi/schedules.h"
-#include "probe/runtimes/mpi/yield_timer.h"
 #include "protocol/text.h"
 
 namespace numport {

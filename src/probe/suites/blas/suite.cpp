@@ -16,13 +16,13 @@ namespace {
 
 constexpr const char* kBitsPrefix = "blas/bits/";
 
-const BitsCall kBitsCalls[] = {{"sdot ddot snrm2 dnrm2 sasum dasum", "n=50003", "", false},
-                               {"saxpy daxpy", "n=20003,alpha=0.75", "", false},
-                               {"sgemv dgemv", "trans=T,m=2003,n=251", "", false},
-                               {"ssymv dsymv strsv dtrsv", "n=251", "", false},
-                               {"sgemm dgemm cgemm zgemm", "m=67,n=45,k=701", "", false},
-                               {"ssyrk dsyrk", "n=67,k=701", "", false},
-                               {"strsm dtrsm", "m=163,n=45", "", false}};
+const std::vector<BitsCall> kBitsCalls = {{"sdot ddot snrm2 dnrm2 sasum dasum", "n=50003", "", false},
+                                          {"saxpy daxpy", "n=20003,alpha=0.75", "", false},
+                                          {"sgemv dgemv", "trans=T,m=2003,n=251", "", false},
+                                          {"ssymv dsymv strsv dtrsv", "n=251", "", false},
+                                          {"sgemm dgemm cgemm zgemm", "m=67,n=45,k=701", "", false},
+                                          {"ssyrk dsyrk", "n=67,k=701", "", false},
+                                          {"strsm dtrsm", "m=163,n=45", "", false}};
 
 std::string prefix_of(const Group& group) { return std::string("blas/") + group.name + "/"; }
 
@@ -52,10 +52,7 @@ class BlasSuite : public Suite {
         return group_cases(session_, series_runner_, *routine, group, check);
     }
     const Routine* routine = routines::named_after(kBitsPrefix, check);
-    for (const BitsCall& call : kBitsCalls) {
-      if (routine != nullptr && contains(split(call.routines, ' '), routine->name))
-        return bits_cases(session_, *routine, call, check);
-    }
+    if (routine != nullptr) return bits_cases(session_, *routine, kBitsCalls, check);
     return open_library_check(session_, check);
   }
 

@@ -14,14 +14,14 @@ namespace {
 
 constexpr const char* kBitsPrefix = "lapack/bits/";
 
-const BitsCall kBitsCalls[] = {{"sgetrf dgetrf", "m=150,n=150", "A", false},
-                               {"sgesv dgesv", "n=150", "B", false},
-                               {"spotrf dpotrf", "n=150", "A", false},
-                               {"sgeqrf dgeqrf", "m=150,n=140,workspace=queried", "A", false},
-                               {"sgels dgels", "m=150,n=70,workspace=queried", "B", false},
-                               {"ssyevd dsyevd", "jobz=V,n=90,workspace=queried", "W", false},
-                               {"sgesdd dgesdd", "jobz=S,m=90,n=70,workspace=queried", "S", false},
-                               {"sgeev dgeev", "jobvr=V,n=60,workspace=queried", "WR", true}};
+const std::vector<BitsCall> kBitsCalls = {{"sgetrf dgetrf", "m=150,n=150", "A", false},
+                                          {"sgesv dgesv", "n=150", "B", false},
+                                          {"spotrf dpotrf", "n=150", "A", false},
+                                          {"sgeqrf dgeqrf", "m=150,n=140,workspace=queried", "A", false},
+                                          {"sgels dgels", "m=150,n=70,workspace=queried", "B", false},
+                                          {"ssyevd dsyevd", "jobz=V,n=90,workspace=queried", "W", false},
+                                          {"sgesdd dgesdd", "jobz=S,m=90,n=70,workspace=queried", "S", false},
+                                          {"sgeev dgeev", "jobvr=V,n=60,workspace=queried", "WR", true}};
 
 std::string prefix_of(const Group& group) { return std::string("lapack/") + group.name + "/"; }
 
@@ -66,11 +66,8 @@ class LapackSuite : public Suite {
       return std::unique_ptr<Cases>(is_query(group) ? new QueryCases(session_, *routine, group, check)
                                                     : new GroupCases(session_, *routine, group, check));
     }
-    for (const BitsCall& call : kBitsCalls) {
-      if (routine != nullptr && check == kBitsPrefix + routine->name &&
-          contains(split(call.routines, ' '), routine->name))
-        return bits_cases(session_, *routine, call, check);
-    }
+    if (routine != nullptr && check == kBitsPrefix + routine->name)
+      return bits_cases(session_, *routine, kBitsCalls, check);
     return nullptr;
   }
 

@@ -20,6 +20,7 @@ constexpr int64_t kMostThinLength = 40000;
 constexpr int64_t kUsualRepeats = 15;
 constexpr int64_t kMostUsedRepeats = 150;
 constexpr int64_t kCrowdRepeats = 400;
+constexpr int64_t kContentionRepeats = 3 * kLeastContendedCalls;
 constexpr int64_t kBackwardRepeats = 10;
 constexpr int64_t kBatchSize = 64;  // the rows of a layer's input
 constexpr int64_t kTurnoverOrder =
@@ -27,10 +28,27 @@ constexpr int64_t kTurnoverOrder =
 constexpr int64_t kTurnoverThreads = 300;  // more than the slots that libraries keep for callers
 constexpr int64_t kStateOrder = 128;
 
+bool has_contention_case(const Routine& routine) {
+  return !routine.cblas && !routine.complex && routine.format.bytes == 8 && routine.is(kMostUsed | kLevel3);
+}
+
+int64_t usual_cases(const Routine& routine) { return routine.is(kMostUsed) ? 6 : 3; }
+
+// An allocator without a lock races for a few instructions, so it takes very many calls that do little else.
+void shape_contention(Draw& draw) {
+  draw.nonzero_scalars();
+  for (const int slot : draw.slots(Argument::size)) draw.call[slot] = draw.random.between(8, 16);
+  draw.call[kThreads] = 1;
+  draw.call[kCallers] = 4;
+  draw.call[kRepeats] = kContentionRepeats;
+}
+
 // Shared buffers hide in the threaded paths for thin shapes, and in the allocator that small calls use.
 void shape_routine(Draw& draw, const Machine&) {
+  if (has_contention_case(draw.routine) && draw.number == usual_cases(draw.routine))
+    return shape_contention(draw);
   const bool most_used = draw.routine.is(kMostUsed);
-  const int64_t turn = draw.number % (most_used ? 6 : 3);
+  const int64_t turn = draw.number % usual_cases(draw.routine);
   if (turn == 0) square_sizes(draw);
   if (turn == 1) draw.nonzero_scalars();
   if (turn >= 2) {
@@ -159,16 +177,15 @@ void add_callers(std::vector<Scenario>& list) {
   for (const Routine& routine : routines::all()) {
     if (!routine.has(Argument::size) || routine.is(kNeverEmpty) || (routine.cblas && !routine.is(kMostUsed)))
       continue;
-    const bool at_quick =
-        !routine.cblas && !routine.complex && routine.format.bytes == 8 && routine.is(kMostUsed | kLevel3);
-    const int64_t cases = routine.is(kMostUsed) ? 6 : 3;
+    const bool at_quick = has_contention_case(routine);
+    const int64_t cases = usual_cases(routine) + (at_quick ? 1 : 0);
     list.push_back({"threads/callers/" + routine.name,
                     &routine,
                     "exact results for several callers at once",
                     at_quick ? Level::quick : Level::standard,
                     0,
                     {kCallers, kRepeats},
-                    {cases, cases, 3 * cases},
+                    {cases, cases, 3 * usual_cases(routine)},
                     shape_routine,
                     write_callers});
   }
