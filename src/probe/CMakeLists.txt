@@ -15,13 +15,14 @@ endfunction()
 include(embed.cmake)
 file(GLOB_RECURSE texts CONFIGURE_DEPENDS *.c *.cpp *.h *.ptx)
 list(FILTER texts INCLUDE REGEX "/embedded/[^/]+$")
-list(FILTER texts EXCLUDE REGEX "/routines/lapack/")
+list(FILTER texts EXCLUDE REGEX "/routines/lapack/|/mpi/scenarios/")
 numport_embed(${texts})
 # An emitted program takes the functions that it needs from this text.
 file(GLOB families CONFIGURE_DEPENDS routines/lapack/*.cpp)
 set(helpers matrices.h inputs.h identities.h spectra.h)
 list(TRANSFORM helpers PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/routines/lapack/embedded/)
 numport_embed_together(probe/routines/lapack/oracle_text.inc ${helpers} ${families})
+include(suites/mpi/scenarios/generate.cmake)
 
 # Each folder under suites/ is a suite.
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/suites suites/*/suite.cpp)
@@ -55,7 +56,8 @@ set_source_files_properties(arch/${architecture}.cpp PROPERTIES SKIP_PRECOMPILE_
 set_source_files_properties(call/operand_memory.cpp call/problem.cpp oracles/exact.cpp oracles/projection.cpp
   suites/blas/series_answers.cpp suites/blas/series_runner.cpp
   PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3;-funroll-loops>" SKIP_PRECOMPILE_HEADERS ON)
-numport_unite(numport-checks arch/${architecture}.cpp arch/unwind.cpp)
+numport_unite(numport-checks arch/${architecture}.cpp arch/unwind.cpp
+  suites/mpi/scenarios/int_handles.cpp suites/mpi/scenarios/pointer_handles.cpp)
 target_link_libraries(numport-checks PUBLIC numport-protocol Threads::Threads ${CMAKE_DL_LIBS})
 
 # The library under test may bring another libstdc++, and a sysroot may have none.

@@ -196,6 +196,7 @@ struct JobSetup {
   bool has_launcher = false;
   std::vector<int> rank_counts;  // for every check; empty leaves it to each check
   std::vector<int> cpus;         // the CPUs that the driver may use
+  std::string io_folder;         // a private one, for the files of MPI-IO
 };
 
 struct GlooSetup {

@@ -98,6 +98,10 @@ const std::vector<Row>& table() {
              p.component = Component::reduction_operator;
              p.data = InputData::extreme;
            }},
+          {"mpi/rma/*",               [](Policy& p) { p.component = Component::one_sided; }},
+          {"mpi/*/MPI_File_*",        [](Policy& p) { p.component = Component::mpi_io; p.uses_files = true; }},
+          {"mpi/huge/*",              [](Policy& p) { p.fixed_ranks = 2; p.memory_gib = 13; }},
+          {"mpi/forced-rounding/*",   [](Policy& p) { p.unforced = "mpi/rounding/"; }},
           {"mpi/training/*",          training_step},
           {kBindingCheck,             [](Policy& p) {
              p.uses_blas = p.tests_binding = true;

@@ -69,7 +69,17 @@ enum class Plot { none, rounding_error, thread_gain, thread_scaling };
 enum class InputData { plain, guarded, extreme, other };
 
 // What a check exercises, where the advice for a failure depends on it.
-enum class Component { other, openmp, reduction_operator, gpu_driver, gpu, cublas, gpu_peer_link };
+enum class Component {
+  other,
+  openmp,
+  reduction_operator,
+  one_sided,
+  mpi_io,
+  gpu_driver,
+  gpu,
+  cublas,
+  gpu_peer_link
+};
 
 // What ties a finding of an audit to the failure of a user's command.
 enum class AuditEvidence {
@@ -90,6 +100,9 @@ struct Policy {
   bool uses_mpi = false;
   bool uses_cuda = false;
   bool uses_preloads = false;
+  bool uses_files = false;  // in the folder of --io-dir
+
+  int memory_gib = 0;  // if set, the check runs alone, and only where so much is free
 
   bool has_many_cases = true;
   bool is_one_call = false;       // each case is one call of the check's routine

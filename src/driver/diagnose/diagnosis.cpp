@@ -3,7 +3,7 @@
 #include "driver/diagnose/cuda_advice.h"
 #include "driver/diagnose/experiments.h"
 #include "driver/diagnose/mpi_settings.h"
-#include "driver/launch/gpu_turns.h"
+#include "driver/launch/turns.h"
 #include "driver/model/causes.h"
 #include "driver/support/interrupt.h"
 #include "driver/support/quoting.h"
@@ -211,7 +211,7 @@ void diagnose_causes(Report& report, double timeout, int jobs) {
   }
   const auto check_of_cause = [&](size_t index) { return causes[index].result->check; };
   // Run twice as many if all are jobs of ranks, which spend most of their time waiting for the launcher.
-  run_with_gpu_turns(causes.size(), of_probes == 0 ? 2 * jobs : jobs, check_of_cause, [&](size_t index) {
+  run_with_turns(causes.size(), of_probes == 0 ? 2 * jobs : jobs, check_of_cause, [&](size_t index) {
     Result& result = report.results[causes[index].result - report.results.data()];
     Finding& finding = result.findings[causes[index].example - result.findings.data()];
     const Diagnosis diagnosis = Diagnoser(finding, result, report.targets[result.target], timeout).diagnose();

@@ -31,6 +31,15 @@ std::vector<Setting> settings_to_try(const Result& result, const Target& target)
   const bool by_operation = result.policy().component == Component::reduction_operator;
   if (by_operation && target.mpi.is_open_mpi)
     return {{"without vector instructions", {{"OMPI_MCA_op", "^avx,aarch64"}}}};
+  if (result.policy().component == Component::one_sided) {
+    if (!target.mpi.is_open_mpi) return {{"without shared memory", {{"MPIR_CVAR_NOLOCAL", "1"}}}};
+    return {{"without the rdma component", {{"OMPI_MCA_osc", "^rdma"}}},
+            {"without the ucx component", {{"OMPI_MCA_osc", "^ucx"}}}};
+  }
+  if (result.policy().component == Component::mpi_io) {
+    if (!target.mpi.is_open_mpi) return {};
+    return {{"with ROMIO", {{"OMPI_MCA_io", "^ompio"}}}};
+  }
   std::vector<Setting> settings = other_algorithms(result, target);
   if (!target.mpi.is_open_mpi) {
     settings.push_back(

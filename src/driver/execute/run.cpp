@@ -14,7 +14,7 @@
 #include "driver/execute/measure.h"
 #include "driver/execute/soak.h"
 #include "driver/execute/targets.h"
-#include "driver/launch/gpu_turns.h"
+#include "driver/launch/turns.h"
 #include "driver/support/error.h"
 #include "driver/support/files.h"
 #include "driver/support/interrupt.h"
@@ -35,7 +35,7 @@ void run_batches(std::vector<Batch> batches, const RunOptions& options, Report& 
   });
   std::mutex mutex;
   const auto check_of_batch = [&](size_t index) { return report.results[batches[index].results[0]].check; };
-  run_with_gpu_turns(timed - batches.begin(), options.jobs, check_of_batch, [&](size_t index) {
+  run_with_turns(timed - batches.begin(), options.jobs, check_of_batch, [&](size_t index) {
     run_batch(batches[index], options, report, [&](Result& result) {
       const std::lock_guard lock(mutex);
       observer.on_result(result);

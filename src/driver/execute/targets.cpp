@@ -34,6 +34,7 @@ Target target_for(Subject subject, const std::string& library, const RunOptions&
                                  options.targets, run_has_foreign);
   target.variables.given = options.targets.environment;
   target.ranks = options.targets.ranks;
+  if (!options.targets.io_folder.empty()) target.io_folder = fs::absolute(options.targets.io_folder);
   return target;
 }
 

@@ -91,6 +91,8 @@ std::vector<Flag> flags_for_nodes() {
        "Thread counts, each a target of its own", counts("--threads", &TargetOptions::threads, 1024)},
       {"--ranks", "LIST", kRuns, Section::how,
        "Numbers of ranks for the mpi and gloo suites", counts("--ranks", &TargetOptions::ranks, kMostRanks)},
+      {"--io-dir", "DIR", kWithTargets, Section::how,
+       "Where MPI-IO is tested; by default the temporary folder", path(&TargetOptions::io_folder)},
       {"--env", "K=V", kWithTargets, Section::how,
        "A variable for the library; K alone takes this shell's value; repeatable",
        {[](Arguments& a, Value v) { add_variable(v, a.run.targets.environment); }, variable_settings}},

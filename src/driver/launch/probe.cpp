@@ -250,6 +250,8 @@ Outcome run_probe(const Target& target, Request request, Timeout timeout,
                   const std::function<void(const Event&)>& on_event) {
   // The user's timeout holds for every case.
   request.blas.limits_cpu &= timeout.seconds == 0;
+  std::optional<ScratchFolder> io_folder;
+  if (request.job.has_launcher) request.job.io_folder = io_folder.emplace(target.io_folder).path();
   if (!is_interrupted()) return Supervisor(target, request, timeout).supervise(on_event);
   Outcome outcome;
   outcome.ending = Ending::interrupted;

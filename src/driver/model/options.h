@@ -20,6 +20,7 @@ struct TargetOptions {
   std::string cuda_driver;
   std::vector<std::string> preloads;
   std::vector<int> ranks;
+  std::string io_folder;
   std::vector<std::string> kernels;  // names, or one of "auto" and "all"
   std::vector<int> threads;
   Environment environment;

@@ -100,6 +100,7 @@ std::vector<std::string> Target::flags(const std::string& check) const {
   if (subject == Subject::mpi || policy.uses_mpi) add("--mpi", mpi.selector);
   if (subject == Subject::cuda || policy.uses_cuda) add("--cuda-driver", cuda.driver);
   for (const std::string& preload : cuda.preloads) add("--preload", policy.uses_preloads ? preload : "");
+  if (policy.uses_files) add("--io-dir", io_folder);
   if (policy.uses_blas) add("--blas", companions.blas.path);
   if (subject == Subject::toolchain) add("--callee", library);
   add("--toolchain", platform.toolchain);

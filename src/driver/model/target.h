@@ -89,6 +89,7 @@ struct Target {
   Companions companions;
   int threads = 0;         // from --threads
   std::vector<int> ranks;  // from --ranks
+  std::string io_folder;   // from --io-dir
   bool dies_on_load = false;
   std::string skip_reason;  // a kernel that cannot run here, or a subject that is not installed
   int cell = -1;            // of a matrix

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <map>
 
+#include "driver/discover/memory.h"
 #include "driver/support/error.h"
 #include "driver/support/files.h"
 #include "driver/support/quoting.h"
@@ -119,6 +120,9 @@ std::string reason_to_skip(const CheckInfo& check, const Target& target) {
                                         : "there is only one GPU";
   if (policy_of(check.id).tests_binding && target.mpi.launcher.empty())
     return "the MPI has no launcher, and srun binds as each job asks";
+  const int memory_gib = policy_of(check.id).memory_gib;
+  if (memory_gib > 0 && available_memory_bytes() >> 30 < static_cast<uint64_t>(memory_gib))
+    return fmt::format("it needs {} GiB of free memory", memory_gib);
   if (is_timed(check.id) && (target.platform.is_emulated() || is_driver_emulated()))
     return "QEMU has no real timing";
   return target.platform.is_emulated() ? check.emulator_flaw : "";

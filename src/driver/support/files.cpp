@@ -211,11 +211,11 @@ std::string environment_value(const std::string& name) {
   return value != nullptr ? value : "";
 }
 
-ScratchFolder::ScratchFolder() {
-  const std::string chosen = environment_value("TMPDIR");
+ScratchFolder::ScratchFolder(const std::string& within) {
+  const std::string chosen = within.empty() ? environment_value("TMPDIR") : within;
   const fs::path parent = fs::absolute(chosen.empty() ? "/tmp" : chosen);
-  static std::once_flag tidied;
-  std::call_once(tidied, [&] { remove_leftovers(parent, kScratchPrefix); });
+  static std::once_flag tidied[2];
+  std::call_once(tidied[within.empty() ? 0 : 1], [&] { remove_leftovers(parent, kScratchPrefix); });
   path_ = parent / (owned_name(kScratchPrefix) + "XXXXXX");
   if (mkdtemp(path_.data()) == nullptr) fail("make a temporary folder in", parent, errno);
 }

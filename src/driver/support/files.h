@@ -37,7 +37,8 @@ std::string environment_value(const std::string& name);
 // A private temporary folder, removed with its contents. If the process is killed, the next run removes it.
 class ScratchFolder {
  public:
-  ScratchFolder();
+  // By default it is in TMPDIR.
+  explicit ScratchFolder(const std::string& within = "");
   ~ScratchFolder();
   ScratchFolder(const ScratchFolder&) = delete;
   ScratchFolder& operator=(const ScratchFolder&) = delete;

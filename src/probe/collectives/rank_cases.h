@@ -17,6 +17,7 @@ struct Job {
   uint32_t error_count = 0;
   std::string suspect_check;                         // whose failure may have damaged the heap
   std::vector<std::unique_ptr<Exchange>> exchanges;  // by lane
+  std::vector<std::unique_ptr<Arena>> arenas;        // for checks with no Exchange
 };
 
 class RankCases : public Cases {

@@ -1,6 +1,9 @@
 #include "probe/core/c_text.h"
 
+#include <algorithm>
+#include <cctype>
 #include <cmath>
+#include <set>
 
 #include "protocol/text.h"
 
@@ -23,7 +26,58 @@ std::string comment_lines(const std::string& text) {
   return lines;
 }
 
+bool is_in_name(char letter) { return isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_'; }
+
+void add_names(const std::string& text, std::set<std::string>& names) {
+  for (auto start = text.begin(); start != text.end();) {
+    const auto end = std::find_if_not(start, text.end(), is_in_name);
+    if (start != end) names.emplace(start, end);
+    start = std::find_if(end, text.end(), is_in_name);
+  }
+}
+
+// A paragraph ends at a blank line before one that is not indented.
+std::vector<std::string> paragraphs_of(const std::string& source) {
+  std::vector<std::string> paragraphs;
+  size_t start = 0;
+  for (size_t end = 0; (end = source.find("\n\n", end + 1)) != std::string::npos;) {
+    if (source[end + 2] == ' ') continue;
+    paragraphs.push_back(source.substr(start, end + 2 - start));
+    start = end + 2;
+  }
+  paragraphs.push_back(source.substr(start));
+  return paragraphs;
+}
+
+// Whether it defines a static function or variable, a struct or an enumerator of one of these names.
+bool defines_any(const std::string& paragraph, const std::set<std::string>& wanted) {
+  std::set<std::string> defined;
+  for (const std::string& line : split(paragraph, '\n')) {
+    if (starts_with(line, "enum ")) add_names(paragraph.substr(paragraph.find('{')), defined);
+    if (!starts_with(line, "static ") && !starts_with(line, "struct ")) continue;
+    std::string head = line.substr(0, line.find_first_of("([=;{"));
+    head.erase(head.find_last_not_of(' ') + 1);
+    defined.insert(head.substr(head.rfind(' ') + 1));
+  }
+  return std::any_of(defined.begin(), defined.end(),
+                     [&](const std::string& name) { return wanted.count(name) > 0; });
+}
+
 }  // namespace
+
+std::string c_definitions_for(const std::string& user, const std::string& source) {
+  std::set<std::string> wanted;
+  add_names(user, wanted);
+  const std::vector<std::string> paragraphs = paragraphs_of(source);
+  std::string text;
+  // C defines a name before it is used, so one pass from the end finds them all.
+  for (auto paragraph = paragraphs.rbegin(); paragraph != paragraphs.rend(); ++paragraph) {
+    if (!defines_any(*paragraph, wanted)) continue;
+    add_names(*paragraph, wanted);
+    text.insert(0, *paragraph);
+  }
+  return text;
+}
 
 std::string c_string(const std::string& text) {
   std::string literal = "\"";

@@ -12,6 +12,9 @@ std::string c_string(const std::string& text);
 // A literal with exactly this value.
 std::string c_double(double value);
 
+// The paragraphs of `source` that the text of `user` needs, directly or not.
+std::string c_definitions_for(const std::string& user, const std::string& source);
+
 // The opening comment, which says what the program does and how to run it.
 std::string c_heading(const std::string& what, const Request& request);
 // Statements that set these variables.

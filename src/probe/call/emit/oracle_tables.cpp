@@ -1,67 +1,17 @@
-#include <cctype>
-#include <set>
-
 #include "probe/call/emit/tables.h"
 #include "probe/core/c_text.h"
 #include "protocol/text.h"
 
 namespace numport {
 namespace call {
-namespace {
-
-bool is_in_name(char letter) { return isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_'; }
-
-void add_names(const std::string& text, std::set<std::string>& names) {
-  for (auto start = text.begin(); start != text.end();) {
-    const auto end = std::find_if_not(start, text.end(), is_in_name);
-    names.emplace(start, end);
-    start = std::find_if(end, text.end(), is_in_name);
-  }
-}
-
-// A paragraph ends at a blank line before one that is not indented.
-std::vector<std::string> paragraphs_of(const std::string& source) {
-  std::vector<std::string> paragraphs;
-  size_t start = 0;
-  for (size_t end = 0; (end = source.find("\n\n", end + 1)) != std::string::npos;) {
-    if (source[end + 2] == ' ') continue;
-    paragraphs.push_back(source.substr(start, end + 2 - start));
-    start = end + 2;
-  }
-  paragraphs.push_back(source.substr(start));
-  return paragraphs;
-}
-
-// Whether it defines a static function, or an enumerator, of one of these names.
-bool defines_any(const std::string& paragraph, const std::set<std::string>& wanted) {
-  std::set<std::string> defined;
-  for (const std::string& line : split(paragraph, '\n')) {
-    if (starts_with(line, "enum ")) add_names(paragraph.substr(paragraph.find('{')), defined);
-    if (!starts_with(line, "static ")) continue;
-    const std::string head = line.substr(0, line.find('('));
-    defined.insert(head.substr(head.rfind(' ') + 1));
-  }
-  return std::any_of(defined.begin(), defined.end(),
-                     [&](const std::string& name) { return wanted.count(name) > 0; });
-}
-
-}  // namespace
 
 std::string oracle_source(const Problem& problem, bool is_generated) {
   const oracles::OutputOracle& oracle = problem.model().oracle;
-  std::set<std::string> wanted;
-  if (problem.call()[kBad] == 0) wanted.insert(oracle.judge.name);
-  if (is_generated) wanted.insert(oracle.make.name);
-  if (is_generated && oracle.spoil.run != nullptr) wanted.insert(oracle.spoil.name);
-  const std::vector<std::string> paragraphs = paragraphs_of(oracle.source);
-  std::string text;
-  // C defines a function before it is called, so one pass from the end finds them all.
-  for (auto paragraph = paragraphs.rbegin(); paragraph != paragraphs.rend(); ++paragraph) {
-    if (!defines_any(*paragraph, wanted)) continue;
-    add_names(*paragraph, wanted);
-    text.insert(0, *paragraph);
-  }
-  return "\n" + text;
+  std::vector<std::string> wanted;
+  if (problem.call()[kBad] == 0) wanted.emplace_back(oracle.judge.name);
+  if (is_generated) wanted.emplace_back(oracle.make.name);
+  if (is_generated && oracle.spoil.run != nullptr) wanted.emplace_back(oracle.spoil.name);
+  return "\n" + c_definitions_for(join(wanted, " "), oracle.source);
 }
 
 std::string oracle_setup(const Problem& problem, const std::string& tag) {

@@ -54,6 +54,12 @@ bool MpiBackend::is_oversubscribed() const {
   return !library_.is_open_mpi() && 2 * job_.group.size() > static_cast<int>(job_.request.job.cpus.size());
 }
 
+void MpiBackend::with_ranks(int ranks, const Algorithm* algorithm, const std::function<void(Handle)>& work) {
+  const ForcedAlgorithm forced(library_, algorithm, 0);
+  const YieldTimer yield_timer(is_oversubscribed());
+  work(objects_.first_ranks(ranks));
+}
+
 std::string MpiBackend::skip_reason(const Call& call) {
   const std::string routine = call.method.empty() ? "MPI_Iallreduce" : call.method;
   if (starts_with(routine, "MPI_") && !is_point_to_point(call) && !contains(facts_.routines, routine))

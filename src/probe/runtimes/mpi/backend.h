@@ -16,6 +16,8 @@ class MpiBackend : public collectives::Backend {
   void finish();
   LibraryFacts inspect() const;
   const Library& library() const { return library_; }
+  // By the first ranks of the job. `work` gets their communicator. The algorithm may be null.
+  void with_ranks(int ranks, const Algorithm* algorithm, const std::function<void(Handle)>& work);
 
   std::string skip_reason(const collectives::Call& call) override;
   std::string invalid_reason(const collectives::Call& call) const override;

@@ -24,6 +24,7 @@ Handle open_mpi_constant(const std::string& name) {
       {"double_complex", "dblcplex"},         {"double_precision", "dblprec"},
       {"2double_precision", "2dblprec"},      {"cxx_float_complex", "cxx_cplex"},
       {"cxx_double_complex", "cxx_dblcplex"}, {"cxx_long_double_complex", "cxx_ldblcplex"}};
+  if (name == "request_null") return reinterpret_cast<Handle>(find("ompi_request_null"));
   const auto short_name = abbreviated.find(name);
   void* object = find("ompi_mpi_" + (short_name == abbreviated.end() ? name : short_name->second));
   return reinterpret_cast<Handle>(object != nullptr ? object : find("ompi_mpi_op_" + name));

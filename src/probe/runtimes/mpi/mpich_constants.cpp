@@ -75,6 +75,12 @@ Handle mpich_constant(const std::string& name) {
                                                             {"bxor", 0x5800000a},
                                                             {"minloc", 0x5800000b},
                                                             {"maxloc", 0x5800000c},
+                                                            {"replace", 0x5800000d},
+                                                            {"no_op", 0x5800000e},
+                                                            {"comm_null", 0x04000000},
+                                                            {"group_empty", 0x48000000},
+                                                            {"info_null", 0x1c000000},
+                                                            {"request_null", 0x2c000000},
                                                             {"comm_world", 0x44000000},
                                                             {"comm_self", 0x44000001},
                                                             {"errors_return", 0x54000001}};

@@ -14,6 +14,7 @@ class Objects {
 
   // By every rank of the job. A call takes its first ranks, so one launch serves every count.
   void split_world(int rank, int ranks);
+  Handle first_ranks(int count) const { return by_size_.at(count).whole; }
 
   // By the ranks of the call, before any of the functions below.
   void prepare(const collectives::Call& call, const Algorithm* algorithm, uint32_t error_count);

@@ -147,6 +147,12 @@ ProgramPart part_for_call(const Call& call, const Algorithm* algorithm, const Li
   return part;
 }
 
+ProgramPart part_for_scenario(const Algorithm* algorithm, const LibraryFacts& facts) {
+  ProgramPart part = part_at_level("SINGLE", facts);
+  if (algorithm != nullptr) part.environment = algorithm->environment;
+  return part;
+}
+
 ProgramPart part_for_training(const LibraryFacts& facts) {
   ProgramPart part = part_at_level("FUNNELED", facts);
   part.functions += embedded::sums_c;

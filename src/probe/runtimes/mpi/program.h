@@ -8,6 +8,8 @@ namespace mpi {
 
 collectives::ProgramPart part_for_call(const collectives::Call& call, const Algorithm* algorithm,
                                        const LibraryFacts& facts);
+// Its functions are only start() and finish().
+collectives::ProgramPart part_for_scenario(const Algorithm* algorithm, const LibraryFacts& facts);
 collectives::ProgramPart part_for_training(const LibraryFacts& facts);
 
 }  // namespace mpi

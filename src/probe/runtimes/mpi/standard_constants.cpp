@@ -75,6 +75,12 @@ Handle standard_constant(const std::string& name) {
                                                           {"bxor", 0x2a},
                                                           {"minloc", 0x38},
                                                           {"maxloc", 0x39},
+                                                          {"replace", 0x3c},
+                                                          {"no_op", 0x3d},
+                                                          {"comm_null", 0x100},
+                                                          {"group_empty", 0x109},
+                                                          {"info_null", 0x130},
+                                                          {"request_null", 0x180},
                                                           {"comm_world", 0x101},
                                                           {"comm_self", 0x102}};
   const auto constant = constants.find(name);

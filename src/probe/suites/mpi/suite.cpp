@@ -1,8 +1,9 @@
-// Checks MPI's collectives and messages on one machine.
+// Checks an MPI on one machine.
 #include "probe/suite.h"
 #include "probe/collectives/training.h"
 #include "probe/suites/mpi/bits.h"
 #include "probe/suites/mpi/checks.h"
+#include "probe/suites/mpi/scenarios/cases.h"
 
 namespace numport {
 namespace mpi {
@@ -12,11 +13,11 @@ using namespace collectives;
 
 constexpr const char* kTrainingCheck = "mpi/training/step";
 
-const CallCheck* find_check(const std::string& id) {
-  for (const CallCheck& check : call_checks()) {
-    if (check.info.id == without_suffix(id) &&
-        (check.info.for_each == ForEach::nothing) == suffix_of(id).empty())
-      return &check;
+template <typename Check>
+const Check* find_among(const std::vector<Check>& checks, const std::string& id) {
+  const std::string stem = without_suffix(id);
+  for (const Check& check : checks) {
+    if (check.info.id == stem && (check.info.for_each == ForEach::nothing) == (stem == id)) return &check;
   }
   return nullptr;
 }
@@ -33,6 +34,7 @@ class MpiSuite : public Suite {
     list.push_back(training_check(kBindingCheck, "MPI_Init"));
     list.back().description = "the launcher's own binding leaves a rank's BLAS threads more than one core";
     list.push_back(bits_check());
+    for (const scenarios::Scenario& scenario : scenarios::all_scenarios()) list.push_back(scenario.info);
     return list;
   }
 
@@ -40,7 +42,9 @@ class MpiSuite : public Suite {
     if (id == kTrainingCheck || id == kBindingCheck)
       return open_training(job_, backend_, blas_, id, id == kBindingCheck);
     if (id == bits_check().id) return open_bits_check(job_, backend_);
-    const CallCheck* found = find_check(id);
+    if (const scenarios::Scenario* scenario = find_among(scenarios::all_scenarios(), id))
+      return scenarios::open_scenario(job_, backend_, *scenario, id);
+    const CallCheck* found = find_among(call_checks(), id);
     if (found == nullptr) return nullptr;
     CallCheck check = *found;
     check.info.id = id;
@@ -51,13 +55,14 @@ class MpiSuite : public Suite {
   }
 
   void start_rank(const std::string& id) override {
-    const CallCheck* check = find_check(id);
-    if (check == nullptr) return backend_.start(id.empty() ? kMultiple : kFunneled);
-    Call call = check->call;
-    call.algorithm = suffix_of(id);
-    const Algorithm* algorithm = algorithm_of(call, job_.request.mpi.facts);
+    const CallCheck* check = find_among(call_checks(), id);
+    const scenarios::Scenario* scenario = find_among(scenarios::all_scenarios(), id);
+    if (check == nullptr && scenario == nullptr) return backend_.start(id.empty() ? kMultiple : kFunneled);
+    const CheckInfo& info = check != nullptr ? check->info : scenario->info;
+    const Algorithm* algorithm =
+        algorithm_of(Call{nullptr, info.routine, suffix_of(id), Settings()}, job_.request.mpi.facts);
     if (algorithm != nullptr) prepare_start(*algorithm);
-    backend_.start(check->info.process == kThreadsProcess ? kMultiple : kSingle);
+    backend_.start(info.process == kThreadsProcess ? kMultiple : kSingle);
     if (algorithm != nullptr) confirm_start(backend_.library(), *algorithm);
   }
 
