@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "protocol/text.h"
+
 namespace numport {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SymbolStyle, prefix, suffix, underscore)
@@ -151,9 +153,20 @@ void read_if_present(const json& object, const char* key, T& value) {
 
 }  // namespace
 
-std::string encode(const Request& request) { return to_line(request); }
+// Under QEMU, a thousand names in an array would slow the start of every probe.
+std::string encode(const Request& request) {
+  json object = request;
+  object["blas"]["facts"]["routines"] = json::array();
+  object["routines"] = join(request.blas.facts.routines, " ");
+  return to_line(std::move(object));
+}
 
-Request decode_request(const std::string& line) { return from_line(line).get<Request>(); }
+Request decode_request(const std::string& line) {
+  const json object = from_line(line);
+  Request request = object.get<Request>();
+  request.blas.facts.routines = split(object.at("routines").get<std::string>(), ' ');
+  return request;
+}
 
 std::string encode(const Event& event) {
   json object = {{"type", event.type}, {"check", event.check}};

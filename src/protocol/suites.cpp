@@ -41,6 +41,12 @@ void no_cases_to_study(Policy& p) {
   p.diagnose = Diagnose::nothing;
 }
 
+void no_script(Policy& p) {
+  p.runs_scripts = p.varies_threads = false;
+  p.diagnose = Diagnose::nothing;
+  p.grouping = CauseGrouping::by_scenario_and_area;
+}
+
 // clang-format off
 const std::vector<Row>& table() {
   static const std::vector<Row> rows = {
@@ -53,6 +59,7 @@ const std::vector<Row>& table() {
           {"blas/guard/*",         [](Policy& p) { p.data = InputData::guarded; }},
           {"blas/rounding/*",      [](Policy& p) { p.plot = Plot::rounding_error; }},
           {"blas/xerbla/*",        [](Policy& p) { p.grouping = CauseGrouping::by_signature; }},
+          {"blas/vast/*",          [](Policy& p) { p.diagnose = Diagnose::nothing; }},
           {"blas/offset/*",        [](Policy& p) { p.grouping = CauseGrouping::by_group; }}}},
 
       {"lapack", [](Policy& p) { p.is_one_call = p.shares_calls = true; p.diagnose = Diagnose::failures; }, {
@@ -70,6 +77,12 @@ const std::vector<Row>& table() {
 
       {"abi", [](Policy& p) { p.is_one_call = true; }, {
           {"abi/registers/?gemm",  in_triage},
+          {"abi/openmp/*",         [](Policy& p) {
+             p.subject = Subject::toolchain;
+             p.is_incidental = p.is_concurrent = true;
+             p.is_one_call = false;
+             p.diagnose = Diagnose::nothing;
+           }},
           {"abi/toolchains/*",     no_cases_to_study},
           {"abi/toolchains/*",     [](Policy& p) { p.subject = Subject::toolchain; p.is_incidental = true; }}}},
 
@@ -85,6 +98,9 @@ const std::vector<Row>& table() {
              p.varies_threads = false;
              p.grouping = CauseGrouping::by_scenario_and_area;
            }},
+          {"threads/sweep/vast-*",    no_script},
+          {"threads/flags/*",         no_script},
+          {"threads/limits/*",        [](Policy& p) { no_script(p); p.grouping = CauseGrouping::by_scenario; }},
           {"threads/openmp/*",        [](Policy& p) { p.component = Component::openmp; }}}},
 
       {"mpi", [](Policy& p) { job_of_ranks(p); p.subject = Subject::mpi; p.unforced = "mpi/exact/"; }, {

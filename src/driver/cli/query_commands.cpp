@@ -8,6 +8,7 @@
 #include "driver/execute/completeness.h"
 #include "driver/execute/providers.h"
 #include "driver/execute/targets.h"
+#include "driver/execute/unchecked.h"
 #include "driver/plan/selection.h"
 #include "driver/support/error.h"
 #include "driver/support/parallel.h"
@@ -65,6 +66,9 @@ void show_target(const Target& target) {
   show("configuration", facts.configuration);
   show("routines", std::to_string(facts.routines.size()) + ", named like " + abi.symbols.prefix + "dgemm" +
                        (abi.symbols.underscore ? "_" : "") + abi.symbols.suffix);
+  const UncheckedRoutines unchecked = unchecked_routines(target);
+  show("no check for", join(unchecked.of_cblas, " "));
+  show("nor for", short_list(unchecked.others, kRoutinesShown));
   show("convention", std::to_string(abi.integer_bits) + "-bit integers; complex results " +
                          (abi.complex_by_argument ? "through a hidden argument" : "in registers") +
                          "; float results as " + (abi.float_as_double ? "double" : "float"));

@@ -43,7 +43,9 @@ std::string build_instructions(const Target& target, const std::string& case_id,
                                     "./" + source.string(),
                                     "-ldl",
                                     "-lm"};
-  if (target.subject != Subject::blas) {
+  if (target.subject == Subject::toolchain) {
+    build.emplace_back("-fopenmp");
+  } else if (target.subject != Subject::blas) {
     const fs::path folder = fs::path(target.library).parent_path();
     const std::string headers =
         cpp ? (folder.filename() == "lib" ? folder : folder.parent_path()).parent_path().string() + "/include"

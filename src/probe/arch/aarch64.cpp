@@ -61,7 +61,7 @@ shim:
   state 784
   .if POISON
   .irp n, 2, 3, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31
-  movi v\n\().16b, 255
+  ldr q\n, [x16, 2320]
   .endr
   .endif
   ldr x17, [x16]
@@ -76,7 +76,7 @@ shim:
   ldr x30, [x16, 8]
   ret
 .popsection)",
-          ~0ULL, 0x3, "getauxval(26) >> 23 & 1"};
+          ~0ULL, 0x7, "getauxval(26) >> 23 & 1"};
 }
 
 // glibc 2.17's headers name none of these bits.

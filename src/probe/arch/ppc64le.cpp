@@ -80,8 +80,9 @@ shim:
   .endr
   state 784
   .if POISON
+  li 0, 2320
   .irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19
-  vspltisb \n, -1
+  lvx \n, 11, 0
   .endr
   .irp n, 0, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13
   xxlor \n, 32, 32
@@ -101,7 +102,7 @@ shim:
   mtlr 0
   blr
 .popsection)",
-          kFpscrControl, 0x24000000, "0"};
+          kFpscrControl, 0x34000000, "0"};
 }
 
 // glibc 2.17's headers name none of these bits.

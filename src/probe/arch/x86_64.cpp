@@ -71,7 +71,11 @@ shim:
   state 784
   .if POISON
   .irp n, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
-  pcmpeqd %xmm\n, %xmm\n
+  .if POISON > 1
+  vmovdqu shim_data+2320(%rip), %ymm\n
+  .else
+  movdqu shim_data+2320(%rip), %xmm\n
+  .endif
   .endr
   .endif
   call *shim_data(%rip)
@@ -80,7 +84,7 @@ shim:
   registers 1, 16
   jmp *shim_data+8(%rip)
 .popsection)",
-          0xFFFF0000FFC0, 0x5, "0"};
+          0xFFFF0000FFC0, 0xD, "0"};
 }
 
 std::vector<std::string> cpu_features() {

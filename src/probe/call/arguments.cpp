@@ -42,6 +42,8 @@ int64_t flag_value(const Routine& routine, const Case& call, const Argument& arg
 void add_real(CheckedCall& call, const Format& format, uint64_t bits) {
   if (format.bytes == 8) {
     call.add_double(bit_cast<double>(bits));
+  } else if (format.bytes == 2) {
+    call.add(static_cast<int64_t>(bits));  // C has it as an unsigned short
   } else {
     call.add_float(bit_cast<float>(static_cast<uint32_t>(bits)));
   }
@@ -118,6 +120,8 @@ int64_t integer_value(const Model& model, const Case& call, const Argument& argu
   if (argument.type == Argument::workspace_length)
     return bad ? 0 : model.workspace_lengths[argument.workspace_index];
   const Operand& operand = model.operands[argument.operand_index];
+  if (argument.type == Argument::batch_stride)
+    return operand.stride * operand.lines / call[routine.argument_named("batch")->slot];
   if (!bad) return operand.stride;
   return argument.type == Argument::increment ? 0 : operand.least_stride() - 1;
 }
@@ -151,19 +155,26 @@ Return return_of(const Model& model, const Abi& abi) {
   return abi.complex_by_argument ? Return::through_first_argument : Return::complex;
 }
 
-void keep_returned_value(const CheckedCall& call, const Problem& problem, const Abi& abi,
-                         OperandMemory& memory) {
+bool returned_in_registers(const CheckedCall& call, const Problem& problem, const Abi& abi,
+                           std::complex<double>& value) {
   const Return returned = return_of(problem.model(), abi);
-  if (returned != Return::index && returned != Return::real && returned != Return::complex) return;
-  const Operand& shape = problem.model().operands.back();
-  std::complex<double> value = call.double_result();
+  if (returned != Return::index && returned != Return::real && returned != Return::complex) return false;
+  value = call.double_result();
   if (returned == Return::index) {
     const int64_t index = call.integer_result();
     value = static_cast<double>(abi.integer_bits == 64 ? index : static_cast<int32_t>(index));
-  } else if (shape.format.bytes == 4 &&
+  } else if (problem.model().operands.back().format.bytes == 4 &&
              !(returned == Return::real && abi.float_as_double && !problem.model().routine().is_c())) {
     value = call.float_result();
   }
+  return true;
+}
+
+void keep_returned_value(const CheckedCall& call, const Problem& problem, const Abi& abi,
+                         OperandMemory& memory) {
+  std::complex<double> value;
+  if (!returned_in_registers(call, problem, abi, value)) return;
+  const Operand& shape = problem.model().operands.back();
   memory.set_first(0, shape.format.from_double(value.real()));
   if (shape.parts == 2) memory.set_first(1, shape.format.from_double(value.imag()));
 }

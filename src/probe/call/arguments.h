@@ -45,6 +45,8 @@ std::string flag_name(const Routine& routine, int64_t value);
 
 enum class Return { nothing, index, real, complex, through_first_argument, through_last_argument };
 Return return_of(const Model& model, const Abi& abi);
+bool returned_in_registers(const CheckedCall& call, const Problem& problem, const Abi& abi,
+                           std::complex<double>& value);
 // Stores a value that came back in registers, so that it is judged like any other output.
 void keep_returned_value(const CheckedCall& call, const Problem& problem, const Abi& abi,
                          OperandMemory& memory);

@@ -43,6 +43,8 @@ enum Slot {
   kFirstFreeSlot,                   // seven slots for a suite's own parameters
   kWorkspace = kFirstFreeSlot + 7,  // 1 if workspaces have the size that a query gives, 0 if the least
   kFirstNamedSlot,                  // for the flags, sizes and strides that have no slot above
+  kSecond = 58,                     // a second special value, as a Second
+  kLongSum,                         // 1 if a sum must meet the bound that holds for random errors
   kMatrix = 60,                     // these four are for inputs that an oracle makes: the kind of matrix,
   kScale,                           // the power of two that multiplies it,
   kScaled,                          // which part of the problem that is,
@@ -64,6 +66,12 @@ enum class Data {
   beta_zero,   // NaN throughout the output
   unread,      // NaN in padding, in the other triangle and in implied parts of the diagonal
 };
+
+// What is zero in the data: nothing, some elements, or one part of each complex number.
+enum class Zeros { none, some, imaginary_parts, real_parts, either_part };
+
+// It lies in the same line as the first.
+enum class Second { none, same, opposite, infinity };
 
 enum class Place { inside, at_end, at_start };
 

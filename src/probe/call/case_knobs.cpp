@@ -75,6 +75,7 @@ void add_routine_knobs(const Routine& routine, int64_t smallest_size, Knobs& kno
         knobs.add_integer(argument.name + "-pad", argument.slot, 0, kLargestStride, 0);
         break;
       case Argument::operand:
+      case Argument::batch_stride:
       case Argument::workspace:
       case Argument::workspace_length:
       case Argument::callback:

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include "probe/call/embedded/half.h"
 #include "probe/core/bits.h"
 
 namespace numport {
@@ -23,6 +24,7 @@ struct Format {
   int min_exponent;  // the smallest subnormal is 2 to this power
   int max_exponent;  // 2 to this power overflows
 
+  bool is_half() const { return digits == 11; }
   uint64_t sign_bit() const { return 1ULL << (8 * bytes - 1); }
   uint64_t infinity() const { return (sign_bit() - 1) >> (digits - 1) << (digits - 1); }
   uint64_t nan() const { return infinity() | 1ULL << (digits - 2); }
@@ -70,15 +72,18 @@ struct Format {
 
   double to_double(uint64_t bits) const {
     if (bytes == 8) return bit_cast<double>(bits);
+    if (is_half()) return half_to_double(static_cast<uint32_t>(bits));
     return bit_cast<float>(static_cast<uint32_t>(bits << (32 - 8 * bytes)));
   }
 
   uint64_t from_double(double value) const {
     if (bytes == 8) return bit_cast<uint64_t>(value);
+    if (is_half()) return half_from_double(value);
     return bit_cast<uint32_t>(static_cast<float>(value)) >> (32 - 8 * bytes);
   }
 };
 
+constexpr Format kHalf = {2, 11, -24, 16};
 constexpr Format kBfloat16 = {2, 8, -133, 128};
 constexpr Format kSingle = {4, 24, -149, 128};
 constexpr Format kDouble = {8, 53, -1074, 1024};

@@ -129,7 +129,8 @@ void OutputJudge::judge_values(const Problem& problem, int output, bool explain,
                                std::vector<Failure>& failures) {
   const Operand& shape = problem.operand(output);
   const Equation* equation = equation_for(problem.model(), output);
-  const bool projectable = equation != nullptr && problem.is_exact() && !problem.has_special();
+  const bool projectable =
+      equation != nullptr && problem.is_exact() && !problem.has_special() && shape.format.bytes > 2;
   if (!projectable) {
     all_lines_.resize(static_cast<size_t>(shape.lines));
     std::iota(all_lines_.begin(), all_lines_.end(), 0);

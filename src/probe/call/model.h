@@ -131,7 +131,7 @@ class Model {
   // Of a solve: how the right-hand side is made, and the triangular operand.
   Equation right_hand_side = Equation();
   int solved_matrix = -1;
-  // For outputs that are no sum of products.
+  // For outputs that are no sum of products. The position counts through all lines.
   oracles::Expected (*expect)(const Problem& problem, int operand, int64_t position, int part) = nullptr;
   // For outputs that can only be judged together, such as the factors of a matrix. Not for a batch.
   oracles::OutputOracle oracle = oracles::OutputOracle();

@@ -151,9 +151,9 @@ uint64_t initial_bits(const Problem& problem, int operand, int64_t position, int
     return shape.from_double(part == 0 ? re(value) : im(value));
   }
   const Special& special = problem.special();
-  if (special.operand == operand && special.position == position && special.line == line &&
-      special.part == part) {
-    return problem.special_bits(shape.format);
+  if (special.operand == operand && special.line == line && special.part == part) {
+    if (position == special.position) return problem.special_bits(shape.format);
+    if (position == special.second_position) return problem.second_special_bits(shape.format);
   }
   if (problem.is_unset(operand)) return shape.format.nan();
   // The standard says that the imaginary parts of a Hermitian diagonal need not be set.
@@ -198,7 +198,7 @@ void OperandMemory::store_values(const Problem& problem, int operand) {
     }
   };
   if (shape.use == Use::out) return;
-  if (shape.is_integer) return shape.for_each_element(store_one);
+  if (shape.is_integer || shape.format.is_half()) return shape.for_each_element(store_one);
   if (problem.is_unset(operand)) {
     shape.for_each_element([&](int64_t position, int64_t line) {
       char* element = address(offset_of(shape, position, line));
@@ -215,7 +215,10 @@ void OperandMemory::store_values(const Problem& problem, int operand) {
   if (shape.unit_diagonal || shape.mirror == Mirror::hermitian) {
     for (int64_t line = 0; line < shape.lines; ++line) store_one(line, line);
   }
-  if (problem.special().operand == operand) store_one(problem.special().position, problem.special().line);
+  const Special& special = problem.special();
+  if (special.operand != operand) return;
+  store_one(special.position, special.line);
+  if (special.second_position >= 0) store_one(special.second_position, special.line);
 }
 
 void OperandMemory::put(int64_t offset, uint64_t bits) {
@@ -231,7 +234,10 @@ char* OperandMemory::arm() {
 void OperandMemory::take(const Operand& shape, std::vector<uint64_t>& got) {
   const auto count = static_cast<size_t>(shape.lines * shape.length * shape.parts);
   if (got.size() < count) got.resize(count);
-  (number_bytes_ == 8 ? take_as<uint64_t> : take_as<uint32_t>)(shape, base_, placement_.poison, got.data());
+  const auto take_numbers = number_bytes_ == 8   ? take_as<uint64_t>
+                            : number_bytes_ == 4 ? take_as<uint32_t>
+                                                 : take_as<uint16_t>;
+  take_numbers(shape, base_, placement_.poison, got.data());
   if (!placement_.shared || placement_.sparse) return;
   filler_for(number_bytes_)(base_, address(placement_.extent), placement_.poison);
 }

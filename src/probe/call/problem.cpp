@@ -85,6 +85,12 @@ void Problem::prepare(const Routine& routine, const Case& call, int integer_bits
   if (sequential_) run_steps_in_order();
 }
 
+void Problem::prepare_shapes(const Routine& routine, const Case& call) {
+  call_ = call;
+  special_ = Special();
+  model_.define(routine, call_);
+}
+
 void Problem::rearrange(int index, const Case& call) {
   model_.operands[index].stride += call[kStride + index] - call_[kStride + index];
   call_[kStride + index] = call[kStride + index];
@@ -101,11 +107,12 @@ void Problem::generate(int index) {
   if (shape.has_implied_zeros() || shape.storage == Storage::band) std::fill_n(numbers.begin(), count, 0);
 
   const uint64_t mask = (1ULL << shape.bits) - 1;
-  const uint64_t zero_below = call_[kZeros] != 0 ? 3ULL << 61 : 0;
+  const auto zeros = static_cast<Zeros>(call_[kZeros]);
+  const uint64_t zero_below = zeros == Zeros::some ? 3ULL << 61 : 0;
   const uint64_t step = shape.stride == 0 ? 0 : 1;
   const uint64_t operand_key = key(index);
   const int parts = shape.parts;
-  const bool usual = mask == 7 && zero_below == 0 && step == 1;
+  const bool usual = mask == 7 && zeros == Zeros::none && step == 1;
   for (int64_t line = 0; line < shape.lines; ++line) {
     const uint64_t line_key = operand_key + (static_cast<uint64_t>(line) << 32);
     int64_t* out = numbers.data() + line * shape.length * parts;
@@ -119,6 +126,9 @@ void Problem::generate(int index) {
       const int64_t keep = -static_cast<int64_t>(hash >= zero_below);
       out[position * parts] = keep & signed_value(hash, mask);
       if (parts == 2) out[position * 2 + 1] = keep & signed_value(hash >> 24 | hash << 40, mask);
+      if (parts == 1 || zeros <= Zeros::some) continue;
+      const bool is_real = zeros == Zeros::either_part ? hash >> 63 != 0 : zeros == Zeros::imaginary_parts;
+      out[position * 2 + (is_real ? 1 : 0)] = 0;
     }
   }
 }
@@ -160,8 +170,16 @@ void Problem::place_special() {
   }
   // In a solve the placeholder goes into the known solution, from which the oracle computes the output.
   const int index = model_.solved_matrix >= 0 ? operand_count() - 1 : special_.operand;
-  numbers_[index][(special_.line * shape.length + special_.position) * shape.parts + special_.part] =
-      special_.negative ? -Special::kPlaceholder : +Special::kPlaceholder;
+  const auto place = [&](int64_t position, bool negative) {
+    numbers_[index][(special_.line * shape.length + position) * shape.parts + special_.part] =
+        negative ? -Special::kPlaceholder : +Special::kPlaceholder;
+  };
+  place(special_.position, special_.negative);
+  const auto second = static_cast<Second>(call_[kSecond]);
+  if (second == Second::none || shape.length < 2) return;
+  const int64_t gap = 1 + static_cast<int64_t>(key(index) % static_cast<uint64_t>(shape.length - 1));
+  special_.second_position = (special_.position + gap) % shape.length;
+  place(special_.second_position, special_.negative != (second == Second::opposite));
 }
 
 void Problem::fill_structure(int index) {
@@ -228,6 +246,17 @@ void Problem::run_steps_in_order() {
 
 uint64_t Problem::special_bits(const Format& format) const {
   return data() == Data::nan ? format.nan() : format.infinity() | (special_.negative ? format.sign_bit() : 0);
+}
+
+uint64_t Problem::second_special_bits(const Format& format) const {
+  const auto second = static_cast<Second>(call_[kSecond]);
+  return second == Second::infinity
+             ? format.infinity()
+             : special_bits(format) ^ (second == Second::opposite ? format.sign_bit() : 0);
+}
+
+double Problem::error_bound(int digits, int64_t terms) const {
+  return call_[kLongSum] != 0 ? random_rounding_bound(digits, terms) : rounding_bound(digits, terms);
 }
 
 bool Problem::is_unset(int index) const {

@@ -39,7 +39,7 @@ struct Overlap {
   int64_t end;
 };
 
-// The one NaN or infinity in a case. The oracle sees kPlaceholder there, and recognises the results that
+// The NaN or infinity in a case. The oracle sees kPlaceholder there, and recognises the results that
 // depend on it by their size.
 struct Special {
   static constexpr int64_t kPlaceholder = 1LL << 32;
@@ -50,12 +50,15 @@ struct Special {
   int64_t line = 0;
   int part = 0;
   bool negative = false;
+  int64_t second_position = -1;
 };
 
 class Problem {
  public:
   // `integer_bits` is the width of the integer operands.
   void prepare(const Routine& routine, const Case& call, int integer_bits = 32);
+  // For operands that are too large to have values.
+  void prepare_shapes(const Routine& routine, const Case& call);
   // Takes one operand's stride and shift from another case. The values stay as they are.
   void rearrange(int index, const Case& call);
 
@@ -70,6 +73,9 @@ class Problem {
   bool has_special() const { return special_.operand >= 0 || special_.scalar_slot >= 0; }
   const Special& special() const { return special_; }
   uint64_t special_bits(const Format& format) const;
+  uint64_t second_special_bits(const Format& format) const;
+  // The error that is allowed in a sum of `terms` products, relative to the sum of their magnitudes.
+  double error_bound(int digits, int64_t terms) const;
   // Whether the library gets NaN in place of all of an operand's values.
   bool is_unset(int index) const;
   // Whether an output has increment zero, so that each step sees the one before.

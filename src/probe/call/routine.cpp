@@ -36,7 +36,7 @@ const Keyword kKeywords[] = {
 
 int take_named_slot(Routine& routine) {
   const int slot = kFirstNamedSlot + routine.named_slots++;
-  if (slot >= kMatrix) throw std::length_error(routine.name + " has too many flags, sizes and strides");
+  if (slot >= kSecond) throw std::length_error(routine.name + " has too many flags, sizes and strides");
   return slot;
 }
 
@@ -73,6 +73,9 @@ void classify(Routine& routine, Argument& argument, const std::vector<std::strin
   } else if (measured != nullptr && measured->type == Argument::workspace) {
     argument.type = Argument::workspace_length;
     argument.workspace_index = measured->workspace_index;
+  } else if (starts_with(argument.name, "stride")) {
+    argument.type = Argument::batch_stride;
+    argument.operand_index = static_cast<int>(routine.operand_arguments.size()) - 1;
   } else if (starts_with(argument.name, "ld") || starts_with(argument.name, "inc")) {
     make_stride(routine, argument, position);
   } else {
@@ -156,7 +159,7 @@ Routine routine_of(const Family& family, size_t precision, bool is_c) {
   routine.lapacke = is_c && routine.is(kLapack);
   routine.cblas = is_c && !routine.lapacke;
   routine.complex = precision >= 2;
-  routine.format = precision % 2 == 0 ? kSingle : kDouble;
+  routine.format = routine.is(kAllBfloat16) ? kBfloat16 : precision % 2 == 0 ? kSingle : kDouble;
   const std::string prefix = routine.cblas ? "cblas_" : routine.lapacke ? kLapackePrefix : "";
   routine.name = prefix + split(family.names, ' ').at(precision);
   if (routine.cblas && routine.complex && contains(routine.name, "dot")) routine.name += "_sub";

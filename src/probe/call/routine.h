@@ -36,6 +36,9 @@ enum Trait : unsigned {
   kLapack = 1 << 22,        // its C interface is LAPACKE, and not CBLAS
   kThreaded = 1 << 23,      // of LAPACK: OpenBLAS has code of its own for it, mostly with threads
   kQueryReadsInputs = 1 << 24,
+  kStrided = 1 << 25,      // a batch whose members follow one another in each operand
+  kAllBfloat16 = 1 << 26,  // its scalars too
+  kZerosCount = 1 << 27,   // more zeros in a vector may change the result
 };
 
 // A call that is made before a family's own, as getrf is before getrs. The fields are as in Family. An
@@ -57,6 +60,7 @@ struct EarlierCall {
 //   "NAME:callback" is a function that tells whether its first argument has a positive real part
 //   any other word is an operand (":real" or ":int" again; ":value" if C takes it by value). It is an input
 //   unless it is ":out", ":inout", or ":scratch" for one that is destroyed. ldX or incX is its stride
+//   strideX, after those, is the distance between the members of a strided batch, of which there are `batch`
 //   ":if-real", ":if-complex" and ":if-c" mark an argument that only some routines of the family have
 //   "?NAME=a,b,c" is no argument but a choice for the description, found in kForm
 struct Family {
@@ -88,6 +92,7 @@ struct Argument {
     operand,
     leading_dimension,
     increment,
+    batch_stride,
     workspace,
     workspace_length,
     info,

@@ -34,7 +34,8 @@ Severity max_severity(const Model& model, const Case& call, const Abi& abi, Kind
   if (kind == Kind::crash) {
     is_warning |= model.has_sparse_operand() || has_special_scalar(model, call);
   } else if (kind != Kind::out_of_bounds) {
-    is_warning |= is_answer_open(model, call) || (kind == Kind::precision && model.has_open_accuracy);
+    is_warning |= is_answer_open(model, call) ||
+                  (kind == Kind::precision && (model.has_open_accuracy || call[kLongSum] != 0));
   }
   return is_warning ? Severity::warn : Severity::fail;
 }

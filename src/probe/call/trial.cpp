@@ -212,8 +212,8 @@ std::vector<Failure> Trial::judge(bool explain) {
     OperandMemory& memory = *member.memory[index];
     judge_guards(problem, index, memory, failures);
     const int output = memory.placement().shared ? index + 1 : index;
-    const bool takeable = memory.is_writable() && problem.operand(output).format.bytes > 2;
-    if (takeable && judges_outputs) output_judge_.judge(problem, output, memory, explain, failures);
+    if (memory.is_writable() && judges_outputs)
+      output_judge_.judge(problem, output, memory, explain, failures);
   });
   return limited(failures);
 }

@@ -26,6 +26,11 @@ constexpr uint64_t kStackCanary = 0x5AFE57AC5AFE57ACULL;
 
 }  // namespace
 
+// The huge bits are near the largest double, and their lower half is the largest float.
+uint64_t scratch_bits(Scratch scratch) {
+  return scratch == Scratch::nans ? ~0ULL : scratch == Scratch::huge ? 0x7FEFFFFF7F7FFFFFULL : 0;
+}
+
 CheckedCall::CheckedCall() : frame_(), convention_(arch::convention()) {
   Random random(0);
   for (uint64_t& word : frame_.saved_in) word = random.next();
@@ -37,7 +42,7 @@ void CheckedCall::begin(void* function, Scratch scratch) {
   static const uint64_t poison_level = arch::poison_level();
   frame_.function = function;
   frame_.poison = scratch == Scratch::whatever ? POISON_NONE : poison_level;
-  frame_.fill = scratch == Scratch::nans ? ~0ULL : 0;
+  frame_.fill = scratch_bits(scratch);
   for (uint64_t& word : frame_.integer) word = frame_.fill;
   for (uint64_t& word : frame_.floating) word = frame_.fill;
   for (int i = 0; i < stack_words_; ++i) frame_.stack[i] = kStackCanary;
@@ -84,7 +89,7 @@ void CheckedCall::invoke() {
   const uint64_t start = arch::ticks();
   arch::numport_checked_call(&frame_);
   ticks_taken_ = arch::ticks() - start;
-  raised_flags_ = watches_flags_ ? fetestexcept(FE_INVALID | FE_DIVBYZERO) : 0;
+  raised_flags_ = watches_flags_ ? fetestexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW) : 0;
   restore_float_control();
 }
 

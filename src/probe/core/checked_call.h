@@ -12,7 +12,10 @@
 namespace numport {
 
 // What the scratch registers hold when the callee starts.
-enum class Scratch { whatever, zeros, nans };
+enum class Scratch { whatever, zeros, nans, huge };
+
+// What each 8 bytes of them hold.
+uint64_t scratch_bits(Scratch scratch);
 
 class CheckedCall {
  public:
@@ -45,7 +48,8 @@ class CheckedCall {
   std::vector<int> changed_stack_words() const;  // counted from the last argument
   std::vector<std::string> modes_left_on() const;
   uint64_t changed_float_control() const { return changed_float_control_; }
-  // Which of FE_INVALID and FE_DIVBYZERO the callee raised, if watch_flags() came before invoke().
+  // Which of FE_INVALID, FE_DIVBYZERO and FE_OVERFLOW the callee raised, if watch_flags() came before
+  // invoke().
   int raised_flags() const { return raised_flags_; }
   void watch_flags() { watches_flags_ = true; }
   int stack_arguments() const { return stack_words_; }

@@ -152,7 +152,7 @@ double ExactOracle::tolerance_for(const Sum& sum) const {
   const double size = solves ? scaled(magnitude(equation_->terms[0].coefficient), kCoefficientScale + 1)
                              : scaled(sum.magnitude, scale_);
   if (model.accumulator_digits == 0) {
-    return size * rounding_bound(output.format.digits, terms * output.parts) * model.spare_bits;
+    return size * problem_.error_bound(output.format.digits, terms * output.parts) * model.spare_bits;
   }
   return size * rounding_bound(model.accumulator_digits, terms) +
          std::fabs(scaled(sum.re, scale_ + 1 - output.format.digits));
@@ -165,7 +165,8 @@ __attribute__((flatten)) void ExactOracle::expect(int64_t position, int64_t line
   if (equation_ == nullptr) {
     const auto own_rule = problem_.model().expect;
     for (int part = 0; part < shape.parts; ++part)
-      parts[part] = own_rule != nullptr ? own_rule(problem_, output_, position, part) : Expected::anything();
+      parts[part] = own_rule != nullptr ? own_rule(problem_, output_, line * shape.length + position, part)
+                                        : Expected::anything();
     return;
   }
   const Sum sum = evaluate(position, line);

@@ -25,5 +25,12 @@ inline double scaled(Wide value, int scale) {
 // is twice that, plus the 16 epsilons that netlib's testers allow for scaling and short sums.
 inline double rounding_bound(int digits, int64_t terms) { return scaled(terms + 16, 1 - digits); }
 
+// Likewise, if the roundings are independent and unbiased: they then add up as a random walk does, and this
+// is at least six of its standard deviations. A long sum in one accumulator passes it by dropping its small
+// terms.
+inline double random_rounding_bound(int digits, int64_t terms) {
+  return rounding_bound(digits, static_cast<int64_t>(std::sqrt(static_cast<double>(terms))));
+}
+
 }  // namespace oracles
 }  // namespace numport

@@ -72,6 +72,8 @@ void syr2(Model& model, const Case& call) {
 std::vector<Family> level2_families() {
   const unsigned product = kLevel2 | kZeroAlphaSkips | kZeroBetaSkips;
   const unsigned update = kLevel2 | kZeroAlphaSkips;
+  const unsigned narrow = product | kExtension | kNoSubnormals;
+  const char* const general = "layout trans m n alpha A lda x incx beta y incy";
   const Storage full = Storage::full;
   const Storage band = Storage::band;
   const Storage packed = Storage::packed;
@@ -89,8 +91,10 @@ std::vector<Family> level2_families() {
   const char* const full_rank1 = "layout uplo n alpha:real x incx A lda";
   const char* const packed_rank1 = "layout uplo n alpha:real x incx AP";
   return {
-      {"sgemv dgemv cgemv zgemv", "layout trans m n alpha A lda x incx beta y incy", product | kMostUsed,
-       gemv},
+      {"sgemv dgemv cgemv zgemv", general, product | kMostUsed, gemv},
+      {"sbgemv", general, narrow, with_bfloat16_factors<gemv>},
+      {"bgemv", general, narrow | kAllBfloat16 | kNoScaling, gemv},
+      {"shgemv", general, narrow | kNoScaling, with_half_factors<gemv>},
       {"sgbmv dgbmv cgbmv zgbmv", "layout trans m n kl ku alpha A lda x incx beta y incy", product, gbmv},
       {"ssymv dsymv", full_product, product, symv<full, symmetric>},
       {"ssbmv dsbmv", band_product, product, symv<band, symmetric>},

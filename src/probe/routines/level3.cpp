@@ -1,10 +1,12 @@
 // Matrix-matrix routines.
+#include "probe/oracles/exact.h"
 #include "probe/routines/routines.h"
 
 namespace numport {
 namespace routines {
 
 using namespace call;
+using namespace oracles;
 
 namespace {
 
@@ -21,9 +23,43 @@ void gemm3m(Model& model, const Case& call) {
   model.spare_bits += 3;
 }
 
-void sbgemm(Model& model, const Case& call) {
+Expected expect_strided(const Problem& problem, int, int64_t at, int part) {
+  const Case& call = problem.call();
+  const Model& model = problem.model();
+  const Operand& c = problem.operand(2);
+  const int64_t batch = call[model.routine().argument_named("batch")->slot];
+  const int64_t member = at / c.length / (c.lines / batch);
+  const int64_t line = at / c.length % (c.lines / batch);
+  const auto grid_of = [&](int operand, int64_t trans) {
+    const Operand& shape = problem.operand(operand);
+    Grid grid = problem.grid(model.apply(trans, View{operand, false, false}));
+    grid.numbers += member * (shape.lines / batch) * shape.length * shape.parts;
+    return grid;
+  };
+  const int64_t row = c.row_major ? line : at % c.length;
+  const int64_t column = c.row_major ? at % c.length : line;
+  const Sum sum = inner_product(grid_of(0, call[kTransA]), grid_of(1, call[kTransB]), row, column, call.k());
+  const Number old = grid_of(2, 'N').at(row, column);
+  const auto times = [part](Number weight, Wide real, Wide imaginary) {
+    return part == 0 ? weight.re * real - weight.im * imaginary : weight.re * imaginary + weight.im * real;
+  };
+  const Wide total = times(call.alpha(), sum.re, sum.im) + times(call.beta(), old.re, old.im);
+  const Wide size =
+      sum.magnitude * magnitude(call.alpha()) + magnitude(old) * static_cast<Wide>(magnitude(call.beta()));
+  const double bound = size >> c.format.digits == 0 ? 0 : rounding_bound(c.format.digits, call.k() * c.parts);
+  return Expected::near(scaled(total, kCoefficientScale), scaled(size, kCoefficientScale) * bound);
+}
+
+// Each operand is one matrix that holds the lines of all members.
+void gemm_strided(Model& model, const Case& call) {
   gemm(model, call);
-  model.operands[0].format = model.operands[1].format = kBfloat16;
+  model.oracle_work = model.multiply_adds() * model.value_of("batch");
+  model.equations.clear();
+  model.expect = expect_strided;
+  for (Operand& operand : model.operands) {
+    operand.lines *= model.value_of("batch");
+    operand.before = operand.lines;
+  }
 }
 
 void gemmt(Model& model, const Case& call) {
@@ -90,6 +126,13 @@ std::vector<Family> level3_families() {
   const char* const general = "layout transa transb m n k alpha A lda B ldb beta C ldc";
   const char* const sided = "layout side uplo m n alpha A lda B ldb beta C ldc";
   const char* const triangular = "layout side uplo transa diag m n alpha A lda B ldb";
+  const char* const triangle_of_product = "layout uplo transa transb n k alpha A lda B ldb beta C ldc";
+  const char* const strided =
+      "layout transa transb m n k alpha A lda stridea B ldb strideb beta C ldc stridec batch:int=1,2,3";
+  const unsigned extension = update | kExtension;
+  const unsigned narrow = extension | kNoSubnormals;
+  const unsigned strided_batch =
+      kLevel3 | kExtension | kStrided | kNeverEmpty | kNoScaling | kNoNan | kNoInfinity;
   const Mirror symmetric = Mirror::symmetric;
   const Mirror hermitian = Mirror::hermitian;
   return {
@@ -107,11 +150,19 @@ std::vector<Family> level3_families() {
        syr2k<hermitian>},
       {"strmm dtrmm ctrmm ztrmm", triangular, in_place, trmm},
       {"strsm dtrsm ctrsm ztrsm", triangular, in_place, trsm},
-      {"sgemmt dgemmt cgemmt zgemmt", "layout uplo transa transb n k alpha A lda B ldb beta C ldc",
-       update | kExtension, gemmt},
-      {"- - cgemm3m zgemm3m", general, update | kExtension, gemm3m},
-      {"sbgemm", general, update | kExtension | kNoSubnormals, sbgemm},
-      {"sgemm_batch dgemm_batch cgemm_batch zgemm_batch", general, update | kExtension | kBatched, gemm},
+      {"sgemmt dgemmt cgemmt zgemmt", triangle_of_product, extension, gemmt},
+      {"sgemmtr dgemmtr cgemmtr zgemmtr", triangle_of_product, extension, gemmt},
+      {"- - cgemm3m zgemm3m", general, extension, gemm3m},
+      {"sbgemm", general, narrow, with_bfloat16_factors<gemm>},
+      {"sbgemmt", triangle_of_product, narrow, with_bfloat16_factors<gemmt>},
+      {"sbgemmtr", triangle_of_product, narrow, with_bfloat16_factors<gemmt>},
+      {"bgemm", general, narrow | kAllBfloat16 | kNoScaling, gemm},
+      {"shgemm", general, narrow | kNoScaling, with_half_factors<gemm>},
+      {"sgemm_batch dgemm_batch cgemm_batch zgemm_batch", general, extension | kBatched, gemm},
+      {"sbgemm_batch", general, narrow | kBatched, with_bfloat16_factors<gemm>},
+      {"sgemm_batch_strided dgemm_batch_strided cgemm_batch_strided zgemm_batch_strided", strided,
+       strided_batch, gemm_strided},
+      {"sbgemm_batch_strided", strided, strided_batch, with_bfloat16_factors<gemm_strided>},
   };
 }
 

@@ -22,5 +22,18 @@ std::vector<call::Family> level2_families();
 std::vector<call::Family> level3_families();
 std::vector<call::Family> matrix_copy_families();
 
+// The description, with its first two operands in a narrower format.
+template <call::Family::Describe describe>
+void with_bfloat16_factors(call::Model& model, const call::Case& the_case) {
+  describe(model, the_case);
+  model.operands[0].format = model.operands[1].format = call::kBfloat16;
+}
+
+template <call::Family::Describe describe>
+void with_half_factors(call::Model& model, const call::Case& the_case) {
+  describe(model, the_case);
+  model.operands[0].format = model.operands[1].format = call::kHalf;
+}
+
 }  // namespace routines
 }  // namespace numport

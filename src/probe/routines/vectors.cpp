@@ -32,6 +32,18 @@ void axpy(Model& model, const Case& call) { add_vectors(model, call, call.alpha(
 
 void axpby(Model& model, const Case& call) { add_vectors(model, call, call.alpha(), call.beta()); }
 
+void axpyc(Model& model, const Case& call) {
+  axpy(model, call);
+  model.equations[0].terms[0].left.conjugated = true;
+}
+
+// Small integers convert without rounding.
+template <int operand>
+void convert(Model& model, const Case& call) {
+  copy(model, call);
+  model.operands[operand].format = kBfloat16;
+}
+
 template <char trans>
 void dot(Model& model, const Case& call) {
   const View x = model.vector(call.n());
@@ -56,6 +68,7 @@ void sdsdot(Model& model, const Case& call) {
 
 std::vector<Family> vector_families() {
   const char* const pair = "n x incx y incy";
+  const unsigned own = kLevel1 | kExtension | kOpenBlasOnly;
   return {
       {"saxpy daxpy caxpy zaxpy", "n alpha x incx y incy", kLevel1 | kZeroAlphaSkips | kMostUsed, axpy},
       {"sdot ddot cdotu zdotu", pair, kLevel1 | kMostUsed, dot<'T'>},
@@ -67,6 +80,11 @@ std::vector<Family> vector_families() {
       {"scopy dcopy ccopy zcopy", pair, kLevel1, copy},
       {"sswap dswap cswap zswap", pair, kLevel1, swap},
       {"saxpby daxpby caxpby zaxpby", "n alpha x incx beta y incy", kLevel1 | kExtension, axpby},
+      {"- - caxpyc zaxpyc", "n alpha x incx y incy", own | kZeroAlphaSkips, axpyc},
+      {"sbdot", pair, own | kNoSubnormals, with_bfloat16_factors<dot<'T'>>},
+      {"bscal", "n alpha x incx", own | kForwardOnly | kAllBfloat16 | kNoScaling, scal},
+      {"sbf16tos dbf16tod", pair, own | kNoScaling, convert<0>},
+      {"sbstobf16 sbdtobf16", pair, own | kNoScaling, convert<1>},
   };
 }
 

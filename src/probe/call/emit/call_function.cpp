@@ -15,7 +15,9 @@ namespace numport {
 namespace call {
 namespace {
 
-const char* real_type(const Format& format) { return format.bytes == 8 ? "double" : "float"; }
+const char* real_type(const Format& format) {
+  return format.bytes == 8 ? "double" : format.bytes == 4 ? "float" : "uint16_t";
+}
 
 // Writes the body of a function that makes one call. If the routine has them, `lengths` holds the lengths of
 // the workspaces, and `wanted_info` the right INFO.
@@ -149,7 +151,9 @@ class CallWriter {
     if (argument.type == Argument::operand) return values.push_back(address(member, argument.operand_index));
     if (argument.type == Argument::scalar) {
       for (int part = 0; part < (argument.real ? 1 : 2); ++part) {
-        values.push_back(c_double(routine_.format.to_double(scalar_bits(problem, argument, part))));
+        const uint64_t bits = scalar_bits(problem, argument, part);
+        values.push_back(routine_.format.bytes == 2 ? std::to_string(bits)
+                                                    : c_double(routine_.format.to_double(bits)));
       }
       return;
     }

@@ -69,10 +69,11 @@ void GeneratedTables::define_elements(int operand) {
         "  if (p == l) return diagonal[scramble(~" +
         key + " + p) % " + text(4LL * shape.parts) + "];\n";
   }
-  body +=
-      printed("  return draw(%s, %s, l, %d, %s, %d);\n", key.c_str(), shape.stride == 0 ? "0 * p" : "p",
-              shape.bits, shape.mirror == Mirror::hermitian ? "p == l ? 1 : 2" : text(shape.parts).c_str(),
-              static_cast<int>(problem_.call()[kZeros]));
+  body += printed("  const double complex value = draw(%s, %s, l, %d, %d, %d)%s;\n  return %s;\n",
+                  key.c_str(), shape.stride == 0 ? "0 * p" : "p", shape.bits, shape.parts,
+                  static_cast<int>(problem_.call()[kZeros]),
+                  shape.scale == 0 ? "" : printed(" * 0x1p%d", shape.scale).c_str(),
+                  shape.mirror == Mirror::hermitian ? "p == l ? creal(value) : value" : "value");
   definitions += "static inline double complex " + name + "(long p, long l) {\n" + body + "}\n\n";
 }
 

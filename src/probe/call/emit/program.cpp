@@ -1,5 +1,6 @@
 #include "probe/call/emit/program.h"
 
+#include "probe/call/embedded/half.h.inc"
 #include "probe/call/embedded/linked.c.inc"
 #include "probe/call/emit/call_function.h"
 #include "probe/call/emit/embedded/generator.c.inc"
@@ -21,8 +22,9 @@ bool is_generated(const Problem& problem) {
   for (const Operand& operand : problem.model().operands)
     numbers += operand.use == Use::out ? 0 : operand.lines * operand.length * operand.parts;
   return numbers > kMostLiterals &&
-         (problem.model().has_oracle() || (problem.data() == Data::plain && !problem.model().is_undefined &&
-                                           !problem.model().has_sparse_operand()));
+         (problem.model().has_oracle() ||
+          ((problem.data() == Data::plain || problem.call()[kLongSum] != 0) &&
+           !problem.model().is_undefined && !problem.model().has_sparse_operand()));
 }
 
 // The initialiser of a struct operand.
@@ -41,12 +43,12 @@ std::string operand_text(const Problem& problem, int index, const std::string& t
   const bool read_only = !shape.is_output() && !placement.shared;
   const std::string inputs = tables.inputs(index, placement.poison);
   const std::string outputs = read_only ? "0, 0" : tables.outputs(placement.shared ? index + 1 : index);
-  return printed("    {\"%s\", %d, %d, %lld, %lld, %lld, %d, %d, %d, %s, TABLE(%s), %s, %s},\n", shape.name,
-                 shape.format.bytes, shape.is_integer, static_cast<long long>(placement.extent),
-                 static_cast<long long>(placement.lead_bytes), static_cast<long long>(placement.trail_bytes),
-                 problem.call().place() == Place::at_end, read_only, placement.shared,
-                 c_double(shape.to_double(placement.poison)).c_str(), windows_name.c_str(), inputs.c_str(),
-                 outputs.c_str());
+  return printed("    {\"%s\", %d, %d, %d, %lld, %lld, %lld, %d, %d, %d, %s, TABLE(%s), %s, %s},\n",
+                 shape.name, shape.format.bytes, shape.is_integer, shape.format.is_half(),
+                 static_cast<long long>(placement.extent), static_cast<long long>(placement.lead_bytes),
+                 static_cast<long long>(placement.trail_bytes), problem.call().place() == Place::at_end,
+                 read_only, placement.shared, c_double(shape.to_double(placement.poison)).c_str(),
+                 windows_name.c_str(), inputs.c_str(), outputs.c_str());
 }
 
 std::vector<Problem> problems_of(const Routine& routine, const Case& call, const Abi& abi) {
@@ -124,7 +126,7 @@ std::string program_for(Session& session, const Routine& routine, const std::vec
   return c_heading(call_text(routine, calls[0]) + "\n" + harness.what, session.request) +
          "\n#define SYMBOL " + c_string(session.library.symbol_of(routine)) +
          printed("\n#define PROBLEMS %zu\n#define OPERANDS %zu\n", calls.size(), operand_count) +
-         embedded::types_c +
+         embedded::types_c + embedded::half_h +
          (routine.is(kLapack) || harness.uses_lapack ? lapack_loader(session.library) : "") +
          (contains(functions, "draw(") ? embedded::generator_c : "") + join(support, "") + functions +
          error_handlers(session.library, routine, calls[0]) + embedded::runtime_c +

@@ -7,7 +7,7 @@ namespace call {
 
 // For emitted programs: assembly that stands between the caller and the routine, and compares the
 // callee-saved registers, the floating-point control and the caller's stack around the call.
-Harness shim_harness(int stack_arguments, bool poison, bool flags);
+Harness shim_harness(int stack_arguments, Scratch scratch, bool flags);
 
 }  // namespace call
 }  // namespace numport

@@ -6,6 +6,7 @@
 #include "probe/call/ordinary_cases.h"
 #include "probe/routines/lapack/families.h"
 #include "probe/routines/routines.h"
+#include "probe/suites/abi/openmp.h"
 #include "probe/suites/abi/toolchains.h"
 #include "protocol/text.h"
 
@@ -53,7 +54,8 @@ class CallCases : public OrdinaryCases {
   std::string c_program() override {
     session_.trial.prepare(routine_, current());
     return program_for(session_, routine_, {current()},
-                       shim_harness(session_.trial.stack_arguments(), concern_ == Concern::scratch, false));
+                       shim_harness(session_.trial.stack_arguments(),
+                                    concern_ == Concern::scratch ? Scratch::nans : Scratch::whatever, false));
   }
 
  private:
@@ -136,6 +138,7 @@ class AbiSuite : public Suite {
       if (!starts_with(name, kLapackePrefix)) add(*lapack::find_routine(name));
     }
     add_toolchain_checks(list);
+    add_openmp_checks(list);
     return list;
   }
 
@@ -147,7 +150,8 @@ class AbiSuite : public Suite {
       if (routine != nullptr)
         return std::unique_ptr<Cases>(new CallCases(session_, *routine, check, group.concern));
     }
-    return open_toolchain_check(session_.request, check);
+    std::unique_ptr<Cases> of_openmp = open_openmp_check(session_.request, check);
+    return of_openmp ? std::move(of_openmp) : open_toolchain_check(session_.request, check);
   }
 
  private:

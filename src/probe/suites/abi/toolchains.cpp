@@ -43,7 +43,7 @@ class ConventionCase : public SingleCase {
 
   std::string skip_reason() override {
     begin_step(kLoadStep);
-    if (dlopen(request_.modules.callee.c_str(), RTLD_NOW | RTLD_GLOBAL) != nullptr)
+    if (dlopen(request_.modules.callee.c_str(), RTLD_LAZY | RTLD_GLOBAL) != nullptr)
       caller_ = dlopen(request_.modules.caller.c_str(), RTLD_NOW);
     begin_step("");
     if (caller_ == nullptr) {

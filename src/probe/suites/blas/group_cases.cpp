@@ -37,7 +37,7 @@ class GroupCases : public RoutineCases {
     static const uint64_t fewest[] = {12, 24, 48};
     const auto level = static_cast<int>(session.request.level);
     budget_ = routine_budget(routine) / 1000 * group.share * sixths[level] / 6;
-    fewest_cases_ = fewest[level];
+    fewest_cases_ = group.shape != nullptr ? fewest[level] : 0;
     add_routine_knobs(routine, std::string(group.name) == "empty" ? 0 : 1, knobs);
     if (group.add_knobs != nullptr) group.add_knobs(routine, knobs);
     settings[kData] = static_cast<int64_t>(group.data);
@@ -140,6 +140,7 @@ class GroupCases : public RoutineCases {
   void retry_with_plain_data(Failure& failure, bool explain) {
     Case plain = current();
     plain.set_data(Data::plain);
+    plain[kLongSum] = 0;
     for (const int slot : {kAlpha, kBeta}) {
       if (std::abs(plain[slot]) > 16) plain.set_scalar(slot, Number{5, 0});
     }

@@ -1,6 +1,7 @@
 #include "probe/suites/blas/groups.h"
 
 #include "probe/call/case_knobs.h"
+#include "protocol/text.h"
 
 namespace numport {
 namespace blas {
@@ -15,7 +16,9 @@ bool has_strides(const Routine& routine) {
   return routine.has(Argument::increment) || routine.has(Argument::leading_dimension);
 }
 bool may_be_empty(const Routine& routine) { return has_sizes(routine) && !routine.is(kNeverEmpty); }
-bool has_matrix(const Routine& routine) { return routine.has(Argument::leading_dimension); }
+bool has_matrix(const Routine& routine) {
+  return routine.has(Argument::leading_dimension) && !routine.is(kStrided);
+}
 bool allows_negative_increment(const Routine& routine) {
   return routine.has(Argument::increment) && !routine.is(kForwardOnly);
 }
@@ -214,7 +217,112 @@ void far_offsets(Draw& draw) {
     draw.call[slot] *= -1;
 }
 
-bool has_far_offsets(const Routine& routine) { return has_strides(routine) && !routine.is(kBatched); }
+bool has_far_offsets(const Routine& routine) {
+  return has_strides(routine) && !routine.is(kBatched | kStrided);
+}
+
+bool is_complex(const Routine& routine) { return routine.complex; }
+
+void pure_parts(Draw& draw) {
+  draw.call[kZeros] = static_cast<int64_t>(Zeros::imaginary_parts) + draw.number % 3;
+}
+
+void add_parts_knob(const Routine&, Knobs& knobs) {
+  knobs.add_choice("data", kZeros, {"complex", "real", "imaginary", "either"},
+                   {static_cast<int64_t>(Zeros::none), static_cast<int64_t>(Zeros::imaginary_parts),
+                    static_cast<int64_t>(Zeros::real_parts), static_cast<int64_t>(Zeros::either_part)});
+}
+
+bool returns_real(const Routine& routine) {
+  Model model;
+  model.define(routine, simplest_case(routine));
+  return has_sizes(routine) && model.operands.back().role == Role::returned &&
+         model.operands.back().parts == 1;
+}
+
+// In a complex product two infinities may cancel in one part, and for a search they are a tie whatever lies
+// beside them.
+bool takes_two_infinities(const Routine& routine) {
+  if (routine.complex) return takes_infinity(routine) && !routine.is(kReturnsIndex) && returns_real(routine);
+  return takes_infinity(routine) && (routine.is(kMostUsed) || returns_real(routine));
+}
+
+bool takes_nan_and_infinity(const Routine& routine) { return takes_nan(routine) && returns_real(routine); }
+
+void two_specials(Draw& draw) {
+  special(draw);
+  draw.target(Argument::operand);
+  const Second second = draw.call.data() == Data::nan ? Second::infinity
+                        : draw.number % 4 < 2         ? Second::same
+                                                      : Second::opposite;
+  draw.call[kSecond] = static_cast<int64_t>(second);
+}
+
+template <bool with_nan>
+void add_two_special_knobs(const Routine& routine, Knobs& knobs) {
+  add_special_knobs(routine, knobs);
+  if (with_nan)
+    return knobs.add_choice("second", kSecond, {"none", "inf"}, {0, static_cast<int64_t>(Second::infinity)});
+  knobs.add_choice("second", kSecond, {"none", "same", "opposite"});
+}
+
+bool is_long_sum(const Routine& routine) {
+  return routine.is(kLevel1) && !routine.cblas && !routine.is(kNoNan | kNoScaling) &&
+         (returns_real(routine) || contains(routine.name, "dot")) && has_sizes(routine);
+}
+
+int64_t long_sum_count(const Routine&) { return 2; }
+
+// Kernels for an increment of 1 have several accumulators, and the others often one.
+void long_sum(Draw& draw) {
+  draw.call[kN] = draw.random.between(1000000, 1000100);
+  for (const int slot : draw.slots(Argument::increment)) draw.call[slot] = 1 + draw.number;
+  draw.call[kLongSum] = 1;
+}
+
+void add_bound_knob(const Routine&, Knobs& knobs) {
+  knobs.add_choice("bound", kLongSum, {"worst-case", "random"});
+}
+
+// The sides that can be long while the others are tiny: those that are not the order of a square.
+std::vector<int> long_sides(const Routine& routine) {
+  std::vector<int> sides;
+  Model model;
+  for (const int slot : routine.sides) {
+    Case call = simplest_case(routine);
+    call[slot] = 2;
+    model.define(routine, call);
+    const auto is_square = [](const Operand& operand) { return operand.lines * operand.length > 2; };
+    if (std::none_of(model.operands.begin(), model.operands.end(), is_square)) sides.push_back(slot);
+  }
+  return sides;
+}
+
+bool has_long_side(const Routine& routine) {
+  return !routine.cblas && !routine.is(kBatched | kStrided) && !long_sides(routine).empty();
+}
+
+int64_t long_count(const Routine& routine) {
+  const int64_t each = routine.is(kLevel3) ? 8 : routine.is(kLevel2) && routine.is(kMostUsed) ? 64 : 16;
+  return each * static_cast<int64_t>(long_sides(routine).size());
+}
+
+// Kernels work through 2^21 elements at a time. What is left over meets each of the first operand's
+// alignments, under opposite flags, and beside each remainder of the other sizes.
+void long_side(Draw& draw) {
+  const std::vector<int> sides = long_sides(draw.routine);
+  const int64_t turn = draw.number / static_cast<int64_t>(sides.size());
+  draw.nonzero_scalars();
+  draw.flags_in_turn(turn % 2, turn / 16);
+  draw.spots_at_end();
+  if (draw.routine.argument_in(kSide) != nullptr) draw.call[kSide] = 'L';
+  for (const int slot : draw.slots(Argument::size)) draw.call[slot] = 1 + turn / 4 % 4 + turn / 32 * 4;
+  for (const int slot : draw.slots(Argument::leading_dimension)) draw.call[slot] = turn / 16 % 2;
+  for (const int slot : draw.slots(Argument::increment)) draw.call[slot] = draw.random.one_in(4) ? 2 : 1;
+  draw.call[sides[draw.number % static_cast<int64_t>(sides.size())]] =
+      (1 << 21) + draw.random.between(1, 5000);
+  draw.call[kShift] = (draw.random.between(0, kLargestShift) & ~1) | turn / 2 % 2;
+}
 
 }  // namespace
 
@@ -223,9 +331,13 @@ const std::vector<Group>& groups() {
   const Data plain = Data::plain;
   static const CaseList block_edges = {edge_count, block_edge};
   static const CaseList every_size = {rounded_count, rounded_at_each_size};
+  static const CaseList long_sums = {long_sum_count, long_sum};
+  static const CaseList long_cases = {long_count, long_side};
   static const std::vector<Group> table = {
       {"exact", "exact results at every small size, flag, stride and class of scalar", plain, quick, 350, 2,
        always, exact, add_zeros_knob, nullptr},
+      {"pure", "complex data that are purely real or purely imaginary", plain, quick, 10, 0, is_complex,
+       pure_parts, add_parts_knob, nullptr},
       {"negative-inc", "vectors stored backward", plain, quick, 60, 2, allows_negative_increment,
        negative_increments, nullptr, nullptr},
       {"zero-inc", "increments of zero", plain, quick, 20, 0, allows_zero_increment, zero_increments, nullptr,
@@ -249,6 +361,10 @@ const std::vector<Group>& groups() {
        special_in<Argument::scalar, 0>, add_special_knobs, nullptr},
       {"inf", "an infinity reaches what depends on it, and nothing else", Data::infinity, quick, 15, 0,
        takes_infinity, special, add_special_knobs, nullptr},
+      {"two-inf", "so do two infinities", Data::infinity, quick, 8, 0, takes_two_infinities, two_specials,
+       add_two_special_knobs<false>, nullptr},
+      {"nan-inf", "an infinity does not hide a NaN", Data::nan, quick, 8, 0, takes_nan_and_infinity,
+       two_specials, add_two_special_knobs<true>, nullptr},
       {"tiny", "numbers whose squares underflow", Data::tiny, quick, 8, 0, scales, scaled, add_split_knob,
        nullptr},
       {"subnormal", "subnormal results", Data::subnormal, quick, 5, 0, has_subnormals, scaled, add_split_knob,
@@ -263,6 +379,10 @@ const std::vector<Group>& groups() {
        has_sizes, unread, nullptr, nullptr},
       {"xerbla", "an illegal argument reaches xerbla and changes nothing", plain, quick, 2, 0,
        checks_arguments, bad_argument, add_bad_knob, nullptr},
+      {"long-sum", "a million real-valued terms, within the bound for random errors", Data::real,
+       Level::standard, 0, 0, is_long_sum, nullptr, add_bound_knob, &long_sums},
+      {"long", "one size past 2^21, at each alignment", plain, Level::deep, 0, 0, has_long_side, nullptr,
+       add_shift_knob, &long_cases},
       {"wide", "leading dimensions whose product passes 2^31", plain, Level::deep, 0, 0, has_matrix, wide,
        nullptr, nullptr},
       {"offset", "elements more than 2^31 apart", plain, Level::deep, 0, 0, has_far_offsets, far_offsets,

@@ -24,7 +24,7 @@ struct Group {
   int share;         // of a routine's budget, in thousandths
   int series_walks;  // how often its series go through every size, from `standard` on
   bool (*fits)(const call::Routine& routine);
-  // Changes an ordinary case into one of the group's.
+  // Changes an ordinary case into one of the group's. Null if it has only a list.
   void (*shape)(call::Draw& draw);
   // Adds the knobs that it needs beyond the routine's own. May be null.
   void (*add_knobs)(const call::Routine& routine, Knobs& knobs);

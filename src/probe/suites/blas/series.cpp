@@ -25,8 +25,8 @@ bool has_series(const Routine& routine) {
   const auto overlays = [](const Operand& operand) { return operand.overlays >= 0; };
   const Operand& last = model.operands.back();
   const bool judged = model.expect == nullptr || (last.role == Role::returned && last.parts == 1);
-  return judged && !routine.sides.empty() && !routine.is(kBatched) &&
-         std::none_of(model.operands.begin(), model.operands.end(), overlays);
+  return judged && last.format.bytes > 2 && !model.operands[0].format.is_half() && !routine.sides.empty() &&
+         !routine.is(kBatched) && std::none_of(model.operands.begin(), model.operands.end(), overlays);
 }
 
 int64_t work_of_call(const Model& model) {

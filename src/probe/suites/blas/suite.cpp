@@ -1,6 +1,7 @@
 // Checks the results of each BLAS routine, one group of cases at a time.
 #include "probe/suite.h"
 #include "probe/call/bits_cases.h"
+#include "probe/call/vast_cases.h"
 #include "probe/routines/routines.h"
 #include "probe/runtimes/blas/inspect.h"
 #include "probe/suites/blas/group_cases.h"
@@ -15,6 +16,7 @@ using namespace call;
 namespace {
 
 constexpr const char* kBitsPrefix = "blas/bits/";
+constexpr const char* kVastPrefix = "blas/vast/";
 
 const std::vector<BitsCall> kBitsCalls = {{"sdot ddot snrm2 dnrm2 sasum dasum", "n=50003", "", false},
                                           {"saxpy daxpy", "n=20003,alpha=0.75", "", false},
@@ -37,6 +39,8 @@ class BlasSuite : public Suite {
         if (group.fits(routine))
           list.push_back(routine_check(prefix_of(group), routine, group.description, group.level));
       }
+      if (has_vast_cases(routine))
+        list.push_back(vast_check(kVastPrefix, routine, "an operand with more than 2^31 elements"));
     }
     for (const BitsCall& call : kBitsCalls) {
       for (const std::string& name : split(call.routines, ' '))
@@ -53,6 +57,8 @@ class BlasSuite : public Suite {
     }
     const Routine* routine = routines::named_after(kBitsPrefix, check);
     if (routine != nullptr) return bits_cases(session_, *routine, kBitsCalls, check);
+    routine = routines::named_after(kVastPrefix, check);
+    if (routine != nullptr && has_vast_cases(*routine)) return vast_cases(session_, *routine, check, 1);
     return open_library_check(session_, check);
   }
 

@@ -3,10 +3,13 @@
 #include "probe/call/case_knobs.h"
 #include "probe/call/script/program.h"
 #include "probe/call/script/runner.h"
+#include "probe/call/vast_cases.h"
 #include "probe/core/channel.h"
 #include "probe/core/cores.h"
 #include "probe/core/tick_clock.h"
+#include "probe/routines/routines.h"
 #include "probe/suites/threads/float_flags.h"
+#include "probe/suites/threads/limits.h"
 #include "probe/suites/threads/scenario.h"
 #include "protocol/text.h"
 
@@ -16,6 +19,9 @@ namespace threads {
 using namespace call;
 
 namespace {
+
+constexpr const char* kVastPrefix = "threads/sweep/vast-";
+constexpr int kVastThreads = 128;
 
 constexpr int64_t kMostThreads = 2048;
 constexpr int64_t kGuessedMostThreads = 64;
@@ -168,6 +174,12 @@ class ThreadsSuite : public Suite {
       if ((scenario.needs & kRealFork) != 0)
         list.back().emulator_flaw = "QEMU itself fails when the child of a busy process starts threads";
     }
+    for (const Routine& routine : routines::all()) {
+      if (!has_vast_cases(routine)) continue;
+      list.push_back(vast_check(kVastPrefix, routine, "128 threads, with large sizes"));
+      list.back().process = "vast";
+    }
+    add_limit_checks(list);
     return list;
   }
 
@@ -176,7 +188,11 @@ class ThreadsSuite : public Suite {
       if (scenario.id == check)
         return std::unique_ptr<Cases>(new ScenarioCases(session_, scenario, history_));
     }
-    return open_flag_check(session_, check);
+    const Routine* routine = routines::named_after(kVastPrefix, check);
+    if (routine != nullptr && has_vast_cases(*routine))
+      return vast_cases(session_, *routine, check, kVastThreads);
+    std::unique_ptr<Cases> limited = open_limit_check(session_, check);
+    return limited ? std::move(limited) : open_flag_check(session_, check);
   }
 
  private:

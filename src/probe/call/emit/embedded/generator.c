@@ -16,8 +16,13 @@ static double integer(uint64_t hash, int bits) {
   return hash & 1 ? -magnitude : magnitude;
 }
 
+enum { SOME_ZEROS = 1, IMAGINARY_PARTS, REAL_PARTS, EITHER_PART }; /* what is zero */
+
 static double complex draw(uint64_t key, long p, long l, int bits, int parts, int zeros) {
   const uint64_t hash = scramble(key + ((uint64_t)l << 32) + p);
-  if (zeros && hash < 3ULL << 61) return 0;
-  return integer(hash, bits) + (parts == 2 ? integer(hash >> 24 | hash << 40, bits) : 0) * I;
+  const double real = integer(hash, bits), imaginary = integer(hash >> 24 | hash << 40, bits);
+  if (zeros == SOME_ZEROS && hash < 3ULL << 61) return 0;
+  if (zeros == EITHER_PART) zeros = hash >> 63 ? IMAGINARY_PARTS : REAL_PARTS;
+  if (parts == 1 || zeros == IMAGINARY_PARTS) return real;
+  return (zeros == REAL_PARTS ? 0 : real) + imaginary * I;
 }

@@ -1,4 +1,5 @@
 // Loads the library, places the operands between guards, and checks them after the call.
+#include "probe/call/embedded/half.h"
 #include "types.c"
 
 /* The rest is the same for every case. */
@@ -28,7 +29,10 @@ static void load(void) {
 static void set(const struct operand* o, char* at, long index, double value) {
   const float single = (float)value;
   const int64_t integer = o->is_integer ? (int64_t)value : 0;
-  const char* real = o->size == 8 ? (const char*)&value : (const char*)&single + 4 - o->size;
+  const uint16_t half = o->is_half ? half_from_double(value) : 0;
+  const char* real = o->is_half     ? (const char*)&half
+                     : o->size == 8 ? (const char*)&value
+                                    : (const char*)&single + 4 - o->size;
   memcpy(at + index * o->size, o->is_integer ? (const char*)&integer : real, o->size);
 }
 
@@ -76,7 +80,8 @@ static int is_right(const struct output* want, double got) {
 static long count_wrong(const struct operand* o, char* at) {
   long errors = 0;
   for (const struct output* want = o->outputs; want < o->outputs + o->output_count; want++) {
-    const double got = number_at(at, want->index, o->size, o->is_integer);
+    const double got = o->is_half ? half_to_double(((const uint16_t*)at)[want->index])
+                                  : number_at(at, want->index, o->size, o->is_integer);
     if (!is_right(want, got) && ++errors <= 5)
       printf("%s[%ld] is %.17g, not %.17g\n", o->name, want->index, got, want->value);
   }

@@ -31,7 +31,7 @@ struct window {
 struct operand {
   const char* name;
   int size; /* of a real number */
-  int is_integer;
+  int is_integer, is_half;
   long extent;
   long lead, trail; /* bytes to the guard page on each side; only one is kept exactly */
   int at_end, read_only, gaps_may_change;
@@ -67,5 +67,8 @@ static inline void* find_lapack(const char* symbol) { return find_in(lapack, sym
 
 static inline double number_at(const char* at, long index, int size, int is_integer) {
   if (is_integer) return size == 8 ? (double)((const int64_t*)at)[index] : ((const int32_t*)at)[index];
-  return size == 8 ? ((const double*)at)[index] : ((const float*)at)[index];
+  float single = 0; /* a bfloat16 is the upper half of one */
+  if (size == 8) return ((const double*)at)[index];
+  memcpy((char*)&single + 4 - size, at + index * size, size);
+  return single;
 }

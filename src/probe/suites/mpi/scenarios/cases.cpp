@@ -25,7 +25,7 @@ class ScenarioCases : public collectives::RankCases {
       : RankCases(job, id), backend_(backend), scenario_(scenario), parameters_(scenario.parameters) {
     parameters_.add_knobs(knobs, settings);
     // A defect in the engine of datatypes or in a component shows in most checks that use it.
-    study_divisor = 2;
+    study_divisor = 4;
   }
 
   std::string skip_reason() override {

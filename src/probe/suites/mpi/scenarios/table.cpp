@@ -112,7 +112,7 @@ void add_datatypes(Group group) {
   group.add_nonblocking("Sendrecv_replace", "sendrecv_replace", kMessage + "derived=none|both" + kShapes);
   group.add("Get_elements", "short_message",
             kMessage + "derived=recv|both base=int|char|long corner" + kShapes);
-  group.describe("random nested types, also at absolute addresses", 0, 42);
+  group.describe("random nested types, also at absolute addresses", 0, 21);
   for_collectives(is_any, [&](Text routine, Collective collective, Text parameters) {
     const std::string all = parameters + in_place_if_able(collective) +
                             (collective.reduces() ? "derived=both base corner" + kShapes : kTypes + "bottom");
@@ -249,7 +249,7 @@ void add_files(Group group) {
       for (const std::string who : {"", "_all"}) {
         const std::string entry = verb + where;
         const std::string routine = entry + who;
-        group.describe("through views that interleave, leave holes or overlap", 8, who.empty() ? 22 : 64);
+        group.describe("through views that interleave, leave holes or overlap", 8, who.empty() ? 22 : 99);
         group.add("File_" + routine, entry, parameters, "s");
         group.describe("through views that interleave, leave holes or overlap", 0, 14);
         group.add("File_i" + routine, entry, parameters + " form=nonblocking", "r");

@@ -15,6 +15,19 @@ static void expect_bounds(const struct datatype* t) {
   if (lb == t->true_lb) expect_number("the true extent", extent, t->true_ub - t->true_lb);
 }
 
+/* Whether a few items of the type come through packing as the model says. */
+static int packs_as_modelled(const struct datatype* t) {
+  const struct buffer from = buffer_for("the source", t, 3, 0);
+  unsigned char* packed = (unsigned char*)scratch(6L * t->size + 256);
+  struct cursor each = cursor_at(t, 0);
+  int position = 0;
+  MPI_Pack(from.origin, 3, t->handle, packed, 6 * t->size + 256, &position, world);
+  for (int i = position - 3 * t->size; i < position; i++) {
+    if (i < 0 || packed[i] != byte_at(0, next_offset(&each))) return 0;
+  }
+  return 1;
+}
+
 static void check_packing(void) {
   struct transfer t = draw_transfer(0);
   int room = 0, packed_to = 0, unpacked_to = 0;

@@ -88,7 +88,11 @@ static struct view view_of(int member, const struct type_pair* pair, int is_own)
   if (given.view == NO_VIEW) v.skipped += member * (ints + 6);
   if (given.view == OVERLAPPING_VIEW) v.start = 4 * number_for(620 + member, 60);
   if (given.view != NO_VIEW) v.tile = tile_of(member, 1 + number_for(612, 8) + ints / 64, is_own);
-  if (given.view == OVERLAPPING_VIEW && v.repeats > 0) v.repeats += v.tile->size / pair->bytes;
+  if (given.view != OVERLAPPING_VIEW || v.repeats == 0) return v;
+  /* Mostly one whole tile, so that one rank's short blocks end within another's long one. */
+  const int goes_on = number_for(613, 4) == 0;
+  v.repeats = greater(1, v.tile->size / pair->bytes + goes_on * most);
+  v.skipped *= goes_on;
   return v;
 }
 
