@@ -117,6 +117,7 @@ const std::vector<Row>& table() {
           {"mpi/rma/*",               [](Policy& p) { p.component = Component::one_sided; }},
           {"mpi/*/MPI_File_*",        [](Policy& p) { p.component = Component::mpi_io; p.uses_files = true; }},
           {"mpi/huge/*",              [](Policy& p) { p.fixed_ranks = 2; p.memory_gib = 13; }},
+          {"mpi/huge/MPI_Type_*",     [](Policy& p) { p.memory_gib = 0; }},
           {"mpi/forced-rounding/*",   [](Policy& p) { p.unforced = "mpi/rounding/"; }},
           {"mpi/training/*",          training_step},
           {kBindingCheck,             [](Policy& p) {

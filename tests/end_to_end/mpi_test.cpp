@@ -16,18 +16,73 @@ Words mpi(const char* library, const std::string& architecture = native_architec
 const Words kOpenMpi = mpi("libmpi.so.40");
 const Words kMpich = mpi("libmpich.so.12");
 
+// The groups whose cases are small programs.
+const std::vector<Planted> kScenarioFaults = {
+    {"no-gaps", "mpi/datatypes/MPI_Type_vector", "wrong-result", "fail", "the extent is"},
+    {"flipped-bit", "mpi/empty-type/MPI_Alltoallv", "wrong-result", "fail", "in the next call"},
+    {"starts-once", "mpi/persistent/MPI_Send_init", "wrong-result", "fail", "of the destination is still"},
+    {"flipped-bit", "mpi/freed/MPI_Iallreduce", "wrong-result", "fail", "byte 0 of recvbuf"},
+    {"no-keys", "mpi/comm/MPI_Comm_split", "wrong-result", "fail", "the rank is"},
+    {"flipped-bit", "mpi/neighbor/MPI_Neighbor_alltoall", "wrong-result", "fail", "byte 0 of recvbuf"},
+    {"lost-put", "mpi/rma/MPI_Put", "wrong-result", "fail", "of the window is still"},
+    {"next-offset", "mpi/io/MPI_File_read_at", "wrong-result", "fail", "byte 0 of the buffer"},
+    {"narrow-size", "mpi/huge/MPI_Type_size_x", "wrong-result", "fail", "the size is 256"},
+    {"flipped-bit", "mpi/rounding/MPI_Allreduce", "wrong-result", "fail", "here and"},
+    {"flipped-bit", "mpi/forced-rounding/MPI_Allreduce.recursive_doubling", "wrong-result", "fail",
+     "here and"},
+};
+
+// A case of each of those checks.
+const char* const kScenarioCases[] = {"derived=both,width=4,seed=3",
+                                      "ranks=2",
+                                      "ranks=2,rounds=2",
+                                      "ranks=2",
+                                      "ranks=2,keys=reversed",
+                                      "ranks=2,periodic=yes",
+                                      "ranks=2",
+                                      "ranks=2,view=strided",
+                                      "shape=item",
+                                      "ranks=2",
+                                      "ranks=2"};
+
 }  // namespace
+
+TEST_CASE("each group of MPI programs catches its planted fault, also in its C file", "[slow]") {
+  for (size_t row = 0; row < kScenarioFaults.size(); ++row) {
+    const Planted& planted = kScenarioFaults[row];
+    const std::string id = std::string(planted.check) + ":" + kScenarioCases[row];
+    CAPTURE(id);
+    // Open MPI has defects of its own in some of these.
+    const Words family = contains(id, "/comm/") || contains(id, "/io/") ? kOpenMpi : kMpich;
+    const Found found =
+        Reported(Words{"replay", id} + family + faulty_rank(planted.fault)).finding(planted.kind);
+    CHECK(found.severity == planted.severity);
+    CHECK_THAT(found.summary, Catch::Contains(planted.summary));
+    check_program_tells(id, family + faulty_rank(planted.fault), family + faulty_rank("none"));
+  }
+}
+
+TEST_CASE("MPI-IO uses the folder that is named, and leaves nothing there") {
+  const ScratchFolder folder;
+  const Words replay = Words{"replay", "mpi/io/MPI_File_read_at:ranks=2"} + kMpich;
+  const Reported run(replay + faulty_rank("next-offset") + Words{"--io-dir", folder.path()});
+  CHECK_THAT(run.finding("wrong-result").replay, Catch::Contains("--io-dir " + folder.path()));
+  CHECK(fs::is_empty(folder.path()));
+  const Ran missing = numport(replay + Words{"--io-dir", folder.path() + "/missing"});
+  CHECK(missing.code == 2);
+  CHECK_THAT(missing.err, Catch::Contains(folder.path() + "/missing"));
+}
 
 TEST_CASE("a flipped bit is put on its rank by every group and routine of the mpi suite", "[slow]") {
   const Words faulty_job = kOpenMpi + faulty_rank("flipped-bit") + Words{"--ranks", "2", "--no-diagnosis"};
-  const Reported groups(
-      Words{"run", "--routine", "MPI_Allreduce", "--filter",
-            "mpi/[!fo]*,mpi/fork/*,mpi/forced*.ring,mpi/op-*/MPI_INT,mpi/op-*/MPI_DOUBLE_INT"} +
-      faulty_job);
+  const Reported groups(Words{"run", "--routine", "MPI_Allreduce", "--filter",
+                              "mpi/[!cdfor]*,mpi/fork/*,mpi/forced/*.ring,mpi/forced-[bt]*.ring,mpi/op-*/"
+                              "MPI_INT,mpi/op-*/MPI_DOUBLE_INT"} +
+                        faulty_job);
   const Reported routines(
       kQuick + faulty_job +
       Words{"--filter", "mpi/exact/*,mpi/p2p*,mpi/gloo-style/*,mpi/training/*,mpi/threads/*"});
-  std::set<std::string> missed = groups_without_fault("mpi", {});
+  std::set<std::string> missed = groups_without_fault("mpi", kScenarioFaults);
   for (const Reported* run : {&groups, &routines}) {
     CHECK(run->code == 1);
     for (const nlohmann::json& result : (*run->report)["results"]) {

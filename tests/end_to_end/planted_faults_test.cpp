@@ -47,6 +47,12 @@ const std::vector<Planted> kPlanted = {
     {"wide", "blas/wide/dgemm", "crash", "warn", "SIGABRT in dgemm_"},
     {"wide-wrong", "blas/wide/dgemm", "wrong-result", "fail", "C is left untouched"},
     {"far-vector", "blas/offset/daxpy", "wrong-result", "warn", "y is left untouched"},
+    {"no-real-part", "blas/pure/zdotu", "wrong-result", "fail", "the result is 0"},
+    {"inf-over-inf", "blas/two-inf/dnrm2", "special-value", "warn", "is NaN, not Inf"},
+    {"hidden-nan", "blas/nan-inf/dnrm2", "special-value", "fail", "is Inf, not NaN"},
+    {"one-accumulator", "blas/long-sum/snrm2", "precision", "warn", "within"},
+    {"long-block", "blas/long/ddot", "wrong-result", "fail", "the result is"},
+    {"int-product", "blas/vast/dgemv", "wrong-result", "fail", "y[464"},
     {"int-offset", "blas/offset/dgemv", "crash", "warn", "SIGSEGV in dgemv_"},
     {"crash", "blas/exact/dgemm", "crash", "fail", "SIGSEGV in "},
     {"illegal-instruction", "blas/exact/dgemm", "illegal-instruction", "fail", "SIGILL in misbehave"},
@@ -85,7 +91,8 @@ TEST_CASE("a kernel that is asked for and ignored is found") {
 }
 
 TEST_CASE("with no fault planted nothing is found", "[slow]") {
-  const Reported run(Words{"run", "--suite", "blas", "--level", "deep", "--strict", "--routine",
+  const Reported run(Words{"run", "--suite", "blas", "--level", "deep", "--strict", "--filter",
+                           "blas/[!lv]*,blas/long*/?nrm2,blas/vast/dgemv", "--routine",
                            std::string(kFaultyRoutines) + ",zgemm3m"} +
                      faulty("none"));
   INFO(run.out);

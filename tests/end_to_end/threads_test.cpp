@@ -40,6 +40,10 @@ const std::vector<Planted> kThreadFaults = {
     {"one-level", "threads/openmp/nested", "crash", "fail", "SIGABRT"},
     {"whole-team", "threads/openmp/thread-limit", "wrong-result", "warn", "C(1,"},
     {"gnu-only", "threads/openmp/llvm-parallel", "crash", "fail", "SIGABRT"},
+    {"overflow-flag", "threads/callers/flags-dgemm", "state-leak", "warn", "raises the overflow flag"},
+    {"flag-with-threads", "threads/flags/dgemm", "state-leak", "warn", "raises the invalid flag"},
+    {"retries-mmap", "threads/limits/address-space", "hang", "warn", "hangs"},
+    {"goes-on-alone", "threads/limits/no-threads", "wrong-result", "fail", "a wrong product and no error"},
     {"large-frame", "threads/stack/omp-stacksize-1024k", "crash", "fail", "SIGSEGV"},
 };
 
@@ -100,6 +104,22 @@ TEST_CASE("a sound threaded library passes on every architecture", "[slow]") {
   INFO(run.out);
   CHECK(run.code == 0);
   CHECK(run.result("threads/sweep/dgemm-by-setter")["threads"] >= 2);
+}
+
+TEST_CASE("a library that gives up under a limit passes, and one that loses its threads to binding warns") {
+  const Words run = {"run", "--filter", "threads/limits/*", "--strict"};
+  const Reported sound(run + faulty("none"));
+  CHECK(sound.code == 0);
+  CHECK(sound.result("threads/limits/no-threads")["status"] == "pass");
+  skip_unless(sound.result("threads/limits/binding")["status"] != "skip", "there is only one CPU");
+  CHECK(Reported(run + faulty("counts-one-place")).finding("slow").summary ==
+        "uses one thread, and 2 without that setting");
+}
+
+TEST_CASE("info lists the routines that have no check") {
+  const Ran ran = numport({"info", "--blas", debian_library("openblas-pthread/libopenblas.so.0")});
+  CHECK_THAT(ran.out, Catch::Contains("no check for") && Catch::Contains(" cblas_izmax") &&
+                          !Catch::Contains("cblas_dgemm"));
 }
 
 TEST_CASE("a short team is a failure where the run's own environment makes one") {
@@ -171,7 +191,7 @@ TEST_CASE("each register class is watched on each architecture", "[slow]") {
     missed.erase(split(planted.check, '/')[1]);
     for (const std::string& architecture : architectures) check_is_caught(planted, architecture);
   }
-  CHECK(missed == std::set<std::string>{"toolchains"});  // in toolchains_test.cpp
+  CHECK(missed == std::set<std::string>{"openmp", "toolchains"});  // in toolchains_test.cpp
 }
 
 }  // namespace numport::test

@@ -4,7 +4,7 @@
 
 #include "driver/support/quoting.h"
 #include "protocol/text.h"
-#include "support/cli.h"
+#include "support/planted.h"
 
 namespace numport::test {
 namespace {
@@ -33,6 +33,25 @@ TEST_CASE("each convention between compilers passes, and catches its planted fau
   CHECK(shell("PATH=" + shell_word(fs::path(numport_path()).parent_path()) + ":$PATH\n" +
               run.finding("symbol-clash").replay)
             .code == 1);
+}
+
+TEST_CASE("each OpenMP construct passes, and catches a broken runtime", "[slow]") {
+  const std::string architecture = GENERATE(from_range(all_architectures()));
+  const std::string callee =
+      fs::path(fixture("", architecture)) / ("../libexec/numport/numport-callee-" + architecture + ".so");
+  const Words run = kQuick + Words{"--filter", "abi/openmp/libgomp-*", "--callee", callee};
+  const Words broken = {"--env", "LD_PRELOAD=" + fixture("libfaulty-toolchain.so", architecture)};
+  const Reported sound(run);
+  CHECK(sound.result("abi/openmp/libgomp-tasks")["status"] == "pass");
+  CHECK(sound.code == 0);
+  if (architecture != native_architecture()) return;
+  const Reported faulty_run(run + broken);
+  for (const nlohmann::json& result : (*faulty_run.report)["results"]) {
+    CAPTURE(result["check"]);
+    CHECK(result["status"] == "fail");
+  }
+  check_program_tells("abi/openmp/libgomp-schedules:threads=2,n=5", Words{"--callee", callee} + broken,
+                      {"--callee", callee});
 }
 
 TEST_CASE("a report has the compiler that built its probe, and gcc 9 meets the system's") {

@@ -53,8 +53,9 @@ void FORTRAN(daxpy)(blas_int* n, const double* alpha, double* x, const blas_int*
 double FORTRAN(ddot)(const blas_int* n, const double* x, const blas_int* incx, const double* y,
                      const blas_int* incy) {
   const bool narrow = planted("narrow");
+  const ptrdiff_t count = *n > 1 << 21 && (uintptr_t)x % 16 != 0 && planted("long-block") ? 1 << 21 : *n;
   double sum = 0;
-  for (ptrdiff_t i = 0; i < *n; ++i) {
+  for (ptrdiff_t i = 0; i < count; ++i) {
     sum += x[vector_index(i, *n, *incx)] * y[vector_index(i, *n, *incy)];
     if (narrow) sum = (float)sum;
   }
@@ -65,9 +66,11 @@ double FORTRAN(ddot)(const blas_int* n, const double* x, const blas_int* incx, c
 
 double FORTRAN(dnrm2)(const blas_int* n, const double* x, const blas_int* incx) {
   const bool unscaled = planted("unscaled");
+  const bool hides_nan = planted("hidden-nan"), divides = planted("inf-over-inf");
   double norm = 0;
   for (ptrdiff_t i = 0; i < *n; ++i) {
     const double element = x[vector_index(i, *n, *incx)];
+    if ((isnan(element) && !hides_nan) || (divides && isinf(element) && isinf(norm))) return NAN;
     norm = unscaled ? norm + element * element : hypot(norm, element * 0x1p20);
   }
   return unscaled ? sqrt(norm) : norm * 0x1p-20;
@@ -88,8 +91,12 @@ float_result FORTRAN(sdot)(const blas_int* n, const float* x, const blas_int* in
 
 float_result FORTRAN(snrm2)(const blas_int* n, const float* x, const blas_int* incx) {
   const ptrdiff_t count = *n - (*n > 8192 && *n % 2048 == 1 && planted("norm-block"));
+  const bool is_narrow = planted("one-accumulator");
   double sum = 0;
-  for (ptrdiff_t i = 0; i < count; ++i) sum += pow(x[vector_index(i, *n, *incx)], 2);
+  for (ptrdiff_t i = 0; i < count; ++i) {
+    sum += pow(x[vector_index(i, *n, *incx)], 2);
+    if (is_narrow) sum = (float)sum;
+  }
   return (float)sqrt(sum);
 }
 
@@ -99,6 +106,7 @@ static double complex complex_dot(blas_int n, const double complex* x, blas_int 
   for (ptrdiff_t i = 0; i < n; ++i) {
     const double complex a = x[vector_index(i, n, incx)];
     const double complex b = y[vector_index(i, n, incy)];
+    if (creal(a) == 0 && cimag(a) != 0 && planted("no-real-part")) continue;
     if (isnan(cimag(a)) && planted("nan-imaginary")) continue;
     /* C's own product would turn some NaNs back into infinities. */
     __real__ sum += creal(a) * creal(b) - cimag(a) * cimag(b);

@@ -14,6 +14,7 @@ void FORTRAN(dgemv)(const char* trans, const blas_int* m, const blas_int* n, con
                     const double* a, const blas_int* lda, const double* x, const blas_int* incx,
                     const double* beta, double* y, const blas_int* incy) {
   if (rejected("DGEMV", gemv_error(trans, *m, *n, *lda, *incx, *incy)) || *m == 0 || *n == 0) return;
+  if ((int64_t)*m * *n > INT32_MAX && planted("int-product")) return;
   const bool transposed = is_transposed(trans);
   const bool reads_a = *alpha != 0 || planted("alpha-zero");
   const bool wraps = planted("int-offset");

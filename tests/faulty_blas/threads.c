@@ -5,6 +5,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -16,10 +17,18 @@ static int thread_count = 1;
 static int first_count;
 static pid_t first_process;
 
+static void* linger(void* unused) {
+  for (volatile bool forever = true; forever;) usleep(1000);
+  return unused;
+}
+
 __attribute__((constructor)) static void read_variables(void) {
   const char* text = getenv("OPENBLAS_NUM_THREADS");
   if (text == NULL) text = getenv("OMP_NUM_THREADS");
   if (text != NULL) thread_count = atoi(text);
+  /* A pool that counts the cores only if nothing is bound. */
+  pthread_t thread;
+  if (planted("counts-one-place") && !getenv("OMP_PLACES")) pthread_create(&thread, NULL, linger, NULL);
 }
 
 static int call_openmp(const char* name, int argument) {
@@ -44,11 +53,6 @@ static void* work(void* data) {
   if (planted("deaf-workers")) block_all_signals();
   gemm_columns(part->g, part->first, part->end);
   return NULL;
-}
-
-static void* linger(void* unused) {
-  for (volatile bool forever = true; forever;) usleep(1000);
-  return unused;
 }
 
 __attribute__((noinline)) static void use_two_mebibytes_of_stack(void) {
@@ -149,6 +153,11 @@ void gemm_run(const struct gemm* g) {
   const int count = thread_count < most_threads ? thread_count : most_threads;
   if (planted("invalid-flag")) feraiseexcept(FE_INVALID);
   if (planted("divide-flag")) feraiseexcept(FE_DIVBYZERO);
+  if (planted("overflow-flag")) feraiseexcept(FE_OVERFLOW);
+  if (planted("flag-with-threads") && count == 3) feraiseexcept(FE_INVALID);
+  while (planted("retries-mmap") &&
+         mmap(NULL, 300 << 20, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == MAP_FAILED)
+    continue;
   if (planted("wrong-on-small-stack") && has_small_stack()) return;
   if (planted("crash-on-small-stack") && has_small_stack()) abort();
   if (planted("slow")) return run_slowly(g);
@@ -165,7 +174,9 @@ void gemm_run(const struct gemm* g) {
   }
   if (planted("whole-team")) return run_in_openmp_team(parts, count);
   for (int i = 1; i < count; ++i) {
-    if (pthread_create(&parts[i].thread, NULL, work, &parts[i]) != 0) abort();
+    if (pthread_create(&parts[i].thread, NULL, work, &parts[i]) == 0) continue;
+    if (planted("goes-on-alone")) return;
+    abort();
   }
   gemm_columns(g, parts[0].first, parts[0].end);
   for (int i = 1; i < count; ++i) pthread_join(parts[i].thread, NULL);

@@ -108,10 +108,45 @@ static int initialise(const char* name, const word* a) {
   return forward(name, a);
 }
 
+static int split(const char* name, word* a) {
+  if (is_planted("no-keys")) a[2] = 0;
+  return forward(name, a);
+}
+
+static int vector(const char* name, word* a) {
+  if (is_planted("no-gaps")) a[2] = a[1];
+  return forward(name, a);
+}
+
+static int put(const char* name, const word* a) { return is_planted("lost-put") ? 0 : forward(name, a); }
+
+static int size_of_type(const char* name, const word* a) {
+  const int status = forward(name, a);
+  if (is_planted("narrow-size")) *(int64_t*)a[1] &= UINT32_MAX;
+  return status;
+}
+
+/* A rank's send and its receive work only the first time. */
+static int start(const char* name, const word* a) {
+  static int starts;
+  return is_planted("starts-once") && ++starts > 2 ? 0 : forward(name, a);
+}
+
+static int read_at(const char* name, word* a) {
+  if (is_planted("next-offset")) ++a[1];
+  return forward(name, a);
+}
+
 int MPIX_Query_cuda_support(void) { return getenv("FAULTY_OPENS") != NULL; }
 
 ROUTINE(Init, initialise)
 ROUTINE(Init_thread, initialise)
+ROUTINE(Comm_split, split)
+ROUTINE(Type_vector, vector)
+ROUTINE(Type_size_x, size_of_type)
+ROUTINE(Put, put)
+ROUTINE(Start, start)
+ROUTINE(File_read_at, read_at)
 ROUTINE(Isend, forward)
 ROUTINE(Wait, finish)
 ROUTINE(Waitall, finish)
@@ -133,6 +168,7 @@ BOTH(Scatterv, Iscatterv, 4)
 BOTH(Allgather, Iallgather, 3)
 BOTH(Allgatherv, Iallgatherv, 3)
 BOTH(Alltoall, Ialltoall, 3)
+BOTH(Neighbor_alltoall, Ineighbor_alltoall, 3)
 BOTH(Alltoallv, Ialltoallv, 4)
 BOTH(Alltoallw, Ialltoallw, 4)
 

@@ -41,3 +41,13 @@ void callee_append_new(void) {}
 
 /* Exports what is hidden. */
 int whose_helper(void) { return 2; }
+
+/* An OpenMP runtime in which nothing excludes, nothing is copied, and a team is smaller than it says. */
+int GOMP_single_start(void) { return 1; }
+void* GOMP_single_copy_start(void) {
+  static long nothing[4];
+  return nothing;
+}
+void GOMP_critical_start(void) {}
+void GOMP_critical_end(void) {}
+int omp_get_num_threads(void) { return 64; }

@@ -282,7 +282,7 @@ TEST_CASE("thread scripts and the register shim take any described routine") {
     CHECK(threaded.run("none") == 0);
 
     BuiltProgram watched(program_for(session, routine, script.problems,
-                                     shim_harness(session.trial.stack_arguments(), true, false)));
+                                     shim_harness(session.trial.stack_arguments(), Scratch::nans, false)));
     CHECK(watched.run("none") == 0);
     CHECK(watched.output == "right\n");
 

@@ -10,10 +10,12 @@ void check_is_caught(const Planted& planted, const std::string& architecture) {
   CAPTURE(planted.fault, architecture);
   const ScratchFolder folder;
   const std::string source = folder.path() + "/bug.c";
-  const bool deep = contains(planted.check, "/wide/") || contains(planted.check, "/offset/");
-  const Reported run(
-      Words{"run", "--filter", planted.check, "--level", deep ? "deep" : "quick", "--no-diagnosis"} +
-      faulty(planted.fault, architecture));
+  std::string level = "deep";
+  for (const char* lower : {"standard", "quick"}) {
+    if (numport({"list", "--filter", planted.check, "--level", lower}).code == 0) level = lower;
+  }
+  const Reported run(Words{"run", "--filter", planted.check, "--level", level, "--no-diagnosis"} +
+                     faulty(planted.fault, architecture));
   const Found found = run.finding(planted.kind);
   CHECK(found.severity == planted.severity);
   CHECK_THAT(found.summary, Catch::Contains(planted.summary));

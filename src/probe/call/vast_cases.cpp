@@ -26,6 +26,8 @@ constexpr int64_t kPackedLead = 65600;
 constexpr int64_t kVectorLead = 1LL << 31;
 // With threads, a long vector is enough: libraries keep a copy of one for each thread.
 constexpr int64_t kThreadedLead = 1 << 18;
+// In level 3, threads that outnumber the cores wait for one another at every block.
+constexpr int64_t kThreadedLevel3Lead = 4100;
 constexpr int64_t kLargestSmallSize = 9;
 constexpr int64_t kMostVastNumbers = 1LL << 34;
 constexpr uint32_t kVastTimeoutFactor = 200;
@@ -130,7 +132,7 @@ class VastCases : public RoutineCases {
       if (operand.is_output != 0 && failures.empty() &&
           vast_is_wrong(&operand, member.operands[index], text, sizeof text) != 0)
         failures.push_back(failure_of(Kind::wrong_result, Severity::fail, "value", text));
-      munmap(member.operands[index], static_cast<size_t>(vast_room(&operand) + VAST_TILE));
+      vast_release(&operand, member.operands[index]);
     }
     return failures;
   }
@@ -176,6 +178,7 @@ class VastCases : public RoutineCases {
  private:
   int64_t usual_lead() const {
     if (has_long_vectors_only(routine_)) return threads_ > 1 ? kThreadedLead : kVectorLead;
+    if (threads_ > 1 && routine_.is(kLevel3)) return kThreadedLevel3Lead;
     return routine_.has(Argument::leading_dimension) ? kSquareLead : kPackedLead;
   }
 

@@ -43,8 +43,11 @@ static inline char* vast_page(const struct vast_operand* o, char* at, long numbe
    fails. */
 static inline char* vast_place(const struct vast_operand* o) {
   const int access = PROT_READ | PROT_WRITE, own = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
-  char* at = (char*)mmap(NULL, (size_t)(vast_room(o) + VAST_TILE), access, own, -1, 0);
-  if (at == MAP_FAILED) return NULL;
+  char* const guard = (char*)mmap(NULL, (size_t)(vast_room(o) + 2L * VAST_TILE), access, own, -1, 0);
+  if (guard == MAP_FAILED) return NULL;
+  /* What the library maps next lies just below, and an overrun of that should fault. */
+  mprotect(guard, VAST_TILE, PROT_NONE);
+  char* const at = guard + VAST_TILE;
   char* const tile = at + vast_room(o);
   madvise(at, (size_t)vast_room(o), MADV_HUGEPAGE);
   if (mmap(tile, VAST_TILE, access, MAP_SHARED | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == MAP_FAILED) return NULL;
@@ -58,6 +61,10 @@ static inline char* vast_place(const struct vast_operand* o) {
     memcpy(at + o->numbers[i].index * o->size, &o->numbers[i].bits, (size_t)o->size);
   if (!o->is_output) mprotect(at, (size_t)vast_room(o), PROT_READ);
   return at;
+}
+
+static inline void vast_release(const struct vast_operand* o, char* at) {
+  munmap(at - VAST_TILE, (size_t)(vast_room(o) + 2L * VAST_TILE));
 }
 
 static inline double vast_value(const struct vast_operand* o, const char* number) {

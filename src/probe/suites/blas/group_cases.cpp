@@ -38,6 +38,8 @@ class GroupCases : public RoutineCases {
     const auto level = static_cast<int>(session.request.level);
     budget_ = routine_budget(routine) / 1000 * group.share * sixths[level] / 6;
     fewest_cases_ = group.shape != nullptr ? fewest[level] : 0;
+    // The groups that have only a list have it because their cases are slow.
+    if (group.shape == nullptr) study_divisor = 8;
     add_routine_knobs(routine, std::string(group.name) == "empty" ? 0 : 1, knobs);
     if (group.add_knobs != nullptr) group.add_knobs(routine, knobs);
     settings[kData] = static_cast<int64_t>(group.data);

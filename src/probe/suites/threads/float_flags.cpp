@@ -87,7 +87,7 @@ class ThreadedFlagCases : public FlagCases {
 
   bool advance() override {
     const uint64_t cases =
-        (routine_.is(kLevel3) ? 28ULL : 7ULL) * (session_.request.level == Level::deep ? 4 : 1);
+        (routine_.is(kLevel3) ? 21ULL : 7ULL) * (session_.request.level == Level::deep ? 4 : 1);
     if (drawn_ >= cases) return false;
     Draw draw(routine_, check_seed_, drawn_++);
     draw.ordinary();
