@@ -18,7 +18,7 @@ const Words kMpich = mpi("libmpich.so.12");
 
 // The groups whose cases are small programs.
 const std::vector<Planted> kScenarioFaults = {
-    {"no-gaps", "mpi/datatypes/MPI_Type_vector", "wrong-result", "fail", "the extent is"},
+    {"no-gaps", "mpi/datatypes/MPI_Type_vector", "wrong-result", "fail", "of the destination"},
     {"flipped-bit", "mpi/empty-type/MPI_Alltoallv", "wrong-result", "fail", "in the next call"},
     {"starts-once", "mpi/persistent/MPI_Send_init", "wrong-result", "fail", "of the destination is still"},
     {"flipped-bit", "mpi/freed/MPI_Iallreduce", "wrong-result", "fail", "byte 0 of recvbuf"},

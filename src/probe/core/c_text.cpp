@@ -28,7 +28,17 @@ std::string comment_lines(const std::string& text) {
 
 bool is_in_name(char letter) { return isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_'; }
 
-void add_names(const std::string& text, std::set<std::string>& names) {
+std::string without_between(std::string text, const std::string& opening, const std::string& closing) {
+  for (size_t start = 0; (start = text.find(opening, start)) != std::string::npos;) {
+    const size_t end = text.find(closing, start + opening.size());
+    text.replace(start, end == std::string::npos ? end : end + closing.size() - start, " ");
+  }
+  return text;
+}
+
+// A word in a comment or a string would bring in a definition that the compiler then calls unused.
+void add_names(const std::string& code, std::set<std::string>& names) {
+  const std::string text = without_between(without_between(code, "/*", "*/"), "\"", "\"");
   for (auto start = text.begin(); start != text.end();) {
     const auto end = std::find_if_not(start, text.end(), is_in_name);
     if (start != end) names.emplace(start, end);

@@ -92,8 +92,9 @@ class ScenarioCases : public collectives::RankCases {
     const std::string given = "static struct parameters given = " + c_initialiser(settings) + ";\n\n";
     std::string source = embedded::scenario_text;
     source.insert(source.find("static MPI_Comm world"), given);
+    const std::string macro = contains(c_definitions_for(main, source), "ROUTINE(") ? routine_macro() : "\n";
     return program_opening(call(), job_.request, part, static_cast<int>(settings[kRanks])) + part.functions +
-           routine_macro() + c_definitions_for(main, source) + main;
+           macro + c_definitions_for(macro + main, source) + main;
   }
 
  private:
