@@ -10,6 +10,10 @@ namespace numport {
 
 using Parameters = std::vector<std::pair<std::string, std::string>>;
 
+// The parameter with which a case runs after each of so many other cases of its check.
+constexpr const char* kEarlierCalls = "earlier";
+constexpr int kMostEarlierCalls = 256;
+
 std::string case_id(const std::string& check, const Parameters& parameters);
 std::string check_of(const std::string& id);
 // The two parts of a check such as "mpi/forced/MPI_Bcast.chain".

@@ -108,6 +108,7 @@ constexpr const char* kHasLapack = "lapack";
 constexpr const char* kHasLapacke = "lapacke";
 constexpr const char* kHasGnuOpenMp = "libgomp";
 constexpr const char* kHasLlvmOpenMp = "libomp";
+constexpr const char* kHasShutdown = "shutdown";
 constexpr const char* kHasStandardAbi = "standard-abi";  // of MPI 5
 
 // A check may stand for several, whose ids end in ".chain", ".0" or ".0-to-1".

@@ -24,6 +24,7 @@ struct Row {
 
 void in_triage(Policy& p) { p.is_in_triage = true; }
 void plain_data(Policy& p) { p.data = InputData::plain; }
+void three_ranks(Policy& p) { p.fixed_ranks = 3; }
 void with_mpi(Policy& p) { p.subject = Subject::mpi; }
 
 void job_of_ranks(Policy& p) {
@@ -103,7 +104,8 @@ const std::vector<Row>& table() {
           {"threads/limits/*",        [](Policy& p) { no_script(p); p.grouping = CauseGrouping::by_scenario; }},
           {"threads/openmp/*",        [](Policy& p) { p.component = Component::openmp; }}}},
 
-      {"mpi", [](Policy& p) { job_of_ranks(p); p.subject = Subject::mpi; p.unforced = "mpi/exact/"; }, {
+      {"mpi", [](Policy& p) {
+         job_of_ranks(p); with_mpi(p); p.unforced = "mpi/exact/"; p.has_earlier_calls = true; }, {
           {"mpi/exact/*",             plain_data},
           {"mpi/exact/MPI_Allreduce", in_triage},
           {"mpi/exact/MPI_Bcast",     in_triage},
@@ -117,6 +119,14 @@ const std::vector<Row>& table() {
           {"mpi/rma/*",               [](Policy& p) { p.component = Component::one_sided; }},
           {"mpi/*/MPI_File_*",        [](Policy& p) { p.component = Component::mpi_io; p.uses_files = true; }},
           {"mpi/huge/*",              [](Policy& p) { p.fixed_ranks = 2; p.memory_gib = 13; }},
+          // Only a third rank's block starts at twice the count.
+          {"mpi/huge/*[Gg]ather",     three_ranks},
+          {"mpi/huge/*[Ss]catter",    three_ranks},
+          {"mpi/huge/*[Aa]lltoall",   three_ranks},
+          // A job of more ranks would differ from its replay, in which all ranks use partitions.
+          {"mpi/*/MPI_P[sr]*_init",   three_ranks},
+          {"mpi/*/MPI_Parrived",      three_ranks},
+          {"mpi/session/*",           [](Policy& p) { p.fixed_ranks = 2; }},
           {"mpi/huge/MPI_Type_*",     [](Policy& p) { p.memory_gib = 0; }},
           {"mpi/forced-rounding/*",   [](Policy& p) { p.unforced = "mpi/rounding/"; }},
           {"mpi/training/*",          training_step},

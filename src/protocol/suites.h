@@ -113,11 +113,12 @@ struct Policy {
   bool is_concurrent = false;     // it uses threads or ranks, so a failure may be a race
   bool sets_own_threads = false;  // otherwise the driver gives the library one thread
 
-  bool is_job = false;         // each rerun of a case starts a job of several ranks
-  int fixed_ranks = 0;         // if set, overrides --ranks
-  int default_ranks = 0;       // without --ranks; 0 leaves it to the level
-  bool tests_binding = false;  // the launcher must keep its default binding of ranks
-  const char* unforced = "";   // id prefix of the checks that let the MPI choose the algorithm
+  bool is_job = false;             // each rerun of a case starts a job of several ranks
+  bool has_earlier_calls = false;  // its ids may take kEarlierCalls
+  int fixed_ranks = 0;             // if set, overrides --ranks
+  int default_ranks = 0;           // without --ranks; 0 leaves it to the level
+  bool tests_binding = false;      // the launcher must keep its default binding of ranks
+  const char* unforced = "";       // id prefix of the checks that let the MPI choose the algorithm
 
   bool is_incidental = false;    // it tests no routine, so it counts as coverage only if nothing else ran
   bool requires_gpu = false;     // --require is met only on a machine with a GPU

@@ -26,6 +26,11 @@ const std::vector<Planted> kScenarioFaults = {
     {"flipped-bit", "mpi/neighbor/MPI_Neighbor_alltoall", "wrong-result", "fail", "byte 0 of recvbuf"},
     {"lost-put", "mpi/rma/MPI_Put", "wrong-result", "fail", "of the window is still"},
     {"next-offset", "mpi/io/MPI_File_read_at", "wrong-result", "fail", "byte 0 of the buffer"},
+    {"next-offset", "mpi/io-hints/MPI_File_read_at_all", "wrong-result", "fail", "byte 0 of the buffer"},
+    {"next-offset", "mpi/io-interleaved/MPI_File_write_at", "wrong-result", "fail", "file"},
+    {"flipped-bit", "mpi/null/MPI_Allgather", "wrong-result", "fail", "byte 0 of recvbuf"},
+    {"empty-copy", "mpi/objects/MPI_Info_dup", "wrong-result", "fail", "in a duplicate"},
+    {"flipped-bit", "mpi/session/MPI_Session_init", "wrong-result", "fail", "value is"},
     {"narrow-size", "mpi/huge/MPI_Type_size_x", "wrong-result", "fail", "the size is 256"},
     {"flipped-bit", "mpi/rounding/MPI_Allreduce", "wrong-result", "fail", "here and"},
     {"flipped-bit", "mpi/forced-rounding/MPI_Allreduce.recursive_doubling", "wrong-result", "fail",
@@ -41,6 +46,11 @@ const char* const kScenarioCases[] = {"derived=both,width=4,seed=3",
                                       "ranks=2,periodic=yes",
                                       "ranks=2",
                                       "ranks=2,view=strided",
+                                      "ranks=2,hints=small-buffers",
+                                      "ranks=2",
+                                      "ranks=2",
+                                      "rounds=4",
+                                      "ranks=2",
                                       "shape=item",
                                       "ranks=2",
                                       "ranks=2"};
@@ -60,6 +70,17 @@ TEST_CASE("each group of MPI programs catches its planted fault, also in its C f
     CHECK_THAT(found.summary, Catch::Contains(planted.summary));
     check_program_tells(id, family + faulty_rank(planted.fault), family + faulty_rank("none"));
   }
+}
+
+TEST_CASE("a failure that needs an earlier call gets such calls in its id and its C file", "[slow]") {
+  const Words faulty_job = kMpich + faulty_rank("stale-state");
+  const Found found = Reported(kQuick + faulty_job +
+                               Words{"--filter", "mpi/exact/MPI_Bcast", "--ranks", "2", "--no-diagnosis"})
+                          .finding("wrong-result");
+  const std::string id = split(found.replay, ' ').at(2);
+  REQUIRE_THAT(id, Catch::Contains(",earlier="));
+  CHECK(numport(Words{"replay", id.substr(0, id.find(",earlier="))} + faulty_job).code == 0);
+  check_program_tells(id, faulty_job, kMpich + faulty_rank("none"));
 }
 
 TEST_CASE("MPI-IO uses the folder that is named, and leaves nothing there") {

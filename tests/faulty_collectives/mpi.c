@@ -132,7 +132,21 @@ static int start(const char* name, const word* a) {
   return is_planted("starts-once") && ++starts > 2 ? 0 : forward(name, a);
 }
 
-static int read_at(const char* name, word* a) {
+static int duplicate_info(const char* name, const word* a) {
+  return is_planted("empty-copy") ? forward("PMPI_Info_create", (word[10]){a[1]}) : forward(name, a);
+}
+
+/* A call is wrong only after a longer one. */
+static int broadcast(const char* name, const word* a) {
+  static int last_count;
+  const int status = blocking_0(name, a);
+  if (is_planted("stale-state") && is_faulty_rank() && (int)a[1] > 0 && (int)a[1] < last_count)
+    *(char*)a[0] ^= 1;
+  last_count = (int)a[1];
+  return status;
+}
+
+static int access_at(const char* name, word* a) {
   if (is_planted("next-offset")) ++a[1];
   return forward(name, a);
 }
@@ -146,7 +160,10 @@ ROUTINE(Type_vector, vector)
 ROUTINE(Type_size_x, size_of_type)
 ROUTINE(Put, put)
 ROUTINE(Start, start)
-ROUTINE(File_read_at, read_at)
+ROUTINE(Info_dup, duplicate_info)
+ROUTINE(File_read_at, access_at)
+ROUTINE(File_read_at_all, access_at)
+ROUTINE(File_write_at, access_at)
 ROUTINE(Isend, forward)
 ROUTINE(Wait, finish)
 ROUTINE(Waitall, finish)
@@ -155,7 +172,8 @@ ROUTINE(Ibarrier, barrier)
 ROUTINE(Allreduce, allreduce)
 ROUTINE(Iallreduce, starting_1)
 BOTH(Recv, Irecv, 0)
-BOTH(Bcast, Ibcast, 0)
+ROUTINE(Bcast, broadcast)
+ROUTINE(Ibcast, starting_0)
 BOTH(Reduce, Ireduce, 1)
 BOTH(Reduce_scatter, Ireduce_scatter, 1)
 BOTH(Reduce_scatter_block, Ireduce_scatter_block, 1)

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <csignal>
 #include <map>
 
@@ -97,9 +98,12 @@ Finding finding_of_death(const Outcome& outcome, const Target& target) {
 std::string replay_command(const Finding& finding, const Result& result, const Target& target,
                            const RunOptions& options) {
   std::vector<std::string> words = {"numport", "replay", finding.case_id};
-  // The case passed alone and may depend on earlier calls, so rerun the whole check. A script makes its own
-  // earlier calls.
-  if (finding.defect.is_intermittent && finding.defect.conditions.empty() && !result.policy().runs_scripts) {
+  const Parameters parameters = parameters_of(finding.case_id);
+  const bool makes_earlier_calls = result.policy().runs_scripts ||
+                                   std::any_of(parameters.begin(), parameters.end(),
+                                               [](const auto& pair) { return pair.first == kEarlierCalls; });
+  // The case passed alone and may depend on earlier calls, so rerun the whole check.
+  if (finding.defect.is_intermittent && finding.defect.conditions.empty() && !makes_earlier_calls) {
     words = {"numport",  "run",
              "--filter", result.check,
              "--level",  name_of(options.selection.level),

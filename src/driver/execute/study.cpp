@@ -131,7 +131,26 @@ class StudyRunner {
     const bool did_not_recur = finding.defect.is_intermittent;
     finding.defect = failure.defect;
     finding.defect.is_intermittent |= did_not_recur;
+    if (finding.defect.is_intermittent && result.policy().has_earlier_calls) add_earlier_calls(finding);
     result.findings.push_back(finding);
+  }
+
+  // A case that passes alone may need what another call has left behind. If so, its id gets such calls.
+  void add_earlier_calls(Finding& finding) const {
+    for (const int count : {0, 4, 32, kMostEarlierCalls}) {
+      Parameters parameters = parameters_of(finding.case_id);
+      if (count > 0) parameters.emplace_back(kEarlierCalls, std::to_string(count));
+      const std::string id = case_id(check_of(finding.case_id), parameters);
+      const Outcome outcome =
+          run_probe(target_, case_request(Task::replay, target_, id), {timeout_, kShareForKnownHang});
+      for (const Finding& again : findings_in(outcome, target_)) {
+        if (!again.is_like(finding)) continue;
+        finding.case_id = id;
+        finding.call = again.call;
+        return;
+      }
+      if (outcome.ending != Ending::done) return;
+    }
   }
 
   // Replays a fatal case, since only the driver sees a dying probe's output and resource limits. Returns

@@ -130,6 +130,8 @@ std::vector<int64_t> checkable_arguments(const Routine& routine) {
   std::vector<int64_t> positions;
   for (const int index : routine.invocations.back().arguments) {
     const Argument::Type type = routine.arguments[index].type;
+    // Older releases of an extension ignore a flag that is held at one letter.
+    if (routine.is(kExtension) && routine.arguments[index].letters.size() == 1) continue;
     if (type != Argument::operand && type != Argument::scalar && type != Argument::workspace &&
         type != Argument::info && type != Argument::callback && !routine.arguments[index].logical)
       positions.push_back(index + 1);

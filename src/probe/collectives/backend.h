@@ -48,6 +48,10 @@ class Backend {
   virtual void finish_sums() = 0;
 
   virtual ProgramPart program_part(const Call& call) const = 0;
+  // Defines void earlier_call(int number), for a program whose own call is `call`.
+  virtual std::string earlier_calls_text(const Call& /*call*/, const std::vector<Call>& /*earlier*/) const {
+    return "";
+  }
   virtual ProgramPart training_part() const = 0;
 };
 

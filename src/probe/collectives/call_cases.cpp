@@ -92,7 +92,9 @@ class CallCases : public RankCases {
 
   std::string c_program() override {
     const Call current = call_with(settings);
-    return call_program(job_.request, current, definition_.between_calls, backend_.program_part(current));
+    ProgramPart part = backend_.program_part(current);
+    if (current[kEarlier] > 0) part.functions += backend_.earlier_calls_text(current, calls_before(current));
+    return call_program(job_.request, current, definition_.between_calls, part);
   }
 
  private:
@@ -106,9 +108,13 @@ class CallCases : public RankCases {
     Call call = definition_.call;
     int64_t turn = 0;
     call.settings[kRanks] = ranks_for(number, definition_.cases, turn);
+    return drawn_from(call, job_.request.seed, number, turn);
+  }
+
+  Call drawn_from(Call call, uint64_t seed, int64_t number, int64_t turn) const {
     if (call.collective->has_root() || !call.collective->moves_data())
       call.settings[kRoot] = (turn + call.ranks() - 1) % call.ranks();
-    Draw draw = {call, number, Random(scramble(job_.request.seed, check) + static_cast<uint64_t>(number))};
+    Draw draw = {call, number, Random(scramble(seed, check) + static_cast<uint64_t>(number))};
     draw_ordinary(draw, definition_.types);
     if (definition_.has_fixed_operation) {
       for (const int slot : {kElement, kOp}) draw[slot] = definition_.call[slot];
@@ -118,8 +124,35 @@ class CallCases : public RankCases {
     return call;
   }
 
+  // They share the call's communicator, element and operation, and depend on nothing but its id.
+  std::vector<Call> calls_before(const Call& call) const {
+    std::vector<Call> calls;
+    for (int64_t number = 0; number < call[kEarlier]; ++number) {
+      Call other = definition_.call;
+      other.settings[kRanks] = call.ranks();
+      other = drawn_from(other, 0, number, number);
+      for (const int slot : {kGrouping, kElement, kOp, kExtreme, kSegment}) other.settings[slot] = call[slot];
+      if (call.collective->reduces()) other.settings[kSendLayout] = call[kSendLayout];
+      calls.push_back(why_invalid(other).empty() && backend_.invalid_reason(other).empty() ? other : call);
+    }
+    return calls;
+  }
+
   std::vector<Failure> perform() override {
     const Call call = call_with(settings);
+    if (call[kEarlier] == 0) return perform_call(call);
+    // A rank that has failed goes on, since the others do.
+    std::vector<Failure> failures;
+    for (const Call& other : calls_before(call)) {
+      perform_call(other);
+      const std::vector<Failure> own = perform_call(call);
+      if (failures.empty()) failures = own;
+      heartbeat();
+    }
+    return failures;
+  }
+
+  std::vector<Failure> perform_call(const Call& call) {
     const auto lanes = static_cast<int>(call[kCallers]);
     while (job_.exchanges.size() < static_cast<size_t>(lanes)) job_.exchanges.emplace_back(new Exchange);
     for (int lane = 0; lane < lanes; ++lane) {

@@ -24,6 +24,7 @@ struct CallCheck {
   bool has_fixed_operation = false;  // and type
   bool has_callers = false;
   bool has_segments = false;
+  bool has_earlier_calls = false;
   BetweenCalls between_calls = BetweenCalls::none;
 };
 

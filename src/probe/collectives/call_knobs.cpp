@@ -44,6 +44,7 @@ void add_call_knobs(const CallCheck& check, Knobs& knobs) {
   knobs.add_choice("null", kNull, flag);
   knobs.add_choice("guard", kGuardBefore, {"after", "before"});
   knobs.add_choice("segment", kSegment, {"0", "1024", "8192"}, {0, 1024, 8192});
+  if (check.has_earlier_calls) knobs.add_constant(kEarlierCalls, kEarlier, 0, kMostEarlierCalls, 0);
   knobs.add_data("seed", kSeed, 0, 999999, 0);
 }
 
@@ -84,6 +85,7 @@ std::string call_text(const Call& call, BetweenCalls between_calls) {
          (call.grouping() == Grouping::whole ? "" : " of a split communicator") +
          (call[kCallers] > 1 ? ", from " + counted(call[kCallers], "thread") + " each" : "") +
          (call.algorithm.empty() ? "" : ", with the " + call.algorithm + " algorithm") +
+         (call[kEarlier] > 0 ? ", after each of " + counted(call[kEarlier], "other call") : "") +
          between_texts[static_cast<int>(between_calls)];
 }
 

@@ -76,6 +76,7 @@ enum Slot {
   kCallers,
   kSeed,
   kThreads,
+  kEarlier,  // how many other calls take turns with this one
 };
 
 enum class Spread { even, uneven, sparse };

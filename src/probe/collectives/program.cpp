@@ -90,6 +90,7 @@ std::string around_call(const Call& call, BetweenCalls between_calls) {
     }
     return "\nstatic const int is_late[RANKS] = " + braced(late) + ";\n" + embedded::barrier_c;
   }
+  if (call[kEarlier] > 0) return "\n#define BEFORE_CALL earlier_call(round)\n";
   const char* const before[] = {"", embedded::fork_c,
                                 "\n#define BEFORE_CALL if (round == 1 && system(\"exit 0\") != 0) wrong++\n"};
   return before[static_cast<int>(between_calls)];
@@ -112,7 +113,10 @@ std::string program_opening(const std::string& what, const Request& request, con
 std::string call_program(const Request& request, const Call& call, BetweenCalls between_calls,
                          const ProgramPart& part) {
   const bool twice = between_calls != BetweenCalls::none || !call.collective->moves_data();
-  const int rounds = call[kCallers] > 1 ? 20 * kRoundsInThreads : twice ? 2 : 1;
+  const int rounds = call[kEarlier] > 0   ? static_cast<int>(call[kEarlier])
+                     : call[kCallers] > 1 ? 20 * kRoundsInThreads
+                     : twice              ? 2
+                                          : 1;
   return program_opening(call_text(call, between_calls), request, part, call.ranks()) +
          (call.element().families == kComplex ? "\n#include <complex.h>" : "") +
          printed(

@@ -55,7 +55,8 @@ template <Storage storage, Mirror mirror>
 void syr(Model& model, const Case& call) {
   const View x = model.vector(call.n());
   const View a = model.triangle(call.n(), storage, mirror);
-  model.assign(a, {term(call.alpha(), x, x.adjoint()), term(kOne, a)});
+  const View row = mirror == Mirror::hermitian ? x.adjoint() : x.transpose();
+  model.assign(a, {term(call.alpha(), x, row), term(kOne, a)});
 }
 
 template <Storage storage, Mirror mirror>
@@ -73,6 +74,8 @@ std::vector<Family> level2_families() {
   const unsigned product = kLevel2 | kZeroAlphaSkips | kZeroBetaSkips;
   const unsigned update = kLevel2 | kZeroAlphaSkips;
   const unsigned narrow = product | kExtension | kNoSubnormals;
+  // LAPACK defines the complex symmetric routines, and OpenBLAS has kernels for them.
+  const unsigned of_lapack = kExtension | kFortranOnly;
   const char* const general = "layout trans m n alpha A lda x incx beta y incy";
   const Storage full = Storage::full;
   const Storage band = Storage::band;
@@ -99,6 +102,8 @@ std::vector<Family> level2_families() {
       {"ssymv dsymv", full_product, product, symv<full, symmetric>},
       {"ssbmv dsbmv", band_product, product, symv<band, symmetric>},
       {"sspmv dspmv", packed_product, product, symv<packed, symmetric>},
+      {"- - csymv zsymv", full_product, product | of_lapack, symv<full, symmetric>},
+      {"- - cspmv zspmv", packed_product, product | of_lapack, symv<packed, symmetric>},
       {"- - chemv zhemv", full_product, product, symv<full, hermitian>},
       {"- - chbmv zhbmv", band_product, product, symv<band, hermitian>},
       {"- - chpmv zhpmv", packed_product, product, symv<packed, hermitian>},
@@ -112,6 +117,8 @@ std::vector<Family> level2_families() {
       {"- - cgerc zgerc", outer, kLevel2, ger<'C'>},
       {"ssyr dsyr", full_rank1, update, syr<full, symmetric>},
       {"sspr dspr", packed_rank1, update, syr<packed, symmetric>},
+      {"- - csyr zsyr", "uplo n alpha x incx A lda", update | of_lapack, syr<full, symmetric>},
+      {"- - cspr zspr", "uplo n alpha x incx AP", update | of_lapack, syr<packed, symmetric>},
       {"- - cher zher", full_rank1, update, syr<full, hermitian>},
       {"- - chpr zhpr", packed_rank1, update, syr<packed, hermitian>},
       {"ssyr2 dsyr2", full_rank2, update, syr2<full, symmetric>},

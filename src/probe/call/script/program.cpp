@@ -38,6 +38,7 @@ class Translator {
       case Op::load: return "load();";
       case Op::unload: return "dlclose(library), library = 0, usleep(50000);";
       case Op::set_threads:
+      case Op::shut_down:
         return "if (dlsym(library, " + function + ")) ((void (*)(long))find(" + function + "))(" + a + ");";
       case Op::count_threads:
       case Op::call:

@@ -97,7 +97,8 @@ class ThreadRunner {
     switch (step.op) {
       case Op::load: library().load(); break;
       case Op::unload: unload(); break;
-      case Op::set_threads: set_threads(step); break;
+      case Op::set_threads:
+      case Op::shut_down: call_if_exported(step); break;
       case Op::call: call(trial_for(step.a), step.b); break;
       case Op::count_threads: count_threads(trial_for(step.a), step.b); break;
       case Op::factor: factor(step); break;
@@ -132,11 +133,11 @@ class ThreadRunner {
     usleep(kWaitAfterUnload);
   }
 
-  void set_threads(const Step& step) {
-    void* setter = library().find(step.function);
-    if (setter == nullptr) return;
+  void call_if_exported(const Step& step) {
+    void* function = library().find(step.function);
+    if (function == nullptr) return;
     CheckedCall checked;
-    checked.begin(setter);
+    checked.begin(function);
     checked.add(step.a).invoke();
   }
 

@@ -24,6 +24,7 @@ enum class Op {
   load,
   unload,
   set_threads,    // with `function`, which takes the count `a`
+  shut_down,      // with `function`; the next call starts the library again
   call,           // problem `a`, `b` times or for as many milliseconds, verifying each
   count_threads,  // one call of problem `a`, noting how many of the `b` threads touch its operands
   factor,         // `function` is dgetrf or dpotrf, and `a` the order

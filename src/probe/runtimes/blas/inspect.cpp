@@ -169,6 +169,7 @@ void find_extras(Library& library) {
   std::vector<std::string>& extras = library.facts.extras;
   if (library.find("GOMP_parallel_start") != nullptr || dlopen(openmp::kGnuOpenMp, RTLD_LAZY) != nullptr)
     extras.emplace_back(kHasGnuOpenMp);
+  if (library.find("bli_finalize") != nullptr) extras.emplace_back(kHasShutdown);
   if (openmp::load_llvm_openmp()) extras.emplace_back(kHasLlvmOpenMp);
 }
 

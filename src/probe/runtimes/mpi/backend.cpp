@@ -16,11 +16,18 @@ namespace mpi {
 
 using namespace collectives;
 
-void MpiBackend::start(ThreadLevel level) {
+void MpiBackend::load() {
   begin_step(kLoadStep);
-  const InOperation operation("MPI_Init");
   library_.load(job_.request.mpi.path);
+  begin_step("");
+}
+
+void MpiBackend::start(ThreadLevel level) {
+  const InOperation operation("MPI_Init");
+  load();
+  begin_step(kLoadStep);
   provided_ = library_.initialise(level);
+  is_initialised_ = true;
   const Handle world = library_.constant("comm_world");
   int rank = -1;
   int size = 0;
@@ -42,6 +49,7 @@ void MpiBackend::start(ThreadLevel level) {
 }
 
 void MpiBackend::finish() {
+  if (!is_initialised_) return;
   begin_step(kLoadStep);
   const InOperation operation("MPI_Finalize");
   library_.call("MPI_Finalize", {});
@@ -57,7 +65,7 @@ bool MpiBackend::is_oversubscribed() const {
 void MpiBackend::with_ranks(int ranks, const Algorithm* algorithm, const std::function<void(Handle)>& work) {
   const ForcedAlgorithm forced(library_, algorithm, 0);
   const YieldTimer yield_timer(is_oversubscribed());
-  work(objects_.first_ranks(ranks));
+  work(is_initialised_ ? objects_.first_ranks(ranks) : 0);
 }
 
 std::string MpiBackend::skip_reason(const Call& call) {
@@ -226,6 +234,10 @@ void MpiBackend::finish_sums() {
 
 ProgramPart MpiBackend::program_part(const Call& call) const {
   return part_for_call(call, algorithm_of(call, facts_), facts_);
+}
+
+std::string MpiBackend::earlier_calls_text(const Call& call, const std::vector<Call>& earlier) const {
+  return text_of_earlier_calls(call, earlier);
 }
 
 ProgramPart MpiBackend::training_part() const { return part_for_training(facts_); }

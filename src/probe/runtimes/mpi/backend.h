@@ -13,6 +13,8 @@ class MpiBackend : public collectives::Backend {
 
   // By every rank. Throws std::runtime_error.
   void start(ThreadLevel level);
+  // In place of start(), for a check that initialises the library in another way.
+  void load();
   void finish();
   LibraryFacts inspect() const;
   const Library& library() const { return library_; }
@@ -27,6 +29,8 @@ class MpiBackend : public collectives::Backend {
   void begin_sum(double* values, int count) override;
   void finish_sums() override;
   collectives::ProgramPart program_part(const collectives::Call& call) const override;
+  std::string earlier_calls_text(const collectives::Call& call,
+                                 const std::vector<collectives::Call>& earlier) const override;
   collectives::ProgramPart training_part() const override;
 
  protected:
@@ -44,6 +48,7 @@ class MpiBackend : public collectives::Backend {
   const LibraryFacts& facts_;
   Library library_;
   Objects objects_;
+  bool is_initialised_ = false;
   int provided_ = kSingle;
   std::vector<Handle> sums_;
 };

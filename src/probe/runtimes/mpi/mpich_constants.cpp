@@ -78,6 +78,8 @@ Handle mpich_constant(const std::string& name) {
                                                             {"replace", 0x5800000d},
                                                             {"no_op", 0x5800000e},
                                                             {"comm_null", 0x04000000},
+                                                            {"datatype_null", 0x0c000000},
+                                                            {"errors_are_fatal", 0x54000000},
                                                             {"group_empty", 0x48000000},
                                                             {"info_null", 0x1c000000},
                                                             {"request_null", 0x2c000000},

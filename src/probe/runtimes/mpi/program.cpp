@@ -1,5 +1,7 @@
 #include "probe/runtimes/mpi/program.h"
 
+#include <algorithm>
+
 #include "probe/collectives/program.h"
 #include "probe/runtimes/mpi/algorithms.h"
 #include "probe/runtimes/mpi/arguments.h"
@@ -145,6 +147,29 @@ ProgramPart part_for_call(const Call& call, const Algorithm* algorithm, const Li
   if (is_fixed_at_creation(*algorithm) && call[kSegment] != 0)
     part.environment["OMPI_MCA_" + algorithm->variable + "_segmentsize"] = std::to_string(call[kSegment]);
   return part;
+}
+
+std::string text_of_earlier_calls(const Call& call, const std::vector<Call>& earlier) {
+  const bool lacks_types =
+      !has_derived_types(call) && std::any_of(earlier.begin(), earlier.end(), has_derived_types);
+  int64_t reach = 1;
+  std::string cases;
+  for (size_t number = 0; number < earlier.size(); ++number) {
+    cases += printed("  if (number == %zu) {\n", number) + collective_body(earlier[number]) + "  }\n";
+    for (int rank = 0; rank < call.ranks(); ++rank) {
+      const Plan plan = plan_for(earlier[number], rank);
+      for (const Span& span : {plan.send_span(), plan.receive_span()})
+        reach = std::max({reach, -span.low, span.high});
+    }
+  }
+  return std::string(lacks_types ? embedded::derived_types_c : "") +
+         printed(
+             "\n/* The results of these calls are not checked. */\nstatic void earlier_call(int number) {\n"
+             "  enum { REACH = %lld };\n  static element sent[2 * REACH], received[2 * REACH];\n"
+             "  element *sendbuf = sent + REACH, *recvbuf = received + REACH;\n"
+             "  const MPI_Comm comm = lanes[0];\n",
+             static_cast<long long>(reach)) +
+         (lacks_types ? "  if (number == 0) make_types();\n" : "") + cases + "}\n";
 }
 
 ProgramPart part_for_scenario(const Algorithm* algorithm, const LibraryFacts& facts) {

@@ -8,6 +8,8 @@ namespace mpi {
 
 collectives::ProgramPart part_for_call(const collectives::Call& call, const Algorithm* algorithm,
                                        const LibraryFacts& facts);
+std::string text_of_earlier_calls(const collectives::Call& call,
+                                  const std::vector<collectives::Call>& earlier);
 // Its functions are only start() and finish().
 collectives::ProgramPart part_for_scenario(const Algorithm* algorithm, const LibraryFacts& facts);
 collectives::ProgramPart part_for_training(const LibraryFacts& facts);

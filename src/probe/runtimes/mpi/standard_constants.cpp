@@ -78,6 +78,8 @@ Handle standard_constant(const std::string& name) {
                                                           {"replace", 0x3c},
                                                           {"no_op", 0x3d},
                                                           {"comm_null", 0x100},
+                                                          {"datatype_null", 0x200},
+                                                          {"errors_are_fatal", 0x141},
                                                           {"group_empty", 0x109},
                                                           {"info_null", 0x130},
                                                           {"request_null", 0x180},

@@ -33,7 +33,9 @@ bool takes_nan_scalar(const Routine& routine) { return routine.has(Argument::sca
 bool takes_infinity(const Routine& routine) { return !routine.is(kNoInfinity); }
 bool skips_on_alpha(const Routine& routine) { return routine.is(kZeroAlphaSkips); }
 bool skips_on_beta(const Routine& routine) { return routine.is(kZeroBetaSkips); }
-bool checks_arguments(const Routine& routine) { return !routine.is(kLevel1 | kExtension); }
+bool checks_arguments(const Routine& routine) {
+  return !routine.is(kLevel1) && (!routine.is(kExtension) || routine.is(kOpenBlasOnly));
+}
 
 void exact(Draw& draw) { draw.call[kZeros] = draw.random.one_in(8) ? 1 : 0; }
 

@@ -22,7 +22,9 @@ CallCheck& add(Checks& checks, const std::string& group, const std::string& rout
 void add_routine(Checks& checks, const Collective& collective, bool blocking) {
   const auto add_group = [&](const char* group, const char* description,
                              const std::function<void(Draw&)>& shape) -> CallCheck& {
-    return add(checks, group, routine_name(collective, blocking), collective, description, shape);
+    CallCheck& check = add(checks, group, routine_name(collective, blocking), collective, description, shape);
+    check.has_earlier_calls = true;
+    return check;
   };
   CallCheck& exact =
       add_group("exact", "exact results for every root and number of ranks, in place and not", nullptr);

@@ -58,6 +58,7 @@ class MpiSuite : public Suite {
     const CallCheck* check = find_among(call_checks(), id);
     const scenarios::Scenario* scenario = find_among(scenarios::all_scenarios(), id);
     if (check == nullptr && scenario == nullptr) return backend_.start(id.empty() ? kMultiple : kFunneled);
+    if (scenario != nullptr && scenario->starts_itself) return backend_.load();
     const CheckInfo& info = check != nullptr ? check->info : scenario->info;
     const Algorithm* algorithm =
         algorithm_of(Call{nullptr, info.routine, suffix_of(id), Settings()}, job_.request.mpi.facts);

@@ -26,6 +26,7 @@ enum Need : unsigned {
   kLlvmOpenMp = 1 << 2,
   kFactorisations = 1 << 3,
   kRealFork = 1 << 4,
+  kShutdown = 1 << 5,
 };
 
 struct Machine {

@@ -82,6 +82,7 @@ class ScenarioCases : public RoutineCases {
     if ((scenario_.needs & kFactorisations) != 0 &&
         !(contains(facts.routines, "dgetrf") && contains(facts.routines, "dpotrf")))
       return "the library does not export dgetrf and dpotrf";
+    if (lacks(kShutdown, kHasShutdown)) return "the library has no call that shuts it down";
     if (lacks(kOpenMp, kHasGnuOpenMp)) return "libgomp is not installed";
     if (lacks(kLlvmOpenMp, kHasLlvmOpenMp)) return "LLVM's libomp is not installed";
     return RoutineCases::skip_reason();

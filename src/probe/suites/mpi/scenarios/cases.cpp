@@ -17,6 +17,7 @@ using collectives::kRanks;
 
 constexpr uint32_t kHugeTimeoutFactor = 60;
 constexpr uint32_t kFileTimeoutFactor = 4;
+constexpr uint32_t kStartTimeoutFactor = 10;  // some transports sleep for seconds as they start
 constexpr int64_t kHugeCost = 3000000;
 
 class ScenarioCases : public collectives::RankCases {
@@ -30,6 +31,8 @@ class ScenarioCases : public collectives::RankCases {
 
   std::string skip_reason() override {
     if (!suffix_of(check).empty() && algorithm() == nullptr) return "the library has no such algorithm";
+    if (scenario_.needs_fortran && !contains(job_.request.mpi.facts.extras, "integer"))
+      return "the library lacks Fortran's types";
     return exported_name().empty() ? "the library does not export " + scenario_.info.routine : "";
   }
 
@@ -53,15 +56,17 @@ class ScenarioCases : public collectives::RankCases {
     const std::vector<int>& counts = parameters_.rank_counts();
     if (!counts.empty() && std::count(counts.begin(), counts.end(), given.ranks) == 0)
       return "this check has no case for that number of ranks";
+    if (is_huge() && given.ranks > 2 && given.shape != ONE_GIB) return "that would take too much memory";
     if (given.comm == INTER && given.ranks < 2) return "an intercommunicator takes two ranks";
     return given.root >= given.ranks ? "the root must be one of the ranks" : "";
   }
 
   std::vector<Failure> run(bool explain) override {
     const auto crowding = static_cast<uint32_t>(1 + settings[kRanks] / 8);
-    record().timeout_factor = is_huge()            ? kHugeTimeoutFactor
-                              : policy_.uses_files ? kFileTimeoutFactor * crowding
-                                                   : crowding;
+    record().timeout_factor = is_huge()                 ? kHugeTimeoutFactor
+                              : scenario_.starts_itself ? kStartTimeoutFactor
+                              : policy_.uses_files      ? kFileTimeoutFactor * crowding
+                                                        : crowding;
     std::vector<Failure> failures = RankCases::run(explain);
     if (!failures.empty()) job_.suspect_check = check;
     return failures;
@@ -72,7 +77,8 @@ class ScenarioCases : public collectives::RankCases {
   }
 
   Severity crash_severity() override {
-    return backend_.takes_another_setting(as_call()) ? Severity::warn : Severity::fail;
+    return scenario_.only_warns || backend_.takes_another_setting(as_call()) ? Severity::warn
+                                                                             : Severity::fail;
   }
 
   int64_t cost() override {
@@ -88,13 +94,16 @@ class ScenarioCases : public collectives::RankCases {
 
   std::string c_program() override {
     const collectives::ProgramPart part = part_for_scenario(algorithm(), job_.request.mpi.facts);
-    const std::string main = "int main(void) { return run_in_job(" + scenario_.entry + "); }\n";
+    const std::string main =
+        printed("int main(void) { return %s(%s); }\n",
+                scenario_.starts_itself ? "run_without_init" : "run_in_job", scenario_.entry.c_str());
     const std::string given = "static struct parameters given = " + c_initialiser(settings) + ";\n\n";
     std::string source = embedded::scenario_text;
     source.insert(source.find("static MPI_Comm world"), given);
     const std::string macro = contains(c_definitions_for(main, source), "ROUTINE(") ? routine_macro() : "\n";
-    return program_opening(call(), job_.request, part, static_cast<int>(settings[kRanks])) + part.functions +
-           macro + c_definitions_for(macro + main, source) + main;
+    return program_opening(call(), job_.request, part, static_cast<int>(settings[kRanks])) +
+           (scenario_.starts_itself ? "" : part.functions) + macro + c_definitions_for(macro + main, source) +
+           main;
   }
 
  private:

@@ -58,6 +58,7 @@ void run(Runtime& own, const std::string& entry) {
   file_name = own.file_name.c_str();
   context[0] = '\0';
   status = MPI_Status();
+  if (own.communicator == 0) return entries.at(entry)();
   // With a communicator of its own, a case cannot meet what an earlier one has left behind.
   call("MPI_Comm_dup", own.communicator, &world);
   entries.at(entry)();

@@ -20,5 +20,5 @@ function(numport_list_names output pattern line)
   file(CONFIGURE OUTPUT ${CMAKE_BINARY_DIR}/generated/probe/suites/mpi/scenarios/${output} @ONLY CONTENT "@names@")
 endfunction()
 
-numport_list_names(routines.inc "(MPI_[A-Z][a-z_]+)\\(" "#define \\1(...) call(\"\\1\", __VA_ARGS__)")
+numport_list_names(routines.inc "(MPI_[A-Z][a-z0-9_]+)\\(" "#define \\1(...) call(\"\\1\", __VA_ARGS__)")
 numport_list_names(entries.inc "static void (check_[a-z_]+)\\(void\\)" "{\"\\1\", \\1},")

@@ -5,9 +5,11 @@
 using MPI_Comm = AnyHandle;
 using MPI_Datatype = AnyHandle;
 using MPI_Group = AnyHandle;
+using MPI_Info = AnyHandle;
 using MPI_Message = AnyHandle;
 using MPI_Op = AnyHandle;
 using MPI_Request = AnyHandle;
+using MPI_Session = AnyHandle;
 using MPI_Win = AnyHandle;
 using MPI_File = void*;
 using MPI_Aint = int64_t;
@@ -56,6 +58,12 @@ static int call(const char* name, Arguments... arguments) {
 #define MPI_DISTRIBUTE_CYCLIC by_interface(1, 122, 18)
 #define MPI_DISTRIBUTE_NONE by_interface(2, 123, 16)
 #define MPI_DISTRIBUTE_DFLT_DARG by_interface(-1, -49767, 19)
+#define MPI_TYPECLASS_INTEGER by_interface(1, 2, 192)
+#define MPI_TYPECLASS_REAL by_interface(2, 1, 193)
+#define MPI_TAG_UB by_interface(0, 0x64400001, 501)
+#define MPI_WIN_BASE by_interface(7, 0x66000001, 601)
+#define MPI_WIN_SIZE by_interface(8, 0x66000003, 603)
+#define MPI_WIN_DISP_UNIT by_interface(9, 0x66000005, 602)
 #define MPI_LOCK_EXCLUSIVE by_interface(1, 234, 301)
 #define MPI_MODE_CREATE by_interface(1, 1, 2)
 #define MPI_MODE_RDONLY by_interface(2, 2, 16)
@@ -85,6 +93,9 @@ static int call(const char* name, Arguments... arguments) {
 #define MPI_REPLACE handle_named("replace")
 #define MPI_NO_OP handle_named("no_op")
 #define MPI_COMM_NULL handle_named("comm_null")
+#define MPI_COMM_WORLD handle_named("comm_world")
+#define MPI_DATATYPE_NULL handle_named("datatype_null")
+#define MPI_ERRORS_ARE_FATAL handle_named("errors_are_fatal")
 #define MPI_GROUP_EMPTY handle_named("group_empty")
 #define MPI_INFO_NULL handle_named("info_null")
 #define MPI_REQUEST_NULL handle_named("request_null")

@@ -66,7 +66,9 @@ const Definition kDefinitions[] = {
     {"type", offsetof(parameters, type), "int long short unsigned-char float double", 0, 0},
     {"view", offsetof(parameters, view), "none strided subarray scattered overlap", 0, 0},
     {"idle", offsetof(parameters, idle), "no yes", 0, 0},
-    {"shape", offsetof(parameters, shape), "longs item bytes", 0, 0},
+    {"shape", offsetof(parameters, shape), "longs item bytes gib", 0, 0},
+    {"hints", offsetof(parameters, hints), "none collective small-buffers independent", 0, 0},
+    {"unused", offsetof(parameters, unused), "valid null", 0, 0},
 };
 
 const Definition& definition_of(const std::string& name) {

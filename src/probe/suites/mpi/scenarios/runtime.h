@@ -36,9 +36,9 @@ class Runtime {
   const Library& library;
   parameters given = parameters();
   int rank = 0;
-  Handle communicator = 0;
-  std::string routine;  // under test, as the library exports it
-  std::string tail;     // see Scenario
+  Handle communicator = 0;  // 0 in a job without MPI_Init
+  std::string routine;      // under test, as the library exports it
+  std::string tail;         // see Scenario
   std::string file_name;
 
  private:

@@ -28,6 +28,7 @@ class Group {
     next_.cases[2] = 3 * standard;
   }
   CheckInfo& info() { return next_.info; }
+  Scenario& next() { return next_; }
 
   void add(const std::string& routine, const std::string& entry, const std::string& parameters,
            const char* tail = "") {
@@ -156,7 +157,7 @@ void add_persistent(Group group) {
     group.add_both(mode[0], mode[1], parameters + " rounds");
     group.add_persistent(mode[0], mode[1], parameters, "r");
   }
-  group.add_persistent("Psend", "partitions", kMessage + "late");
+  group.add_persistent("Psend", "partitions", kMessage + "late ranks=3");
   group.describe("messages match by tag and in the order of sending", 8, 28);
   group.add("Irecv", "message_order", "bytes late wildcard");
   for (const char* probe : {"Probe", "Iprobe", "Mprobe", "Improbe"})
@@ -167,6 +168,10 @@ void add_persistent(Group group) {
   for (const char* routine : {"Waitany", "Testany", "Testall"})
     group.add(routine, lower_case(routine), "rounds proc-null");
   for (const char* routine : {"Waitsome", "Testsome"}) group.add(routine, "some", "rounds proc-null");
+  // A library may set these up on first use.
+  group.describe("partitioned messages between only some of the ranks", 0, 1);
+  group.info().process = "partitions";
+  group.add("Precv_init", "partitions_of_some", "ranks=3");
 }
 
 void add_communicators(Group group) {
@@ -265,6 +270,78 @@ void add_files(Group group) {
   group.add("File_set_size", "file_size", kMessage);
 }
 
+void add_nulls(Group group) {
+  group.describe("the status of a call with MPI_PROC_NULL", 1, 1);
+  group.add("Recv", "null_receive", "ranks=1", "s");
+  group.add_nonblocking("Recv", "null_receive", "ranks=1");
+  group.add_persistent("Recv", "null_receive", "ranks=1", "r");
+  group.add("Sendrecv", "null_sendrecv", "ranks=1");
+  group.add("Probe", "null_probe", "ranks=1");
+  group.describe("a request that is null or not started is complete", 1, 1);
+  group.add("Wait", "idle_requests", "ranks=1");
+  group.add("Parrived", "idle_partitions", "ranks=3");
+  const auto add_forms = [&](Text routine, Collective collective, Text parameters) {
+    group.add_both(routine, collective.name, "unused=null " + parameters);
+    group.add_persistent(routine, collective.name, "unused=null " + parameters);
+  };
+  group.describe("null pointers and types for the arguments that a rank ignores", 0, 4);
+  for_collectives(
+      [](Collective collective) {
+        return collective.has_root() ? !collective.has_one_buffer() : !collective.reduces();
+      },
+      [&](Text routine, Collective collective, Text) {
+        add_forms(routine, collective, "ranks=2|3 in-place");
+      });
+  group.describe("null arrays on a rank that has no neighbours", 0, 7);
+  group.next().only_warns = true;
+  for_collectives(
+      [](Collective collective) { return collective.has_displacements() && !collective.has_root(); },
+      [&](Text, Collective collective, Text) {
+        add_forms(std::string("Neighbor_") + collective.name, collective, "comm=dist-graph count");
+      });
+}
+
+void add_objects(Group group) {
+  group.describe("keys that are set, replaced, deleted and duplicated", 4, 20);
+  group.add("Info_dup", "info", "ranks=1 rounds");
+  group.describe("the hints that an object gives back are whole, and make another", 2, 6);
+  group.add("Comm_get_info", "communicator_hints", "rounds comm=intra|inter");
+  group.add("Win_get_info", "window_hints", "rounds");
+  group.describe("attributes are copied and deleted once, also by one another", 8, 29);
+  group.add("Comm_dup", "attributes", "comm=intra|inter");
+  group.add("Comm_idup", "attributes", "comm=intra|inter form=nonblocking", "r");
+  group.describe("the predefined attributes", 4, 11);
+  group.add("Comm_get_attr", "largest_tag", "wildcard");
+  group.add("Win_get_attr", "window_attributes", "count window=create|allocate|shared");
+  group.describe("the classes and texts of a program's own errors", 1, 1);
+  group.add("Add_error_code", "error_codes", "ranks=1");
+  group.describe("the size and sum of a Fortran kind", 1, 1);
+  group.next().needs_fortran = true;
+  group.add("Type_create_f90_integer", "integer_kinds", "ranks=2");
+  group.add("Type_create_f90_real", "real_kinds", "ranks=2");
+  group.add("Type_match_size", "kinds_by_size", "ranks=2");
+}
+
+void add_sessions(Group group) {
+  group.describe("sessions that overlap, and that start after the last has ended", 1, 1);
+  group.info().process = "session";
+  group.next().starts_itself = true;
+  group.add("Session_init", "sessions", "ranks=2");
+}
+
+void add_file_hints(Group group) {
+  const std::string parameters = "count bytes=70000 idle hints view=none|strided|subarray|scattered";
+  group.describe("with hints, and again with those that the file gives back", 0, 22);
+  group.add("File_read_at_all", "hinted_read", parameters, "s");
+  group.add("File_write_at_all", "hinted_write", parameters, "s");
+}
+
+void add_interleaved_writes(Group group) {
+  group.describe("a write through a view keeps what other ranks write in its gaps", 0, 2);
+  group.add("File_write_at", "interleaved_writes", "ranks=2|3", "s");
+  group.add("File_write_at_all", "interleaved_collectives", "ranks=2 hints", "s");
+}
+
 void add_huge(Group group) {
   group.describe("the large-count form, with small counts", 0, 7);
   group.info().level = Level::deep;
@@ -287,21 +364,26 @@ void add_huge(Group group) {
               {"Bcast", "bcast", "ranks=2 shape=longs|item", ""},
               {"Reduce", "reduce", "ranks=2", ""},
               {"Allreduce", "allreduce", "ranks=2", ""},
-              {"Gather", "gather", "ranks=2 shape=longs|item", ""},
-              {"Scatter", "scatter", "ranks=2 shape=longs|item", ""},
-              {"Allgather", "allgather", "ranks=2 shape=longs|item", ""},
-              {"Alltoall", "alltoall", "ranks=2 shape=longs|item", ""},
+              {"Gather", "gather", "ranks=2|3 shape=longs|item|gib", ""},
+              {"Scatter", "scatter", "ranks=2|3 shape=longs|item|gib", ""},
+              {"Allgather", "allgather", "ranks=2|3 shape=longs|item|gib", ""},
+              {"Alltoall", "alltoall", "ranks=2|3 shape=longs|item|gib", ""},
               {"Put", "put", "ranks=2 shape=longs|item", ""},
               {"Get", "get", "ranks=2 shape=longs|item", ""},
-              {"File_read_at", "read", "ranks=1 shape=longs|item", "s"}};
+              {"File_read_at", "read", "ranks=1 shape=longs|item view=none|strided", "s"},
+              {"File_read_at_all", "read", "ranks=1 shape=longs|item view=none|strided", "s"}};
   for (const auto& row : rows) {
     const std::string entry = std::string("huge_") + row.entry;
     group.add(row.routine, entry, row.parameters, row.tail);
     group.add(row.routine + std::string("_c"), entry, split(row.parameters, ' ')[0] + " shape=bytes",
               row.tail);
   }
-  for (const char* routine : {"Send", "Bcast", "Allreduce", "Gather", "Allgather"})
+  for (const char* routine : {"Send", "Bcast", "Allreduce"})
     group.add_nonblocking(routine, "huge_" + lower_case(routine), "ranks=2");
+  for (const char* routine : {"Gather", "Scatter", "Allgather", "Alltoall"})
+    group.add_nonblocking(routine, "huge_" + lower_case(routine), "ranks=2|3 shape=longs|gib");
+  group.add_both("Allgatherv", "huge_allgatherv", "ranks=2 shape=gib");
+  group.add_both("Reduce_scatter_block", "huge_reduce_scatter", "ranks=2 shape=gib");
 }
 
 void add_sums(Group group, ForEach for_each) {
@@ -328,6 +410,11 @@ const std::vector<Scenario>& all_scenarios() {
     add_neighbours(Group(all, "neighbor"));
     add_one_sided(Group(all, "rma"));
     add_files(Group(all, "io"));
+    add_file_hints(Group(all, "io-hints"));
+    add_interleaved_writes(Group(all, "io-interleaved"));
+    add_nulls(Group(all, "null"));
+    add_objects(Group(all, "objects"));
+    add_sessions(Group(all, "session"));
     add_huge(Group(all, "huge"));
     add_sums(Group(all, "rounding"), ForEach::nothing);
     add_sums(Group(all, "forced-rounding"), ForEach::algorithm);

@@ -16,6 +16,9 @@ struct Scenario {
   // What the routine takes after the arguments of ROUTINE: 'i' for an info, 'r' a request, and 's' a status.
   std::string tail;
   int64_t cases[3];  // by level
+  bool needs_fortran;
+  bool starts_itself;  // its job does not call MPI_Init
+  bool only_warns;     // the standard is silent
 };
 
 const std::vector<Scenario>& all_scenarios();

@@ -131,6 +131,13 @@ void add_lifecycle(std::vector<Scenario>& list) {
   add("reload", "dlclose after threaded work, and loading again", [](ScriptBuilder& builder) {
     unload_and_reload(builder, ", unloaded and loaded again", {calls(), step(Op::unload)});
   });
+  add("restart", "calls after bli_finalize", [](ScriptBuilder& builder) {
+    builder.start();
+    for (int turn = 0; turn < 2; ++turn) builder.add({calls(), named_step(Op::shut_down, "bli_finalize")});
+    builder.add({calls()});
+    builder.script.description += ", shut down between calls";
+  });
+  list.back().needs = kShutdown;
   add("exit", "exit() with the workers alive",
       [](ScriptBuilder& builder) { exit_after(builder, ", then exit()", {calls()}); });
   add("exit-after-caller", "exit() after a calling thread has ended", [](ScriptBuilder& builder) {

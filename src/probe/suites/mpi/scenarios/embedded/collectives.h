@@ -93,6 +93,16 @@ static void expect_collective(const struct collective* c, struct side* r, int tu
   }
 }
 
+/* The standard ignores one side of a call away from the root and in place. A side without peers has no use
+   for arrays. */
+static void clear_unused(const struct collective* c, struct side* s, int is_sending) {
+  const int is_only_for_root = c->root_rule == (is_sending ? FROM_ROOT : TO_ROOT) && rank != c->root;
+  const int is_ignored = is_only_for_root || (s->address == MPI_IN_PLACE && c->fold == NO_FOLD);
+  if (is_only_for_root || s->blocks == 0) s->address = NULL;
+  if (is_ignored || s->blocks == 0) s->count_array = s->place_array = NULL;
+  if (is_ignored) s->handle = MPI_DATATYPE_NULL;
+}
+
 /* An empty type has the same signature as a count of 0. */
 static struct side prepare_side(const struct collective* c, int which) {
   const int is_sending = which == SEND_SIDE;
@@ -108,6 +118,7 @@ static struct side prepare_side(const struct collective* c, int which) {
   if (is_in_place_on(c, rank) && is_sending == (c->root_rule != FROM_ROOT)) s.address = MPI_IN_PLACE;
   s.count_array = array_of(s.counts, s.blocks, given.large);
   s.place_array = array_of(s.places, s.blocks, given.large);
+  if (given.unused) clear_unused(c, &s, is_sending);
   return s;
 }
 
@@ -223,11 +234,13 @@ static void start_alltoallv(const struct collective* c, const struct side* s, co
 
 static void* places_in_bytes(const struct side* s) {
   int places[MOST_RANKS];
+  if (s->place_array == NULL) return NULL;
   for (int i = 0; i < s->blocks; i++) places[i] = s->places[i] * extent_of(s->of);
   return array_of(places, s->blocks, given.large || given.comm >= CARTESIAN);
 }
 
 static void* type_for_each(const struct side* s) {
+  if (s->count_array == NULL) return NULL;
   MPI_Datatype* handles = (MPI_Datatype*)scratch(MOST_RANKS * sizeof(MPI_Datatype));
   for (int i = 0; i < s->blocks; i++) handles[i] = s->handle;
   return (void*)handles;

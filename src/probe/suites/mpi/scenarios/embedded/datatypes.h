@@ -11,8 +11,10 @@ static void expect_bounds(const struct datatype* t) {
   expect_number("the extent", extent, extent_of(t));
   if (t->elements == 0) return;
   MPI_Type_get_true_extent(t->handle, &lb, &extent);
-  expect_number("the true lower bound", lb, t->true_lb);
-  if (lb == t->true_lb) expect_number("the true extent", extent, t->true_ub - t->true_lb);
+  /* A wrong bound passes into every type around it, so this signature makes all of those one finding. */
+  if (lb != t->true_lb || lb + extent != t->true_ub)
+    complain("value:true-bounds", "the true bounds are %ld and %ld, not %d and %d", (long)lb,
+             (long)(lb + extent), t->true_lb, t->true_ub);
 }
 
 /* Whether a few items of the type come through packing as the model says. */

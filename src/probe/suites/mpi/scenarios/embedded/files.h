@@ -133,7 +133,8 @@ static void access_at_pointer(const struct file_access* a) {
   expect_number("the position afterwards", position, a->offset + (long)a->items * size / 4);
 }
 
-static void access_file(int writes, void (*access_it)(const struct file_access*)) {
+static void access_file(int writes, MPI_File (*open_it)(int mode),
+                        void (*access_it)(const struct file_access*)) {
   given.derived = !given.derived ? NEITHER_SIDE : writes ? SEND_SIDE : RECEIVE_SIDE;
   const struct type_pair pair = draw_pair(0);
   const struct datatype* in_memory = writes ? pair.sent : pair.received;
@@ -147,8 +148,8 @@ static void access_file(int writes, void (*access_it)(const struct file_access*)
   const int items = own.repeats * pair.bytes / in_memory->size;
   struct buffer data = buffer_for("the buffer", in_memory, items, salt_for(rank, 0, 0)),
                 image = image_of_file(bytes);
-  struct file_access a = {open_file(writes ? MPI_MODE_RDWR : MPI_MODE_RDONLY), own.skipped, items,
-                          data.origin, in_memory->handle};
+  struct file_access a = {open_it(writes ? MPI_MODE_RDWR : MPI_MODE_RDONLY), own.skipped, items, data.origin,
+                          in_memory->handle};
   MPI_File_set_view(a.file, own.start, MPI_INT, own.tile->handle, "native", MPI_INFO_NULL);
   access_it(&a);
   if (items > 0) expect_count(&status, a.handle, items);
@@ -167,13 +168,13 @@ static void access_file(int writes, void (*access_it)(const struct file_access*)
   free_pair(&pair);
 }
 
-static void check_read_at(void) { access_file(0, access_at_offset); }
+static void check_read_at(void) { access_file(0, open_file, access_at_offset); }
 
-static void check_write_at(void) { access_file(1, access_at_offset); }
+static void check_write_at(void) { access_file(1, open_file, access_at_offset); }
 
-static void check_read(void) { access_file(0, access_at_pointer); }
+static void check_read(void) { access_file(0, open_file, access_at_pointer); }
 
-static void check_write(void) { access_file(1, access_at_pointer); }
+static void check_write(void) { access_file(1, open_file, access_at_pointer); }
 
 static int ints_of_rank(int member) {
   return given.idle && member % 2 ? 0 : given.count + given.bytes / 4 + member;

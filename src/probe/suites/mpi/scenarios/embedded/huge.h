@@ -9,7 +9,9 @@ struct huge_block {
 
 static struct huge_block huge_block_given(void) {
   struct huge_block h = {(1L << 31) + 128, (1L << 28) + 16, MPI_INT64_T};
-  if (given.shape == MANY_BYTES) h.count = h.bytes, h.handle = MPI_UNSIGNED_CHAR;
+  /* The count fits an int, but twice the count does not. */
+  if (given.shape == ONE_GIB) h.bytes = (1L << 30) + 128;
+  if (given.shape >= MANY_BYTES) h.count = h.bytes, h.handle = MPI_UNSIGNED_CHAR;
   if (given.shape != ONE_ITEM) return h;
   MPI_Type_contiguous((int)h.count, MPI_INT64_T, &h.handle);
   MPI_Type_commit(&h.handle);
@@ -149,6 +151,23 @@ static void check_huge_allgather(void) { exchange_huge(0); }
 
 static void check_huge_alltoall(void) { exchange_huge(1); }
 
+static void check_huge_allgatherv(void) {
+  const struct huge_block h = huge_block_given();
+  const int counts[] = {(int)h.count, (int)h.count}, places[] = {0, (int)h.count};
+  unsigned char *sent = marked_blocks(&h, 1, 0), *received = marked_blocks(&h, 2, 1);
+  ROUTINE(sent, h.count, h.handle, received, counts, places, h.handle, world);
+  complete_routine();
+  for (int i = 0; i < given.ranks; i++) expect_marks(&h, received + i * h.bytes, i, i, 0);
+}
+
+static void check_huge_reduce_scatter(void) {
+  const struct huge_block h = huge_block_given();
+  unsigned char *sent = marked_blocks(&h, given.ranks, 0), *received = marked_blocks(&h, 1, 1);
+  ROUTINE(sent, received, h.count, h.handle, MPI_BXOR, world);
+  complete_routine();
+  expect_marks(&h, received, 0, given.ranks - 1, rank);
+}
+
 static void move_huge(int puts) {
   const struct huge_block h = huge_block_given();
   const int source = puts ? 0 : 1;
@@ -167,6 +186,17 @@ static void check_huge_put(void) { move_huge(1); }
 
 static void check_huge_get(void) { move_huge(0); }
 
+/* A gap follows the block, so the library takes its path for strided files. */
+static void view_huge_block(const struct huge_block* h, MPI_File file) {
+  MPI_Datatype block, tile;
+  MPI_Type_contiguous((int)(h->bytes / 8), MPI_INT64_T, &block);
+  MPI_Type_create_resized(block, 0, h->bytes + 4096, &tile);
+  MPI_Type_commit(&tile);
+  MPI_File_set_view(file, h->bytes, MPI_INT64_T, tile, "native", MPI_INFO_NULL);
+  MPI_Type_free(&tile);
+  MPI_Type_free(&block);
+}
+
 /* The file is sparse, so reading it takes no room on the disk. */
 static void check_huge_read(void) {
   const struct huge_block h = huge_block_given();
@@ -181,7 +211,8 @@ static void check_huge_read(void) {
   MPI_Barrier(world);
   unsigned char* memory = marked_blocks(&h, 1, 1);
   MPI_File file = open_file(MPI_MODE_RDONLY | MPI_MODE_DELETE_ON_CLOSE);
-  ROUTINE(file, (MPI_Offset)h.bytes, memory, h.count, h.handle);
+  if (given.view != NO_VIEW) view_huge_block(&h, file);
+  ROUTINE(file, (MPI_Offset)(given.view == NO_VIEW ? h.bytes : 0), memory, h.count, h.handle);
   expect_marks(&h, memory, 0, 0, 0);
   expect_huge_status(&h, &status);
   MPI_File_close(&file);

@@ -8,7 +8,7 @@ struct parameters {
   int base, outer, inner, depth, width, corner, derived;
   int counts, blocks, in_place, bottom, empty, freed;
   int comm, dimensions, periodic, colours, keys, undefined;
-  int late, wildcard, proc_null, window, sync, op, type, view, idle, shape;
+  int late, wildcard, proc_null, window, sync, op, type, view, idle, shape, hints, unused;
 };
 
 enum { BLOCKING, NONBLOCKING, PERSISTENT };
@@ -55,6 +55,6 @@ enum { OF_INT, OF_LONG, OF_SHORT, OF_UNSIGNED_CHAR, OF_FLOAT, OF_DOUBLE };
 
 enum { NO_VIEW, STRIDED_VIEW, SUBARRAY_VIEW, SCATTERED_VIEW, OVERLAPPING_VIEW };
 
-enum { MANY_LONGS, ONE_ITEM, MANY_BYTES };
+enum { MANY_LONGS, ONE_ITEM, MANY_BYTES, ONE_GIB };
 
 enum { MOST_RANKS = 64 };

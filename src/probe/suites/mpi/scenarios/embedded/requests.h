@@ -112,7 +112,8 @@ static void check_partitions(void) {
   MPI_Request receive;
   MPI_Precv_init(t.to.origin, parts_received, t.received / parts_received, MPI_INT, previous_rank(), 7, world,
                  MPI_INFO_NULL, &receive);
-  ROUTINE(t.from.origin, parts_sent, t.sent / parts_sent, MPI_INT, next_rank(), 7, world);
+  MPI_Psend_init(t.from.origin, parts_sent, t.sent / parts_sent, MPI_INT, next_rank(), 7, world,
+                 MPI_INFO_NULL, &request);
   for (int turn = 1; turn <= given.rounds; turn++) {
     renew_transfer(&t, turn);
     MPI_Start(&receive);
@@ -126,4 +127,9 @@ static void check_partitions(void) {
   }
   MPI_Request_free(&receive);
   MPI_Request_free(&request);
+}
+
+/* These calls are not collective, so the last rank need not make any. */
+static void check_partitions_of_some(void) {
+  if (rank < --given.ranks) check_partitions();
 }

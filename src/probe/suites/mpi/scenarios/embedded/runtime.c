@@ -50,3 +50,10 @@ static int run_in_job(void (*scenario)(void)) {
   MPI_Comm_free(&world);
   return finish(wrong != 0);
 }
+
+static int run_without_init(void (*scenario)(void)) {
+  set_variables();
+  scenario();
+  printf("rank %d: %s\n", rank, wrong ? "wrong" : "right");
+  return wrong != 0;
+}

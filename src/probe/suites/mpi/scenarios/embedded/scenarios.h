@@ -15,7 +15,13 @@
 #include "collectives.h"
 #include "windows.h"
 #include "atomics.h"
+#include "nulls.h"
+#include "hints.h"
+#include "attributes.h"
+#include "fortran_types.h"
+#include "sessions.h"
 #include "files.h"
+#include "file_sharing.h"
 #include "huge.h"
 #include "sums.h"
 // clang-format on

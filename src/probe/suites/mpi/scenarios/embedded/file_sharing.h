@@ -1,0 +1,75 @@
+// Checks MPI-IO under hints, and with ranks that write between one another's bytes.
+#pragma once
+
+static MPI_Info file_hints_given(void) {
+  const char* const choices[][7] = {
+      {NULL},
+      {"romio_no_indep_rw", "true", "collective_buffering", "true", "cb_nodes", "1", NULL},
+      {"cb_buffer_size", "256", "cb_nodes", "2", "cb_config_list", "*:*", NULL},
+      {"romio_cb_write", "disable", "romio_cb_read", "disable", "collective_buffering", "false", NULL}};
+  return hints_of(choices[given.hints]);
+}
+
+/* The hints that an open file gives back must do for opening it again. */
+static MPI_File open_with_hints(int mode) {
+  MPI_Info info = file_hints_given();
+  MPI_File file;
+  MPI_File_open(world, file_name, mode, info, &file);
+  MPI_Info_free(&info);
+  MPI_File_get_info(file, &info);
+  MPI_File_set_info(file, info);
+  MPI_File_close(&file);
+  MPI_File_open(world, file_name, mode, info, &file);
+  MPI_Info_free(&info);
+  return file;
+}
+
+static void check_hinted_read(void) { access_file(0, open_with_hints, access_at_offset); }
+
+static void check_hinted_write(void) { access_file(1, open_with_hints, access_at_offset); }
+
+enum { FILE_ROWS = 400 };
+
+/* The ranks own the ints of the file in turn. Rank 0 writes all of its own again and again through a view,
+   which a library may do by rewriting the gaps too. Meanwhile the others write theirs one by one. */
+static void interleave_writes(void (*write_them)(MPI_File file, const unsigned char* own)) {
+  const struct datatype* ints = base_type(BASE_INT);
+  const struct buffer data = buffer_for("the buffer", ints, FILE_ROWS, salt_for(rank, 0, 0));
+  struct buffer image = image_of_file(4 * FILE_ROWS * given.ranks);
+  MPI_Datatype column;
+  write_plain_file(image.high);
+  MPI_Type_create_resized(MPI_INT, 0, rank == 0 ? 4L * given.ranks : 4, &column);
+  MPI_Type_commit(&column);
+  MPI_File file = open_with_hints(MPI_MODE_RDWR);
+  MPI_File_set_view(file, 0, MPI_INT, column, "native", MPI_INFO_NULL);
+  MPI_Barrier(world);
+  write_them(file, data.origin);
+  MPI_File_close(&file);
+  MPI_Type_free(&column);
+  for (int i = 0; i < FILE_ROWS * given.ranks; i++)
+    expect_bytes(&image, cursor_at(ints, i), salt_for(i % given.ranks, 0, 0),
+                 cursor_at(ints, i / given.ranks), 4, OP_REPLACE);
+  judge_file(&image);
+}
+
+static void write_row(MPI_File file, const unsigned char* own, long row) {
+  if (rank == 0) ROUTINE(file, 0, own, FILE_ROWS, MPI_INT);
+  if (rank != 0) ROUTINE(file, row * given.ranks + rank, own + 4 * row, 1, MPI_INT);
+}
+
+static void write_rows_apart(MPI_File file, const unsigned char* own) {
+  MPI_Request others;
+  int have_ended = 0;
+  for (long row = 0; row < FILE_ROWS && rank != 0; row++) write_row(file, own, row), usleep(50);
+  for (MPI_Ibarrier(world, &others); !have_ended; MPI_Test(&others, &have_ended, MPI_STATUS_IGNORE)) {
+    if (rank == 0) write_row(file, own, 0);
+  }
+}
+
+static void write_rows_together(MPI_File file, const unsigned char* own) {
+  for (long row = 0; row < FILE_ROWS; row++) write_row(file, own, row);
+}
+
+static void check_interleaved_writes(void) { interleave_writes(write_rows_apart); }
+
+static void check_interleaved_collectives(void) { interleave_writes(write_rows_together); }
