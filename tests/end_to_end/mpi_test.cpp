@@ -239,8 +239,10 @@ TEST_CASE("an MPI case's C program fails with the fault and passes without", "[s
 }
 
 TEST_CASE("Debian's Open MPI has only its known defects", "[slow]") {
+  // It hangs or crashes in many cases of persistent, comm, neighbor and io, which would take minutes.
   const Reported run(kQuick + kOpenMpi +
-                     Words{"--no-diagnosis", "--baseline", source_path("tests/baselines/mpi.json")});
+                     Words{"--filter", "mpi/[!cinp]*,mpi/p2p*,mpi/null/*", "--no-diagnosis", "--baseline",
+                           source_path("tests/baselines/mpi.json")});
   INFO(run.out);
   CHECK(run.code == 0);
   CHECK(run.result("mpi/forced/MPI_Allreduce.ring")["status"] == "pass");

@@ -117,7 +117,7 @@ void OutputJudge::judge(const Problem& problem, int output, OperandMemory& memor
   if (problem.model().has_oracle()) return;
   if (shape.is_output() && problem.call()[kBad] == 0) return judge_values(problem, output, explain, failures);
   if (is_unchanged(problem, output)) return;
-  failures.push_back(shape.is_output()
+  failures.push_back(shape.is_output() || problem.call()[kBad] != 0
                          ? failure_of(Kind::api_error, Severity::warn, "not-rejected",
                                       printed("changes %s despite an illegal argument", shape.name))
                          : failure_of(Kind::out_of_bounds, Severity::fail,

@@ -22,7 +22,14 @@ std::string RoutineCases::invalid_reason(const Settings& candidate) {
 int64_t RoutineCases::cost() {
   const int64_t work_per_microsecond = 600;
   model_.define(routine_, current());
-  return model_.cost() * member_count(routine_, current()) / work_per_microsecond;
+  // QEMU takes time and memory for each page that is mapped, even if it is never touched.
+  const int64_t mapped_per_microsecond = 16 << 20;
+  int64_t mapped = 0;
+  for (const Operand& operand : model_.operands) {
+    if (session_.request.is_emulated) mapped += operand.extent() * operand.parts * operand.format.bytes;
+  }
+  return model_.cost() * member_count(routine_, current()) / work_per_microsecond +
+         mapped / mapped_per_microsecond;
 }
 
 Severity RoutineCases::crash_severity() {

@@ -211,7 +211,8 @@ std::vector<Failure> Trial::judge(bool explain) {
     const Problem& problem = *member.problem;
     OperandMemory& memory = *member.memory[index];
     judge_guards(problem, index, memory, failures);
-    const int output = memory.placement().shared ? index + 1 : index;
+    // A refused call leaves the input where its result would have gone.
+    const int output = memory.placement().shared && problem.call()[kBad] == 0 ? index + 1 : index;
     if (memory.is_writable() && judges_outputs)
       output_judge_.judge(problem, output, memory, explain, failures);
   });

@@ -42,7 +42,8 @@ std::string operand_text(const Problem& problem, int index, const std::string& t
       "static const struct window " + windows_name + "[] = {" + join(windows, ", ") + "};\n";
   const bool read_only = !shape.is_output() && !placement.shared;
   const std::string inputs = tables.inputs(index, placement.poison);
-  const std::string outputs = read_only ? "0, 0" : tables.outputs(placement.shared ? index + 1 : index);
+  const std::string outputs =
+      read_only ? "0, 0" : tables.outputs(placement.shared && problem.call()[kBad] == 0 ? index + 1 : index);
   return printed("    {\"%s\", %d, %d, %d, %lld, %lld, %lld, %d, %d, %d, %s, TABLE(%s), %s, %s},\n",
                  shape.name, shape.format.bytes, shape.is_integer, shape.format.is_half(),
                  static_cast<long long>(placement.extent), static_cast<long long>(placement.lead_bytes),

@@ -17,7 +17,6 @@ using collectives::kRanks;
 
 constexpr uint32_t kHugeTimeoutFactor = 60;
 constexpr uint32_t kFileTimeoutFactor = 4;
-constexpr uint32_t kStartTimeoutFactor = 10;  // some transports sleep for seconds as they start
 constexpr int64_t kHugeCost = 3000000;
 
 class ScenarioCases : public collectives::RankCases {
@@ -63,10 +62,9 @@ class ScenarioCases : public collectives::RankCases {
 
   std::vector<Failure> run(bool explain) override {
     const auto crowding = static_cast<uint32_t>(1 + settings[kRanks] / 8);
-    record().timeout_factor = is_huge()                 ? kHugeTimeoutFactor
-                              : scenario_.starts_itself ? kStartTimeoutFactor
-                              : policy_.uses_files      ? kFileTimeoutFactor * crowding
-                                                        : crowding;
+    record().timeout_factor = is_huge()            ? kHugeTimeoutFactor
+                              : policy_.uses_files ? kFileTimeoutFactor * crowding
+                                                   : crowding;
     std::vector<Failure> failures = RankCases::run(explain);
     if (!failures.empty()) job_.suspect_check = check;
     return failures;

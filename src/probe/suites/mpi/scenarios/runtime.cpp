@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <system_error>
 
+#include "probe/core/channel.h"
 #include "probe/core/crash_handler.h"
 #include "protocol/text.h"
 
@@ -28,7 +29,10 @@ Runtime::~Runtime() {
 
 void Runtime::call(const std::string& name, const std::vector<Word>& arguments) const {
   const collectives::InOperation operation(name);
+  // Without MPI_Init, any call may start or end the transports, and some of those sleep for seconds.
+  if (communicator == 0) begin_step(kLoadStep);
   library.call(name, arguments);
+  if (communicator == 0) begin_step("");
 }
 
 void* Runtime::scratch(long bytes) {
