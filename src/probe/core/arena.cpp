@@ -38,9 +38,10 @@ const size_t kPage = static_cast<size_t>(sysconf(_SC_PAGESIZE));
 
 uintptr_t address_of(const char* pointer) { return reinterpret_cast<uintptr_t>(pointer); }
 
-char* map(char* at, size_t bytes, int protection, int file) {
+char* map(char* at, size_t bytes, int protection, int file, char* hint = nullptr) {
   const int sharing = file < 0 ? MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE : MAP_SHARED;
-  void* memory = mmap(at, bytes, protection, sharing | (at != nullptr ? MAP_FIXED : 0), file, 0);
+  void* memory =
+      mmap(at != nullptr ? at : hint, bytes, protection, sharing | (at != nullptr ? MAP_FIXED : 0), file, 0);
   if (memory == MAP_FAILED) {
     throw std::system_error(errno, std::generic_category(), "cannot map " + std::to_string(bytes) + " bytes");
   }
@@ -96,7 +97,13 @@ void Arena::reserve(size_t bytes, bool sparse) {
   const size_t wanted = std::max(bytes + bytes / 4, kSmallestArena);
   const size_t size = (wanted + kPage - 1) / kPage * kPage;
   const size_t reserved = kGuardBytes + (size + kGuardBytes) * (sparse ? 1 : 2);
-  reservation_ = map(nullptr, reserved, PROT_NONE, -1);
+  // QEMU never frees its record of a page, and would give each mapping new pages.
+  reservation_ =
+      map(nullptr, reserved, PROT_NONE, -1, sparse && reserved <= most_reserved_ ? largest_ : nullptr);
+  if (sparse && reserved > most_reserved_) {
+    largest_ = reservation_;
+    most_reserved_ = reserved;
+  }
   reserved_ = reserved;
   readable_ = writable_ = reservation_ + kGuardBytes;
   if (!sparse) {

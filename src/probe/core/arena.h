@@ -67,6 +67,8 @@ class Arena {
 
   char* reservation_ = nullptr;  // guard, writable view, guard, read-only view, guard
   size_t reserved_ = 0;
+  char* largest_ = nullptr;  // where the largest sparse reservation was
+  size_t most_reserved_ = 0;
   char* writable_ = nullptr;
   char* readable_ = nullptr;
   size_t size_ = 0;
