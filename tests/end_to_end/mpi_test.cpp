@@ -96,10 +96,10 @@ TEST_CASE("MPI-IO uses the folder that is named, and leaves nothing there") {
 
 TEST_CASE("a flipped bit is put on its rank by every group and routine of the mpi suite", "[slow]") {
   const Words faulty_job = kOpenMpi + faulty_rank("flipped-bit") + Words{"--ranks", "2", "--no-diagnosis"};
-  const Reported groups(Words{"run", "--routine", "MPI_Allreduce", "--filter",
-                              "mpi/[!cdfor]*,mpi/fork/*,mpi/forced/*.ring,mpi/forced-[bt]*.ring,mpi/op-*/"
-                              "MPI_INT,mpi/op-*/MPI_DOUBLE_INT"} +
-                        faulty_job);
+  const std::string filter =
+      "mpi/[!cdfor]*,mpi/fork/*,mpi/forced/*.ring,mpi/forced-[bt]*.ring,"
+      "mpi/op-*/MPI_INT,mpi/op-*/MPI_DOUBLE_INT";
+  const Reported groups(Words{"run", "--routine", "MPI_Allreduce", "--filter", filter} + faulty_job);
   const Reported routines(
       kQuick + faulty_job +
       Words{"--filter", "mpi/exact/*,mpi/p2p*,mpi/gloo-style/*,mpi/training/*,mpi/threads/*"});

@@ -226,7 +226,8 @@ std::string call_text(const Routine& routine, const Case& call) {
 }
 
 void ArgumentList::pass(CheckedCall& call, const Abi& abi, const Invocation& invocation,
-                        const Member* members, int count, const std::unique_ptr<Workspace>* workspaces) {
+                        const Member* members, int count,
+                        const std::vector<std::unique_ptr<Workspace>>& workspaces) {
   const Problem& first = *members[0].problem;
   const Routine& routine = first.model().routine();
   const bool batched = routine.is(kBatched);

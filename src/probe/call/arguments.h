@@ -64,7 +64,7 @@ class ArgumentList {
 
   // `workspaces` is indexed by Argument::workspace_index.
   void pass(CheckedCall& call, const Abi& abi, const Invocation& invocation, const Member* members, int count,
-            const std::unique_ptr<Workspace>* workspaces);
+            const std::vector<std::unique_ptr<Workspace>>& workspaces);
   // After the call: what it has left in its INFO argument, which is kUnsetInfo if it has left that alone.
   int64_t take_info(int argument, const Abi& abi);
   // After pass(), these give one argument another value for the next call. Not for a batch.

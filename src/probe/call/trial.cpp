@@ -78,7 +78,7 @@ void Trial::pass_arguments(size_t index, Scratch scratch) {
     workspaces_[argument.workspace_index]->prepare(*routine_, argument, abi, first_problem().call());
   }
   call_.begin(routine_found_ == routine_ ? functions_[index] : nullptr, scratch);
-  arguments_.pass(call_, abi, routine_->invocations[index], passed_, member_count_, workspaces_.data());
+  arguments_.pass(call_, abi, routine_->invocations[index], passed_, member_count_, workspaces_);
 }
 
 int Trial::stack_arguments() {

@@ -58,7 +58,7 @@ class VastCases : public RoutineCases {
 
   std::string skip_reason() override {
     const LibraryFacts& facts = session_.library.facts;
-    const std::string lacking = RoutineCases::skip_reason();
+    std::string lacking = RoutineCases::skip_reason();
     if (!lacking.empty()) return lacking;
     if (threads_ > 1 && facts.threading == "serial") return "the library is serial";
     if (threads_ > 1 && facts.thread_setter.empty()) return "no function is known that sets its thread count";
@@ -112,21 +112,22 @@ class VastCases : public RoutineCases {
       checked.add(settings[kVastThreads]).invoke();
     }
     ArgumentList::Member member = {&vast_[0], {}};
-    for (size_t index = 0; index < operands_.size(); ++index) {
+    const size_t count = operands_.size();
+    for (size_t index = 0; index < count; ++index) {
       member.operands[index] = vast_place(&operands_[index]);
       if (member.operands[index] == nullptr)
         throw std::system_error(errno, std::generic_category(), "cannot map an operand");
     }
     ArgumentList arguments;
     checked.begin(library.function_of(routine_, routine_.invocations.back()));
-    arguments.pass(checked, library.facts.abi, routine_.invocations.back(), &member, 1, nullptr);
+    arguments.pass(checked, library.facts.abi, routine_.invocations.back(), &member, 1, {});
     checked.invoke();
     ++record().calls;
     library_ticks += checked.ticks_taken();
-    keep_result(checked, member.operands[operands_.size() - 1]);
+    keep_result(checked, member.operands[count - 1]);
     std::vector<Failure> failures;
     judge_xerbla(vast_[0], take_xerbla_call(), failures);
-    for (size_t index = 0; index < operands_.size(); ++index) {
+    for (size_t index = 0; index < count; ++index) {
       const vast_operand& operand = operands_[index];
       char text[200];
       if (operand.is_output != 0 && failures.empty() &&

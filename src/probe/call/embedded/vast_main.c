@@ -7,7 +7,8 @@ int main(int argc, char** argv) {
   char *at[OPERANDS], text[200];
   set_variables();
   void* library = dlopen(argc > 1 ? argv[1] : LIBRARY, RTLD_LAZY);
-  if (!library || !(routine = dlsym(library, SYMBOL))) return fprintf(stderr, "%s\n", dlerror()), 2;
+  routine = library ? dlsym(library, SYMBOL) : NULL;
+  if (!routine) return fprintf(stderr, "%s\n", dlerror()), 2;
   if (dlsym(library, THREAD_SETTER)) ((void (*)(long))dlsym(library, THREAD_SETTER))(THREADS);
   for (int n = 0; n < OPERANDS; n++) {
     at[n] = vast_place(&operands[n]);

@@ -53,7 +53,8 @@ class ConstructCases : public Cases {
   Severity crash_severity() override { return Severity::fail; }
 
   std::vector<Failure> run(bool) override {
-    if (test_ == nullptr && !skip_reason().empty()) throw std::runtime_error(skip_reason());
+    const std::string lacking = test_ == nullptr ? skip_reason() : "";
+    if (test_ == nullptr) throw std::runtime_error(lacking);
     // On a busy machine each hand-over between threads may wait for a time slice.
     record().timeout_factor = 5;
     const char* wrong = test_(static_cast<int>(settings[kTeam]), settings[kLength]);

@@ -90,7 +90,7 @@ void SeriesRunner::begin(const Routine& routine, const Series& series) {
   if (problem_.model().expect != nullptr)
     reduction_ = problem_.model().expect(problem_, passed_count_ - 1, 0, 0);
   call_.begin(function_);
-  arguments_.pass(call_, library_.facts.abi, routine.invocations.back(), &member, 1, nullptr);
+  arguments_.pass(call_, library_.facts.abi, routine.invocations.back(), &member, 1, {});
 }
 
 SeriesRunner::Copy& SeriesRunner::filled_copy(int operand, int choice) {

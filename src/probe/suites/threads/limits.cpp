@@ -51,7 +51,7 @@ class LimitCases : public Cases {
   }
 
   std::string skip_reason() override {
-    const std::string lacking = session_.library.why_unavailable(*routines::find("dgemm"));
+    std::string lacking = session_.library.why_unavailable(*routines::find("dgemm"));
     if (!lacking.empty() || limit_.kind != NO_LIMIT) return lacking;
     return session_.library.facts.threading == "serial" ? "the library is serial"
            : true_core_count() < 2                      ? "there is only one CPU"
@@ -139,7 +139,10 @@ class LimitCases : public Cases {
       prctl(PR_SET_PDEATHSIG, SIGKILL);
       for (const int number : {SIGSEGV, SIGBUS, SIGABRT, SIGINT}) signal(number, SIG_DFL);
       // The driver would take the library's complaints for a real shortage.
-      for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) dup2(::open("/dev/null", O_WRONLY), stream);
+      const int nowhere = ::open("/dev/null", O_WRONLY);
+      for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
+        if (nowhere >= 0) dup2(nowhere, stream);
+      }
       for (const std::string& name : thread_variables()) unsetenv(name.c_str());
       for (const auto& variable : environment) setenv(variable.first.c_str(), variable.second.c_str(), 1);
       *static_cast<int*>(memory) =

@@ -39,8 +39,8 @@ static int call(const char* name, Arguments... arguments) {
 
 #define MPI_UNDEFINED (-32766)
 #define MPI_BOTTOM static_cast<void*>(nullptr)
-#define MPI_IN_PLACE reinterpret_cast<void*>(runtime->library.in_place())
-#define MPI_STATUS_IGNORE reinterpret_cast<MPI_Status*>(runtime->library.status_ignore())
+#define MPI_IN_PLACE (reinterpret_cast<void*>(runtime->library.in_place()))
+#define MPI_STATUS_IGNORE (reinterpret_cast<MPI_Status*>(runtime->library.status_ignore()))
 #define MPI_STATUSES_IGNORE MPI_STATUS_IGNORE
 
 #define MPI_ANY_SOURCE by_interface(-1, -2, -1)

@@ -50,10 +50,10 @@ class Runtime {
 
 // The scenarios are compiled once for each width of handle. `entry` names a function of theirs.
 namespace int_handles {
-void run(Runtime& runtime, const std::string& entry);
+void run(Runtime& own, const std::string& entry);
 }
 namespace pointer_handles {
-void run(Runtime& runtime, const std::string& entry);
+void run(Runtime& own, const std::string& entry);
 }
 
 }  // namespace scenarios

@@ -38,7 +38,7 @@ static void expect_attribute(MPI_Comm of, const struct attribute* a, int is_pres
 
 /* One is deleted by hand, and its delete function deletes another. The rest go with their communicator. */
 static void check_attributes(void) {
-  struct attribute* own = (struct attribute*)scratch(2 * ATTRIBUTES * (long)sizeof(struct attribute));
+  struct attribute* own = (struct attribute*)scratch(2L * ATTRIBUTES * (long)sizeof(struct attribute));
   struct attribute* copies = own + ATTRIBUTES;
   const int first = draw_between(0, ATTRIBUTES - 1);
   const int second = (first + draw_between(1, ATTRIBUTES - 1)) % ATTRIBUTES;
