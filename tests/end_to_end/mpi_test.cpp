@@ -49,7 +49,7 @@ const char* const kScenarioCases[] = {"derived=both,width=4,seed=3",
                                       "ranks=2,hints=small-buffers",
                                       "ranks=2",
                                       "ranks=2",
-                                      "rounds=4",
+                                      "seed=1",
                                       "ranks=2",
                                       "shape=item",
                                       "ranks=2",
@@ -62,8 +62,10 @@ TEST_CASE("each group of MPI programs catches its planted fault, also in its C f
     const Planted& planted = kScenarioFaults[row];
     const std::string id = std::string(planted.check) + ":" + kScenarioCases[row];
     CAPTURE(id);
-    // Open MPI has defects of its own in some of these.
-    const Words family = contains(id, "/comm/") || contains(id, "/io/") ? kOpenMpi : kMpich;
+    // Each library has defects of its own in some of these.
+    const Words family = contains(id, "/session/") ? Words{"--mpi", conda_mpi("mpich=5.0.2")}
+                         : contains(id, "/comm/") || contains(id, "/io") || contains(id, "/rma/") ? kOpenMpi
+                                                                                                  : kMpich;
     const Found found =
         Reported(Words{"replay", id} + family + faulty_rank(planted.fault)).finding(planted.kind);
     CHECK(found.severity == planted.severity);
@@ -239,10 +241,10 @@ TEST_CASE("an MPI case's C program fails with the fault and passes without", "[s
 }
 
 TEST_CASE("Debian's Open MPI has only its known defects", "[slow]") {
-  // It hangs or crashes in many cases of persistent, comm, neighbor and io, which would take minutes.
+  // It hangs or crashes in many cases of persistent, comm, neighbor, rma and io, which would take minutes.
   const Reported run(kQuick + kOpenMpi +
-                     Words{"--filter", "mpi/[!cinp]*,mpi/p2p*,mpi/null/*", "--no-diagnosis", "--baseline",
-                           source_path("tests/baselines/mpi.json")});
+                     Words{"--filter", "mpi/[!cinpr]*,mpi/p2p*,mpi/rounding/*,mpi/null/*", "--no-diagnosis",
+                           "--baseline", source_path("tests/baselines/mpi.json")});
   INFO(run.out);
   CHECK(run.code == 0);
   CHECK(run.result("mpi/forced/MPI_Allreduce.ring")["status"] == "pass");

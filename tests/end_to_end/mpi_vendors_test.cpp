@@ -181,13 +181,6 @@ namespace {
 constexpr const char* kIntelMpi = "impi_rt=2021.17.0";
 constexpr const char* kMpichWithStandardAbi = "mpich=5.0.2";
 
-std::string conda_mpi(const std::string& package) {
-  const Ran ran = shell(shell_command({source_path("ci/get-mpi"), package}));
-  INFO(ran.err);
-  REQUIRE(ran.code == 0);
-  return split(ran.out, '\n').at(0);
-}
-
 }  // namespace
 
 TEST_CASE("MVAPICH is found by its prefix, and its own algorithms are forced") {

@@ -5,6 +5,7 @@
 #include "probe/routines/routines.h"
 #include "probe/suite.h"
 #include "probe/suites/blas/groups.h"
+#include "protocol/text.h"
 
 using namespace numport;
 using namespace numport::blas;
@@ -28,6 +29,7 @@ std::vector<std::string> ids_of(const std::string& check, Level level, uint64_t 
 
 TEST_CASE("every drawn case is valid, and its id leads back to it") {
   Request request;
+  request.blas.facts.abi.integer_bits = 64;  // some vast cases need them
   request.level = Level::quick;
   SuiteContext context(request);
   const Suites suites = make_suites(context);
@@ -100,7 +102,11 @@ TEST_CASE("a case gives the library the same bytes as it always has") {
         "cblas_chpr", "zimatcopy", "drot", "icamax", "sdsdot"}) {
     for (const Group& group : groups()) {
       const std::string check = std::string("blas/").append(group.name).append("/").append(name);
-      const std::unique_ptr<Cases> cases = group.level == Level::quick ? suite->open(check) : nullptr;
+      const bool is_newer =
+          contains(std::vector<std::string>{"pure", "two-inf", "nan-inf"}, std::string(group.name)) ||
+          check == "blas/xerbla/zimatcopy";
+      const std::unique_ptr<Cases> cases =
+          group.level == Level::quick && !is_newer ? suite->open(check) : nullptr;
       for (int count = 0; cases && count < 4 && cases->advance(); ++count) {
         digest = scramble(digest, case_id(check, cases->knobs.essentials(cases->settings)));
         problem.prepare(*routines::find(name), Case{cases->settings});

@@ -202,6 +202,13 @@ Words fed_timings(const std::string& figures, const std::string& preload) {
           "--env", "FIGURES=" + figures};
 }
 
+std::string conda_mpi(const std::string& package) {
+  const Ran ran = shell(shell_command({source_path("ci/get-mpi"), package}));
+  INFO(ran.err);
+  REQUIRE(ran.code == 0);
+  return split(ran.out, '\n').at(0);
+}
+
 std::string debian_library(const std::string& name, const std::string& architecture) {
   return fs::path(sysroot_of(architecture)) / "usr/lib" / architecture_named(architecture).triplet / name;
 }

@@ -83,6 +83,8 @@ Words faulty_nodes(const std::string& faults);
 // The flags that replace the probes' timings with these figures; see faulty_node/timings.cpp. `preload` is
 // another library to preload.
 Words fed_timings(const std::string& figures, const std::string& preload = "");
+// The prefix of a package such as "mpich=5.0.2".
+std::string conda_mpi(const std::string& package);
 // A library of Debian's, such as "blis-pthread/libblis.so.4".
 std::string debian_library(const std::string& name, const std::string& architecture = native_architecture());
 

@@ -27,8 +27,8 @@ void check_is_caught(const Planted& planted, const std::string& architecture) {
       numport(Words{"replay", found.id, "--strict", "--emit-c", source} + faulty(planted.fault, architecture))
           .code == 1);
   CHECK(run_emitted(source) != 0);
-  const char* sound =
-      contains(planted.check, "trf") ? "openblas-pthread/libopenblas.so.0" : "blas/libblas.so.3";
+  const bool needs_openblas = contains(planted.check, "trf") || contains(planted.check, "long-sum");
+  const char* sound = needs_openblas ? "openblas-pthread/libopenblas.so.0" : "blas/libblas.so.3";
   CHECK(run_emitted(source, debian_library(sound, architecture)) == 0);
 }
 

@@ -21,7 +21,7 @@ struct Planted {
 };
 
 // The check finds the fault, the finding replays, and its C program fails on the faulty library
-// and passes on reference BLAS, or on OpenBLAS if it needs LAPACK.
+// and passes on reference BLAS, or on OpenBLAS if it needs LAPACK or an accurate long sum.
 void check_is_caught(const Planted& planted, const std::string& architecture);
 
 // The program of a case is written under each set of flags. It fails under the first and passes under the

@@ -54,6 +54,7 @@ Shim shim() {
   stmxcsr shim_data+\at+48(%rip)
   fnstcw shim_data+\at+52(%rip)
   stmxcsr shim_data+\at+56(%rip)
+  fnstsw shim_data+\at+60(%rip)
   .irp n, 0, 8, 16, 24, 32, 40, 48, 56
   mov ARGUMENTS+\n(%rsp), %r11
   mov %r11, shim_data+\at+64+\n(%rip)
@@ -68,6 +69,7 @@ shim:
   stmxcsr -8(%rsp)
   andl $~63, -8(%rsp)
   ldmxcsr -8(%rsp)
+  fnclex
   state 784
   .if POISON
   .irp n, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
@@ -84,7 +86,7 @@ shim:
   registers 1, 16
   jmp *shim_data+8(%rip)
 .popsection)",
-          0xFFFF0000FFC0, 0xD, "0"};
+          0xFFFF0000FFC0, 0xD0000000DULL, "0"};
 }
 
 std::vector<std::string> cpu_features() {

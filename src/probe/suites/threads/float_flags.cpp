@@ -116,8 +116,8 @@ class ThreadedFlagCases : public FlagCases {
 
   std::string c_program() override {
     Harness threaded = harness();
-    threaded.body.insert(0, "  load();\n  ((void (*)(long))find(" +
-                                c_string(session_.library.facts.thread_setter) + "))(" +
+    const std::string setter = "dlsym(library, " + c_string(session_.library.facts.thread_setter) + ")";
+    threaded.body.insert(0, "  load();\n  if (" + setter + ") ((void (*)(long))" + setter + ")(" +
                                 std::to_string(settings[kFlagThreads]) + ");\n");
     return program_for(session_, routine_, {current()}, threaded);
   }

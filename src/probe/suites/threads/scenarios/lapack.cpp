@@ -56,6 +56,10 @@ void shape_lapack_sweep(Draw& draw, const Machine& machine) {
 void shape_extreme(Draw& draw, const Machine&) {
   const int64_t element_bytes = draw.routine.format.bytes * (draw.routine.complex ? 2LL : 1LL);
   thin_problem(draw, kPanelOrder, kExtremeSide * 8 / std::max<int64_t>(8, element_bytes), draw.number == 0);
+  for (const char* row : {"k1", "k2"}) {
+    if (const Argument* argument = draw.routine.argument_named(row))
+      draw.call[argument->slot] = std::min(draw.call[argument->slot], kPanelOrder);
+  }
   draw.call[kThreads] = 2;
 }
 
