@@ -74,7 +74,10 @@ class VastCases : public RoutineCases {
       draw.flags_in_turn(draw.number % 2, 0);
       draw.nonzero_scalars();
       draw.spots_at_end();
-      for (const int slot : draw.slots(Argument::size)) draw.call[slot] = draw.random.between(2, 5);
+      for (const int slot : draw.slots(Argument::size)) {
+        const bool is_long_band = routine_.is_band_width(slot) && usual_lead() > INT32_MAX;
+        draw.call[slot] = is_long_band ? 1 : draw.random.between(2, 5);
+      }
       if (!routine_.forms.empty()) draw.call[kForm] = 1 + draw.number;
       if (routine_.argument_in(kDiag) != nullptr && solves()) draw.call[kDiag] = 'U';
       draw.call[kLead] = usual_lead();
