@@ -34,6 +34,14 @@ const Keyword kKeywords[] = {
     {"beta", Argument::scalar, kBeta, ""},
 };
 
+// Every probe parses every signature as it starts, so this makes no string.
+bool has_tag(const std::vector<std::string>& tags, const char* wanted) {
+  for (const std::string& tag : tags) {
+    if (tag[0] == wanted[0] && tag == wanted) return true;
+  }
+  return false;
+}
+
 int take_named_slot(Routine& routine) {
   const int slot = kFirstNamedSlot + routine.named_slots++;
   if (slot >= kSecond) throw std::length_error(routine.name + " has too many flags, sizes and strides");
@@ -58,15 +66,15 @@ void classify(Routine& routine, Argument& argument, const std::vector<std::strin
   const int position = static_cast<int>(routine.arguments.size());
   const Argument* measured =
       argument.name[0] == 'l' ? routine.argument_named(argument.name.substr(1)) : nullptr;
-  if (!argument.letters.empty() || contains(tags, "size")) {
+  if (!argument.letters.empty() || has_tag(tags, "size")) {
     argument.type = argument.letters.empty() ? Argument::size
                     : argument.integer       ? Argument::choice
                                              : Argument::flag;
     if (argument.type == Argument::choice) argument.words = split(argument.letters, ',');
     argument.slot = take_named_slot(routine);
-  } else if (argument.name == "info" || contains(tags, "callback")) {
+  } else if (argument.name == "info" || has_tag(tags, "callback")) {
     argument.type = argument.name == "info" ? Argument::info : Argument::callback;
-  } else if (contains(tags, "work")) {
+  } else if (has_tag(tags, "work")) {
     argument.type = Argument::workspace;
     argument.workspace_index = static_cast<int>(routine.workspace_arguments.size());
     routine.workspace_arguments.push_back(position);
@@ -96,13 +104,13 @@ std::vector<std::string> tags_of(const std::string& word) {
 }
 
 bool takes(const Routine& routine, const std::vector<std::string>& tags) {
-  return !contains(tags, routine.complex ? "if-real" : "if-complex") &&
-         (routine.is_c() || !contains(tags, "if-c")) && !(routine.lapacke && contains(tags[0], "work"));
+  return !has_tag(tags, routine.complex ? "if-real" : "if-complex") &&
+         (routine.is_c() || !has_tag(tags, "if-c")) && !(routine.lapacke && contains(tags[0], "work"));
 }
 
 Use use_of(const std::vector<std::string>& tags) {
-  if (contains(tags, "out")) return Use::out;
-  return contains(tags, "inout") ? Use::inout : contains(tags, "scratch") ? Use::scratch : Use::in;
+  if (has_tag(tags, "out")) return Use::out;
+  return has_tag(tags, "inout") ? Use::inout : has_tag(tags, "scratch") ? Use::scratch : Use::in;
 }
 
 // Returns the argument's index. It is added unless the routine has one of that name.
@@ -115,13 +123,13 @@ int find_or_add_argument(Routine& routine, const std::string& word, const std::v
   Argument argument;
   argument.name = tags[0];
   argument.use = use_of(tags);
-  argument.logical = contains(tags, "logical");
-  argument.integer = argument.logical || contains(tags, "int");
-  argument.real = !routine.complex || argument.integer || contains(tags, "real");
-  argument.by_value = contains(tags, "value");
-  if (contains(word, "=")) argument.letters = word.substr(word.find('=') + 1);
+  argument.logical = has_tag(tags, "logical");
+  argument.integer = argument.logical || has_tag(tags, "int");
+  argument.real = !routine.complex || argument.integer || has_tag(tags, "real");
+  argument.by_value = has_tag(tags, "value");
+  if (word.find('=') != std::string::npos) argument.letters = word.substr(word.find('=') + 1);
   for (const Keyword& keyword : kKeywords) {
-    if (!contains(tags, keyword.name)) continue;
+    if (!has_tag(tags, keyword.name)) continue;
     argument.type = keyword.type;
     argument.slot = keyword.slot;
     if (argument.letters.empty()) argument.letters = keyword.letters;
@@ -129,14 +137,17 @@ int find_or_add_argument(Routine& routine, const std::string& word, const std::v
   if (argument.slot < 0) classify(routine, argument, tags);
   if (argument.type == Argument::size && !routine.is_band_width(argument.slot))
     routine.sides.push_back(argument.slot);
-  routine.arguments.push_back(argument);
+  routine.arguments.push_back(std::move(argument));
   return static_cast<int>(routine.arguments.size()) - 1;
 }
 
 Invocation parse_signature(Routine& routine, const std::string& name, const char* signature) {
   Invocation invocation;
   invocation.name = name;
-  for (const std::string& word : split(signature, ' ')) {
+  const std::vector<std::string> words = split(signature, ' ');
+  routine.arguments.reserve(words.size());
+  invocation.arguments.reserve(words.size());
+  for (const std::string& word : words) {
     if (word[0] == '?') {
       const std::vector<std::string> sides = split(word, '=');
       routine.form_name = sides[0].substr(1);

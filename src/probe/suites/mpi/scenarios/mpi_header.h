@@ -38,7 +38,7 @@ static int call(const char* name, Arguments... arguments) {
 #include "probe/suites/mpi/scenarios/routines.inc"
 
 #define MPI_UNDEFINED (-32766)
-#define MPI_BOTTOM static_cast<void*>(nullptr)
+#define MPI_BOTTOM (static_cast<void*>(nullptr))
 #define MPI_IN_PLACE (reinterpret_cast<void*>(runtime->library.in_place()))
 #define MPI_STATUS_IGNORE (reinterpret_cast<MPI_Status*>(runtime->library.status_ignore()))
 #define MPI_STATUSES_IGNORE MPI_STATUS_IGNORE
