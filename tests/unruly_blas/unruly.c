@@ -41,9 +41,13 @@ static void start_daemons(void) {
   }
   block_signals();
   setsid();
-  if (fork() != 0) _exit(0);
+  const pid_t daemon = fork();
+  if (daemon != 0) {
+    /* The library waits for this process, while the daemon may be ended before it has run at all. */
+    note("daemon", daemon);
+    _exit(0);
+  }
   if (fork() == 0) setsid();
-  note("daemon", getpid());
   sleep(kLifeSeconds);
   _exit(0);
 }
