@@ -16,51 +16,37 @@ Words mpi(const char* library, const std::string& architecture = native_architec
 const Words kOpenMpi = mpi("libmpi.so.40");
 const Words kMpich = mpi("libmpich.so.12");
 
-// The groups whose cases are small programs.
+// A case of each group whose cases are small programs.
 const std::vector<Planted> kScenarioFaults = {
-    {"no-gaps", "mpi/datatypes/MPI_Type_vector", "wrong-result", "fail", "of the destination"},
-    {"flipped-bit", "mpi/empty-type/MPI_Alltoallv", "wrong-result", "fail", "in the next call"},
-    {"starts-once", "mpi/persistent/MPI_Send_init", "wrong-result", "fail", "of the destination is still"},
-    {"flipped-bit", "mpi/freed/MPI_Iallreduce", "wrong-result", "fail", "byte 0 of recvbuf"},
-    {"no-keys", "mpi/comm/MPI_Comm_split", "wrong-result", "fail", "the rank is"},
-    {"flipped-bit", "mpi/neighbor/MPI_Neighbor_alltoall", "wrong-result", "fail", "byte 0 of recvbuf"},
-    {"lost-put", "mpi/rma/MPI_Put", "wrong-result", "fail", "of the window is still"},
-    {"next-offset", "mpi/io/MPI_File_read_at", "wrong-result", "fail", "byte 0 of the buffer"},
-    {"next-offset", "mpi/io-hints/MPI_File_read_at_all", "wrong-result", "fail", "byte 0 of the buffer"},
-    {"next-offset", "mpi/io-interleaved/MPI_File_write_at", "wrong-result", "fail", "file"},
-    {"flipped-bit", "mpi/null/MPI_Allgather", "wrong-result", "fail", "byte 0 of recvbuf"},
-    {"empty-copy", "mpi/objects/MPI_Info_dup", "wrong-result", "fail", "in a duplicate"},
-    {"flipped-bit", "mpi/session/MPI_Session_init", "wrong-result", "fail", "value is"},
-    {"narrow-size", "mpi/huge/MPI_Type_size_x", "wrong-result", "fail", "the size is 256"},
-    {"flipped-bit", "mpi/rounding/MPI_Allreduce", "wrong-result", "fail", "here and"},
-    {"flipped-bit", "mpi/forced-rounding/MPI_Allreduce.recursive_doubling", "wrong-result", "fail",
+    {"no-gaps", "mpi/datatypes/MPI_Type_vector:derived=both,width=4,seed=3", "wrong-result", "fail",
+     "of the destination"},
+    {"flipped-bit", "mpi/empty-type/MPI_Alltoallv:ranks=2", "wrong-result", "fail", "in the next call"},
+    {"starts-once", "mpi/persistent/MPI_Send_init:ranks=2,rounds=2", "wrong-result", "fail",
+     "of the destination is still"},
+    {"flipped-bit", "mpi/freed/MPI_Iallreduce:ranks=2", "wrong-result", "fail", "byte 0 of recvbuf"},
+    {"no-keys", "mpi/comm/MPI_Comm_split:ranks=2,keys=reversed", "wrong-result", "fail", "the rank is"},
+    {"flipped-bit", "mpi/neighbor/MPI_Neighbor_alltoall:ranks=2,periodic=yes", "wrong-result", "fail",
+     "byte 0 of recvbuf"},
+    {"lost-put", "mpi/rma/MPI_Put:ranks=2", "wrong-result", "fail", "of the window is still"},
+    {"next-offset", "mpi/io/MPI_File_read_at:ranks=2,view=strided", "wrong-result", "fail",
+     "byte 0 of the buffer"},
+    {"next-offset", "mpi/io-hints/MPI_File_read_at_all:ranks=2,hints=small-buffers", "wrong-result", "fail",
+     "byte 0 of the buffer"},
+    {"next-offset", "mpi/io-interleaved/MPI_File_write_at:ranks=2", "wrong-result", "fail", "file"},
+    {"flipped-bit", "mpi/null/MPI_Allgather:ranks=2", "wrong-result", "fail", "byte 0 of recvbuf"},
+    {"empty-copy", "mpi/objects/MPI_Info_dup:seed=1", "wrong-result", "fail", "in a duplicate"},
+    {"flipped-bit", "mpi/session/MPI_Session_init:ranks=2", "wrong-result", "fail", "value is"},
+    {"narrow-size", "mpi/huge/MPI_Type_size_x:shape=item", "wrong-result", "fail", "the size is 256"},
+    {"flipped-bit", "mpi/rounding/MPI_Allreduce:ranks=2", "wrong-result", "fail", "here and"},
+    {"flipped-bit", "mpi/forced-rounding/MPI_Allreduce.recursive_doubling:ranks=2", "wrong-result", "fail",
      "here and"},
 };
-
-// A case of each of those checks.
-const char* const kScenarioCases[] = {"derived=both,width=4,seed=3",
-                                      "ranks=2",
-                                      "ranks=2,rounds=2",
-                                      "ranks=2",
-                                      "ranks=2,keys=reversed",
-                                      "ranks=2,periodic=yes",
-                                      "ranks=2",
-                                      "ranks=2,view=strided",
-                                      "ranks=2,hints=small-buffers",
-                                      "ranks=2",
-                                      "ranks=2",
-                                      "seed=1",
-                                      "ranks=2",
-                                      "shape=item",
-                                      "ranks=2",
-                                      "ranks=2"};
 
 }  // namespace
 
 TEST_CASE("each group of MPI programs catches its planted fault, also in its C file", "[slow]") {
-  for (size_t row = 0; row < kScenarioFaults.size(); ++row) {
-    const Planted& planted = kScenarioFaults[row];
-    const std::string id = std::string(planted.check) + ":" + kScenarioCases[row];
+  for (const Planted& planted : kScenarioFaults) {
+    const std::string id = planted.check;
     CAPTURE(id);
     // Each library has defects of its own in some of these.
     const Words family = contains(id, "/session/") ? Words{"--mpi", conda_mpi("mpich=5.0.2")}

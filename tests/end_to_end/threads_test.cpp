@@ -42,6 +42,8 @@ const std::vector<Planted> kThreadFaults = {
     {"gnu-only", "threads/openmp/llvm-parallel", "crash", "fail", "SIGABRT"},
     {"overflow-flag", "threads/callers/flags-dgemm", "state-leak", "warn", "raises the overflow flag"},
     {"flag-with-threads", "threads/flags/dgemm", "state-leak", "warn", "raises the invalid flag"},
+    {"no-restart", "threads/unload/restart", "crash", "fail", "SIGABRT"},
+    {"narrow-thread-count", "threads/sweep/vast-dgemm", "wrong-result", "fail", "C["},
     {"retries-mmap", "threads/limits/address-space", "hang", "warn", "hangs"},
     {"goes-on-alone", "threads/limits/no-threads", "wrong-result", "fail", "a wrong product and no error"},
     {"large-frame", "threads/stack/omp-stacksize-1024k", "crash", "fail", "SIGSEGV"},

@@ -41,6 +41,10 @@ void openblas_set_num_threads(int count) {
   if (planted("omp-leak")) call_openmp("omp_set_num_threads", count);
 }
 
+static bool was_shut_down;
+
+void bli_finalize(void) { was_shut_down = true; }
+
 struct part {
   pthread_t thread;
   const struct gemm* g;
@@ -158,6 +162,8 @@ void gemm_run(const struct gemm* g) {
   while (planted("retries-mmap") &&
          mmap(NULL, 300 << 20, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == MAP_FAILED)
     continue;
+  if (planted("no-restart") && was_shut_down) abort();
+  if (planted("narrow-thread-count") && (signed char)thread_count < 0) return;
   if (planted("wrong-on-small-stack") && has_small_stack()) return;
   if (planted("crash-on-small-stack") && has_small_stack()) abort();
   if (planted("slow")) return run_slowly(g);

@@ -6,6 +6,7 @@
 
 #include "probe/call/embedded/linked.c"
 #include "probe/core/channel.h"
+#include "probe/core/checked_call.h"
 #include "probe/core/crash_handler.h"
 #include "protocol/text.h"
 
@@ -92,6 +93,19 @@ std::string Library::why_unavailable(const Routine& routine) const {
   if (routine.is(kOpenBlasOnly) && facts.vendor != "OpenBLAS")
     return "only OpenBLAS's arguments are known for it";
   return "";
+}
+
+std::string Library::why_threads_are_fixed() const {
+  if (facts.threading == "serial") return kIsSerial;
+  return facts.thread_setter.empty() ? "no function is known that sets its thread count" : "";
+}
+
+void Library::set_threads(int64_t count) {
+  void* const function = find(facts.thread_setter);
+  if (function == nullptr) throw LoadError("the library does not export " + facts.thread_setter);
+  CheckedCall setter;
+  setter.begin(function);
+  setter.add(count).invoke();
 }
 
 void ask_for_threads(int threads) {

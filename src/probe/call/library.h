@@ -10,6 +10,8 @@
 namespace numport {
 namespace call {
 
+constexpr const char* kIsSerial = "the library is serial";
+
 struct LoadError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
@@ -48,6 +50,10 @@ class Library {
   void* function_of(const Routine& routine, const Invocation& invocation);
   // Why a routine cannot be called, or nothing.
   std::string why_unavailable(const Routine& routine) const;
+
+  // Why set_threads() cannot be used, or nothing.
+  std::string why_threads_are_fixed() const;
+  void set_threads(int64_t count);
 
   LibraryFacts facts;
 

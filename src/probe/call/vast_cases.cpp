@@ -41,6 +41,31 @@ bool is_band(const Routine& routine) {
 
 bool has_long_vectors_only(const Routine& routine) { return routine.is(kLevel1) || is_band(routine); }
 
+int64_t usual_lead(const Routine& routine, int threads) {
+  if (has_long_vectors_only(routine)) return threads > 1 ? kThreadedLead : kVectorLead;
+  if (threads > 1 && routine.is(kLevel3)) return kThreadedLevel3Lead;
+  return routine.has(Argument::leading_dimension) ? kSquareLead : kPackedLead;
+}
+
+Case stretched(const Routine& routine, Case small) {
+  for (size_t side = 0; side < routine.sides.size(); ++side) {
+    if (!routine.is(kLevel3) || static_cast<int64_t>(side) != small[kShortSide])
+      small[routine.sides[side]] += small[kLead];
+  }
+  return small;
+}
+
+bool writes_vast_operand(const Routine& routine, const Case& small) {
+  Model model;
+  model.define(routine, stretched(routine, small));
+  return std::any_of(model.operands.begin(), model.operands.end(), [](const Operand& operand) {
+    return operand.is_output() && operand.extent() > INT32_MAX;
+  });
+}
+
+// Writing takes a page fault for every 4 KiB, so one case of the narrowest precision has to do.
+bool may_write_vast_operand(const Routine& routine) { return routine.format.bytes <= 4; }
+
 class VastCases : public RoutineCases {
  public:
   VastCases(Session& session, const Routine& routine, const std::string& id, int threads)
@@ -59,10 +84,9 @@ class VastCases : public RoutineCases {
   std::string skip_reason() override {
     const LibraryFacts& facts = session_.library.facts;
     std::string lacking = RoutineCases::skip_reason();
+    if (lacking.empty() && threads_ > 1) lacking = session_.library.why_threads_are_fixed();
     if (!lacking.empty()) return lacking;
-    if (threads_ > 1 && facts.threading == "serial") return "the library is serial";
-    if (threads_ > 1 && facts.thread_setter.empty()) return "no function is known that sets its thread count";
-    return usual_lead() > INT32_MAX && facts.abi.integer_bits == 32
+    return usual_lead(routine_, threads_) > INT32_MAX && facts.abi.integer_bits == 32
                ? "its integers are too narrow for such a length"
                : "";
   }
@@ -75,17 +99,18 @@ class VastCases : public RoutineCases {
       draw.nonzero_scalars();
       draw.spots_at_end();
       for (const int slot : draw.slots(Argument::size)) {
-        const bool is_long_band = routine_.is_band_width(slot) && usual_lead() > INT32_MAX;
+        const bool is_long_band = routine_.is_band_width(slot) && usual_lead(routine_, threads_) > INT32_MAX;
         draw.call[slot] = is_long_band ? 1 : draw.random.between(2, 5);
       }
       if (!routine_.forms.empty()) draw.call[kForm] = 1 + draw.number;
       if (routine_.argument_in(kDiag) != nullptr && solves()) draw.call[kDiag] = 'U';
-      draw.call[kLead] = usual_lead();
+      draw.call[kLead] = usual_lead(routine_, threads_);
       draw.call[kShortSide] = draw.number / 2;
       draw.call[kVastThreads] = threads_;
       settings = draw.call.settings;
-      // Writing takes a page fault for every 4 KiB, so one case of the narrowest precision has to do.
-      if (!writes_vast_operand() || (routine_.format.bytes <= 4 && draw.number % 2 == 0)) return true;
+      if (!writes_vast_operand(routine_, current()) ||
+          (may_write_vast_operand(routine_) && draw.number % 2 == 0))
+        return true;
     }
     return false;
   }
@@ -101,8 +126,9 @@ class VastCases : public RoutineCases {
     if (solves() && small[kDiag] != 'U') return "a solve needs a unit diagonal in this check";
     if (small[kLead] + kLargestSmallSize > INT32_MAX && session_.library.facts.abi.integer_bits == 32)
       return "lead is too large for the library's integers";
-    return numbers_in(stretched(small)) > kMostVastNumbers ? "lead is too large"
-                                                           : RoutineCases::invalid_reason(candidate);
+    return numbers_in(stretched(routine_, small)) > kMostVastNumbers
+               ? "lead is too large"
+               : RoutineCases::invalid_reason(candidate);
   }
 
   std::vector<Failure> run(bool) override {
@@ -110,10 +136,7 @@ class VastCases : public RoutineCases {
     prepare();
     Library& library = session_.library;
     CheckedCall checked;
-    if (void* setter = threads_ > 1 ? library.find(library.facts.thread_setter) : nullptr) {
-      checked.begin(setter);
-      checked.add(settings[kVastThreads]).invoke();
-    }
+    if (threads_ > 1) library.set_threads(settings[kVastThreads]);
     ArgumentList::Member member = {&vast_[0], {}};
     const size_t count = operands_.size();
     for (size_t index = 0; index < count; ++index) {
@@ -142,10 +165,12 @@ class VastCases : public RoutineCases {
   }
 
   bool is_one_call() const override { return threads_ == 1; }
-  int64_t cost() override { return 1000 + numbers_in(stretched(current())) / kNumbersPerMicrosecond; }
+  int64_t cost() override {
+    return 1000 + numbers_in(stretched(routine_, current())) / kNumbersPerMicrosecond;
+  }
   Severity crash_severity() override { return settings[kLead] > 0 ? Severity::warn : Severity::fail; }
   std::string call() override {
-    return call_text(routine_, stretched(current())) +
+    return call_text(routine_, stretched(routine_, current())) +
            (threads_ > 1 ? " with " + counted(settings[kVastThreads], "thread") : "");
   }
 
@@ -180,20 +205,6 @@ class VastCases : public RoutineCases {
   }
 
  private:
-  int64_t usual_lead() const {
-    if (has_long_vectors_only(routine_)) return threads_ > 1 ? kThreadedLead : kVectorLead;
-    if (threads_ > 1 && routine_.is(kLevel3)) return kThreadedLevel3Lead;
-    return routine_.has(Argument::leading_dimension) ? kSquareLead : kPackedLead;
-  }
-
-  Case stretched(Case small) const {
-    for (size_t side = 0; side < routine_.sides.size(); ++side) {
-      if (!routine_.is(kLevel3) || static_cast<int64_t>(side) != small[kShortSide])
-        small[routine_.sides[side]] += small[kLead];
-    }
-    return small;
-  }
-
   bool solves() {
     model_.define(routine_, simplest_case(routine_));
     return model_.solved_matrix >= 0;
@@ -206,17 +217,10 @@ class VastCases : public RoutineCases {
     return most;
   }
 
-  bool writes_vast_operand() {
-    model_.define(routine_, stretched(current()));
-    return std::any_of(model_.operands.begin(), model_.operands.end(), [](const Operand& operand) {
-      return operand.is_output() && operand.extent() > INT32_MAX;
-    });
-  }
-
   void prepare() {
     Problem small;
     small.prepare(routine_, current());
-    vast_[0].prepare_shapes(routine_, stretched(current()));
+    vast_[0].prepare_shapes(routine_, stretched(routine_, current()));
     numbers_.clear();
     operands_.clear();
     for (int index = 0; index < small.operand_count() && small.operand(index).has_own_memory(); ++index)
@@ -264,10 +268,15 @@ class VastCases : public RoutineCases {
 }  // namespace
 
 // Both interfaces share the code that counts elements.
-bool has_vast_cases(const Routine& routine) {
+bool has_vast_cases(const Routine& routine, int threads) {
   if (routine.cblas || routine.sides.empty() || routine.is(kBatched | kStrided | kZerosCount)) return false;
+  Case call = simplest_case(routine);
   Model model;
-  model.define(routine, simplest_case(routine));
+  model.define(routine, call);
+  call[kLead] = usual_lead(routine, threads);
+  // In level 3, some choice of the short side keeps the output small.
+  if (!routine.is(kLevel3) && !may_write_vast_operand(routine) && writes_vast_operand(routine, call))
+    return false;
   return std::none_of(model.operands.begin(), model.operands.end(),
                       [](const Operand& operand) { return operand.overlays >= 0; });
 }

@@ -7,7 +7,7 @@
 namespace numport {
 namespace call {
 
-bool has_vast_cases(const Routine& routine);
+bool has_vast_cases(const Routine& routine, int threads);
 CheckInfo vast_check(const std::string& prefix, const Routine& routine, const std::string& description);
 std::unique_ptr<Cases> vast_cases(Session& session, const Routine& routine, const std::string& check,
                                   int threads);

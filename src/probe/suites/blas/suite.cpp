@@ -39,7 +39,7 @@ class BlasSuite : public Suite {
         if (group.fits(routine))
           list.push_back(routine_check(prefix_of(group), routine, group.description, group.level));
       }
-      if (has_vast_cases(routine))
+      if (has_vast_cases(routine, 1))
         list.push_back(vast_check(kVastPrefix, routine, "an operand with more than 2^31 elements"));
     }
     for (const BitsCall& call : kBitsCalls) {
@@ -58,7 +58,7 @@ class BlasSuite : public Suite {
     const Routine* routine = routines::named_after(kBitsPrefix, check);
     if (routine != nullptr) return bits_cases(session_, *routine, kBitsCalls, check);
     routine = routines::named_after(kVastPrefix, check);
-    if (routine != nullptr && has_vast_cases(*routine)) return vast_cases(session_, *routine, check, 1);
+    if (routine != nullptr && has_vast_cases(*routine, 1)) return vast_cases(session_, *routine, check, 1);
     return open_library_check(session_, check);
   }
 

@@ -79,10 +79,8 @@ class ThreadedFlagCases : public FlagCases {
   }
 
   std::string skip_reason() override {
-    const LibraryFacts& facts = session_.library.facts;
-    if (facts.threading == "serial") return "the library is serial";
-    return facts.thread_setter.empty() ? "no function is known that sets its thread count"
-                                       : FlagCases::skip_reason();
+    const std::string reason = session_.library.why_threads_are_fixed();
+    return reason.empty() ? FlagCases::skip_reason() : reason;
   }
 
   bool advance() override {
@@ -104,9 +102,7 @@ class ThreadedFlagCases : public FlagCases {
   bool is_one_call() const override { return false; }
 
   std::vector<Failure> run(bool explain) override {
-    CheckedCall setter;
-    setter.begin(session_.library.find(session_.library.facts.thread_setter));
-    setter.add(settings[kFlagThreads]).invoke();
+    session_.library.set_threads(settings[kFlagThreads]);
     return FlagCases::run(explain);
   }
 

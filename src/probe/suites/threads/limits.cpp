@@ -53,7 +53,7 @@ class LimitCases : public Cases {
   std::string skip_reason() override {
     std::string lacking = session_.library.why_unavailable(*routines::find("dgemm"));
     if (!lacking.empty() || limit_.kind != NO_LIMIT) return lacking;
-    return session_.library.facts.threading == "serial" ? "the library is serial"
+    return session_.library.facts.threading == "serial" ? call::kIsSerial
            : true_core_count() < 2                      ? "there is only one CPU"
                                                         : "";
   }

@@ -77,8 +77,7 @@ class ScenarioCases : public RoutineCases {
     const auto lacks = [&](Need need, const char* extra) {
       return (scenario_.needs & need) != 0 && !contains(facts.extras, extra);
     };
-    if ((scenario_.needs & kThreadedLibrary) != 0 && facts.threading == "serial")
-      return "the library is serial";
+    if ((scenario_.needs & kThreadedLibrary) != 0 && facts.threading == "serial") return kIsSerial;
     if ((scenario_.needs & kFactorisations) != 0 &&
         !(contains(facts.routines, "dgetrf") && contains(facts.routines, "dpotrf")))
       return "the library does not export dgetrf and dpotrf";
@@ -176,7 +175,7 @@ class ThreadsSuite : public Suite {
         list.back().emulator_flaw = "QEMU itself fails when the child of a busy process starts threads";
     }
     for (const Routine& routine : routines::all()) {
-      if (!has_vast_cases(routine)) continue;
+      if (!has_vast_cases(routine, kVastThreads)) continue;
       list.push_back(vast_check(kVastPrefix, routine, "128 threads, with large sizes"));
       list.back().process = "vast";
     }
@@ -190,7 +189,7 @@ class ThreadsSuite : public Suite {
         return std::unique_ptr<Cases>(new ScenarioCases(session_, scenario, history_));
     }
     const Routine* routine = routines::named_after(kVastPrefix, check);
-    if (routine != nullptr && has_vast_cases(*routine))
+    if (routine != nullptr && has_vast_cases(*routine, kVastThreads))
       return vast_cases(session_, *routine, check, kVastThreads);
     std::unique_ptr<Cases> limited = open_limit_check(session_, check);
     return limited ? std::move(limited) : open_flag_check(session_, check);
