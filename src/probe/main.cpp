@@ -11,6 +11,8 @@
 #include "probe/core/runner.h"
 #include "probe/study/study.h"
 #include "probe/suite.h"
+#include "protocol/suites.h"
+#include "protocol/text.h"
 
 namespace numport {
 namespace {
@@ -32,7 +34,7 @@ class Probe {
     collectives::Job& job = context_.job;
     job.group.join(channel_folder(), become_rank(request_), request_.job.ranks);
     const std::string first_check = request_.checks.empty() ? check_of(request_.case_id) : request_.checks[0];
-    Suite& suite = first_check.empty() ? suite_of_subject() : suite_of(first_check);
+    Suite& suite = first_check.empty() ? suite_of_subject() : suite_with(first_check);
     suite.start_rank(first_check);
     job.group.wait_for_all();
     if (job.group.rank() == 0) {
@@ -46,8 +48,8 @@ class Probe {
   }
 
  private:
-  Suite& suite_of(const std::string& check) {
-    const auto found = suites_.find(check.substr(0, check.find('/')));
+  Suite& suite_with(const std::string& check) {
+    const auto found = suites_.find(suite_of(check));
     if (found == suites_.end()) throw no_such_check(check);
     return *found->second;
   }
@@ -72,7 +74,7 @@ class Probe {
   }
 
   std::unique_ptr<Cases> open(const std::string& check) {
-    std::unique_ptr<Cases> cases = suite_of(check).open(check);
+    std::unique_ptr<Cases> cases = suite_with(check).open(check);
     if (!cases) throw no_such_check(check);
     return cases;
   }
@@ -85,8 +87,13 @@ class Probe {
 
   void list() {
     Event event(EventType::checks);
+    std::multimap<size_t, const Suite*> in_order;
     for (const auto& suite : suites_) {
-      for (const CheckInfo& check : suite.second->checks()) event.checks.push_back(check);
+      if (request_.checks.empty() || contains(request_.checks, suite.first))
+        in_order.emplace(suite_number(suite.first), suite.second.get());
+    }
+    for (const auto& suite : in_order) {
+      for (CheckInfo& check : suite.second->checks()) event.checks.push_back(std::move(check));
     }
     send(event);
   }

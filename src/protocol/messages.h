@@ -171,7 +171,7 @@ constexpr uint64_t kReferenceKey = 1ULL << 62;
 constexpr uint64_t kExperimentKey = 1ULL << 63;
 
 enum class Task {
-  list,     // name every check
+  list,     // name every check of the suites in `checks`, or of all
   inspect,  // load the library and find its facts
   sweep,    // run `checks`, each up to its first failure
   study,    // run the rest of `checks`, and sort their failures into defects

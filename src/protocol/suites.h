@@ -139,6 +139,9 @@ struct Policy {
 // report of a later release, has Subject::unknown.
 Policy policy_of(const std::string& id);
 
+// The first word of a check's id or of a filter.
+inline std::string suite_of(const std::string& id) { return id.substr(0, id.find('/')); }
+
 // The suites that --suite accepts, in the table's order.
 const std::vector<std::string>& suite_names();
 // The index in the table of the id's suite; the table's size if there is none.

@@ -97,8 +97,7 @@ int list_command(const Selection& selection, bool verbose) {
 int info_command(const RunOptions& options) {
   Report report;
   try {
-    find_targets(options, wanted_subjects(checks_to_run(list_checks(options.targets), options), options),
-                 report);
+    find_targets(options, wanted_subjects(checks_to_run(options), options), report);
   } catch (const Error& error) {
     if (!named_subjects(options.targets).empty()) throw;
     report.errors = {error.what()};

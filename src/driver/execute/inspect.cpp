@@ -9,6 +9,7 @@
 #include "driver/discover/platform.h"
 #include "driver/execute/providers.h"
 #include "driver/launch/probe.h"
+#include "driver/plan/selection.h"
 #include "driver/support/error.h"
 #include "driver/support/files.h"
 #include "driver/support/quoting.h"
@@ -90,27 +91,35 @@ std::vector<std::string> inspect(Target& target, const std::vector<SymbolStyle>&
   }
 }
 
-std::vector<CheckInfo> list_checks(const TargetOptions& options) {
+std::vector<CheckInfo> list_checks(const TargetOptions& options, const std::vector<std::string>& suites) {
   Target host;
-  host.platform = native_platform();
-  Outcome outcome = run_probe(host, request_for(Task::list, host, ""), {});
+  const auto ask = [&](const Platform& platform) {
+    host.platform = platform;
+    Request request = request_for(Task::list, host, "");
+    request.checks = suites;
+    return run_probe(host, request, {});
+  };
+  Outcome outcome = ask(native_platform());
   // A driver that is itself emulated can start its probe only through the emulator.
-  if (outcome.ending == Ending::error && !options.qemu.empty()) {
-    host.platform = platform_for("numport", host_architecture(), options, false);
-    outcome = run_probe(host, request_for(Task::list, host, ""), {});
-  }
+  if (outcome.ending == Ending::error && !options.qemu.empty())
+    outcome = ask(platform_for("numport", host_architecture(), options, false));
   const Event* list = outcome.find(EventType::checks);
   if (list == nullptr)
     throw Error(outcome.ending == Ending::interrupted ? "interrupted"
                                                       : "cannot list the checks: " + outcome.error);
-  std::vector<CheckInfo> checks = list->checks;
-  std::stable_sort(checks.begin(), checks.end(), [](const CheckInfo& a, const CheckInfo& b) {
-    return suite_number(a.id) < suite_number(b.id);
-  });
+  const std::vector<CheckInfo>& checks = list->checks;
   if (!checks.empty() && policy_of(checks.back().id).subject == Subject::unknown)
     throw Error("the probe has the check " + checks.back().id +
                 ", whose suite has no row in the table of suites");
   return checks;
+}
+
+std::vector<CheckInfo> checks_to_run(const RunOptions& options) {
+  const std::vector<std::string> suites = suites_in(options.selection);
+  std::vector<CheckInfo> listed = list_checks(options.targets, suites);
+  // Only the whole list can tell a mistyped pattern from one that belongs to another suite.
+  if (!suites.empty() && !is_matched_by(listed, options.selection)) listed = list_checks(options.targets);
+  return checks_to_run(listed, options);
 }
 
 }  // namespace numport

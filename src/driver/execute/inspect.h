@@ -6,7 +6,11 @@
 
 namespace numport {
 
-std::vector<CheckInfo> list_checks(const TargetOptions& options = {});
+// The checks of these suites, or of all, in the order of the table of suites.
+std::vector<CheckInfo> list_checks(const TargetOptions& options = {},
+                                   const std::vector<std::string>& suites = {});
+// Lists no more suites than the selection needs. Throws Error.
+std::vector<CheckInfo> checks_to_run(const RunOptions& options);
 
 // Fills in the target's facts, and returns the experiments that ended the process. Throws Error.
 std::vector<std::string> inspect(Target& target, const std::vector<SymbolStyle>& styles, double timeout);

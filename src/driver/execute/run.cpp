@@ -94,7 +94,7 @@ Report run_checks(const RunOptions& options, const RunObserver& observer) {
   std::vector<Batch> batches;
   std::vector<size_t> soaked;
   try {
-    const std::vector<CheckInfo> checks = checks_to_run(list_checks(options.targets), options);
+    const std::vector<CheckInfo> checks = checks_to_run(options);
     Subjects subjects = wanted_subjects(checks, options);
     if (options.soak_seconds > 0) subjects.insert({Subject::blas, Subject::cuda});
     find_targets(options, subjects, report);
@@ -134,7 +134,7 @@ Report replay_case(const RunOptions& options, const std::string& case_id) {
   }
   if (policy.schedule == Schedule::cluster)
     throw Error("cannot replay '" + case_id + "': it runs only under --launcher");
-  const std::vector<CheckInfo> checks = list_checks(options.targets);
+  const std::vector<CheckInfo> checks = list_checks(options.targets, {suite_of(case_id)});
   const auto check = std::find_if(checks.begin(), checks.end(), [&](const CheckInfo& c) {
     return c.id == without_suffix(check_of(case_id));
   });

@@ -14,8 +14,7 @@ using Findings = std::vector<const Finding*>;
 
 // Equal for checks that make the same calls, and so hit the same defects.
 std::string routine_key(const std::string& check) {
-  return policy_of(check).shares_calls ? check.substr(0, check.find('/')) + check.substr(check.rfind('/'))
-                                       : check;
+  return policy_of(check).shares_calls ? suite_of(check) + check.substr(check.rfind('/')) : check;
 }
 
 bool meets(const Example& example, const Conditions& conditions, const std::string& varied,

@@ -86,7 +86,7 @@ struct Result {
 
   void add(const CheckTotals& totals);
   Status status() const;
-  std::string suite() const { return check.substr(0, check.find('/')); }
+  std::string suite() const { return suite_of(check); }
   std::string group() const;
   Policy policy() const { return policy_of(check); }
   bool is_inconclusive() const { return skipped && inconclusive != Inconclusive::no; }

@@ -34,12 +34,15 @@ bool matches_any(const std::vector<std::string>& patterns, const std::string& te
                                          [&](const std::string& p) { return matches(p, text); });
 }
 
+bool has_match(const std::string& pattern, const std::vector<CheckInfo>& all, std::string CheckInfo::*field) {
+  return std::any_of(all.begin(), all.end(),
+                     [&](const CheckInfo& check) { return matches(pattern, check.*field); });
+}
+
 void require_matches(const char* flag, const std::vector<std::string>& patterns,
                      const std::vector<CheckInfo>& all, std::string CheckInfo::*field) {
   for (const std::string& pattern : patterns) {
-    if (std::any_of(all.begin(), all.end(),
-                    [&](const CheckInfo& check) { return matches(pattern, check.*field); }))
-      continue;
+    if (has_match(pattern, all, field)) continue;
     std::vector<std::string> known;
     known.reserve(all.size());
     for (const CheckInfo& check : all) known.push_back(check.*field);
@@ -159,7 +162,7 @@ std::vector<CheckInfo> select_checks(const std::vector<CheckInfo>& all, const Se
   for (const CheckInfo& check : all) {
     if (!matches_any(selection.routines, check.routine) ||
         !matches_any(check.for_each != ForEach::nothing ? filters : selection.filters, check.id) ||
-        !matches_any(selection.suites, check.id.substr(0, check.id.find('/')))) {
+        !matches_any(selection.suites, suite_of(check.id))) {
       continue;
     }
     if (check.level <= selection.level) chosen.push_back(check);
@@ -169,6 +172,24 @@ std::vector<CheckInfo> select_checks(const std::vector<CheckInfo>& all, const Se
   throw Error(needed > selection.level
                   ? std::string("the selected checks run only at --level ") + name_of(needed)
                   : "no check matches --suite, --filter and --routine together");
+}
+
+std::vector<std::string> suites_in(const Selection& selection) {
+  std::vector<std::string> suites;
+  for (const std::string& filter : selection.filters) {
+    if (!contains(suite_names(), suite_of(filter))) return selection.suites;
+    suites.push_back(suite_of(filter));
+  }
+  return suites.empty() ? selection.suites : suites;
+}
+
+bool is_matched_by(const std::vector<CheckInfo>& checks, const Selection& selection) {
+  const auto all_match = [&](const std::vector<std::string>& patterns, std::string CheckInfo::*field) {
+    return std::all_of(patterns.begin(), patterns.end(),
+                       [&](const std::string& pattern) { return has_match(pattern, checks, field); });
+  };
+  return all_match(without_suffixes(selection.filters), &CheckInfo::id) &&
+         all_match(selection.routines, &CheckInfo::routine);
 }
 
 bool selects_nothing(const Selection& selection) {
@@ -212,7 +233,7 @@ Subjects wanted_subjects(const std::vector<CheckInfo>& checks, const RunOptions&
   if (asked.empty() || !options.selection.suites.empty()) return selected;
   for (const auto* names : {&options.required_suites, &options.selection.filters}) {
     for (const std::string& name : *names) {
-      if (contains(suite_names(), name.substr(0, name.find('/')))) asked.insert(policy_of(name).subject);
+      if (contains(suite_names(), suite_of(name))) asked.insert(policy_of(name).subject);
     }
   }
   asked.insert(Subject::machine);
