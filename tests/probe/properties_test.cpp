@@ -15,6 +15,7 @@ template <typename Visit>
 void sample_cases(int count, Visit visit) {
   Random random(3);
   Request request;
+  request.blas.facts.abi.integer_bits = 64;  // with fewer, the longest vectors are skipped
   SuiteContext context(request);
   const Suites suites = make_suites(context);
   for (const char* name : {"blas", "threads"}) {

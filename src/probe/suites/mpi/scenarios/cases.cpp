@@ -1,5 +1,7 @@
 #include "probe/suites/mpi/scenarios/cases.h"
 
+#include <algorithm>
+
 #include "probe/collectives/program.h"
 #include "probe/core/c_text.h"
 #include "probe/core/channel.h"

@@ -99,7 +99,7 @@ static inline const char* test_schedules(int threads, long n) {
   long last = -1, next = 0, out_of_order = 0, singles = 0, sections = 0, missed = 0;
 #pragma omp parallel num_threads(threads)
   {
-#pragma omp for schedule(static) lastprivate(last)
+#pragma omp for schedule(static) firstprivate(last) lastprivate(last)
     for (long i = 0; i < n; i++) visits[i]++, last = i;
 #pragma omp for schedule(static, 3)
     for (long i = n - 1; i >= 0; i--) visits[i]++;
