@@ -45,7 +45,7 @@ std::string build_instructions(const Target& target, const std::string& case_id,
                                     "-lm"};
   if (target.subject == Subject::toolchain) {
     build.emplace_back("-fopenmp");
-  } else if (target.subject != Subject::blas) {
+  } else if (target.subject != Subject::blas && target.subject != Subject::cuda) {
     const fs::path folder = fs::path(target.library).parent_path();
     const std::string headers =
         cpp ? (folder.filename() == "lib" ? folder : folder.parent_path()).parent_path().string() + "/include"
@@ -69,8 +69,7 @@ std::string build_instructions(const Target& target, const std::string& case_id,
   if (!run.empty()) run.insert(run.begin(), "env");
   run.insert(run.end(), prefix.words.begin(), prefix.words.end());
   run.push_back(program);
-  return shell_command(build) + "\n" + (references.empty() ? "" : "env " + references) + shell_command(run) +
-         (target.subject == Subject::blas ? "  # or add the path of another build" : "");
+  return shell_command(build) + "\n" + (references.empty() ? "" : "env " + references) + shell_command(run);
 }
 
 }  // namespace numport

@@ -181,14 +181,30 @@ void keep_returned_value(const CheckedCall& call, const Problem& problem, const 
 
 namespace {
 
+// "=3" or "=3-1i" for a single number of a routine such as rotg, which has no size to tell its calls apart.
+std::string values_text(const Routine& routine, const Case& call, int operand) {
+  if (routine.has(Argument::size) || routine.is(kLapack)) return "";
+  Problem problem;
+  problem.prepare(routine, call);
+  const Operand& shape = problem.operand(operand);
+  if (shape.length != 1) return "";
+  const auto part = [&](int index) {
+    return shape.to_double(initial_bits(problem, operand, 0, 0, index, 0));
+  };
+  return printed("=%g", part(0)) + (shape.parts == 2 ? printed("%+gi", part(1)) : "");
+}
+
 std::string invocation_text(const Model& model, const Case& call, const Invocation& invocation) {
   const Routine& routine = model.routine();
   std::vector<std::string> words;
   for (const int index : invocation.arguments) {
     const Argument& argument = routine.arguments[index];
     if (argument.type == Argument::info && routine.lapacke) continue;
-    if (argument.type == Argument::operand || argument.type == Argument::workspace ||
-        argument.type == Argument::info || argument.type == Argument::callback) {
+    if (argument.type == Argument::operand) {
+      words.push_back(argument.name +
+                      (argument.is_result ? "" : values_text(routine, call, argument.operand_index)));
+    } else if (argument.type == Argument::workspace || argument.type == Argument::info ||
+               argument.type == Argument::callback) {
       words.push_back(argument.name);
     } else if (argument.type == Argument::workspace_length && makes_query(call, invocation)) {
       words.push_back(argument.name + "=queried");

@@ -127,6 +127,7 @@ int find_or_add_argument(Routine& routine, const std::string& word, const std::v
   argument.integer = argument.logical || has_tag(tags, "int");
   argument.real = !routine.complex || argument.integer || has_tag(tags, "real");
   argument.by_value = has_tag(tags, "value");
+  argument.is_result = has_tag(tags, "result");
   if (word.find('=') != std::string::npos) argument.letters = word.substr(word.find('=') + 1);
   for (const Keyword& keyword : kKeywords) {
     if (!has_tag(tags, keyword.name)) continue;

@@ -60,6 +60,7 @@ struct EarlierCall {
 //   "NAME:callback" is a function that tells whether its first argument has a positive real part
 //   any other word is an operand (":real" or ":int" again; ":value" if C takes it by value). It is an input
 //   unless it is ":out", ":inout", or ":scratch" for one that is destroyed. ldX or incX is its stride
+//   ":result" marks an operand whose value on entry is of no interest to a reader
 //   strideX, after those, is the distance between the members of a strided batch, of which there are `batch`
 //   ":if-real", ":if-complex" and ":if-c" mark an argument that only some routines of the family have
 //   "?NAME=a,b,c" is no argument but a choice for the description, found in kForm
@@ -111,6 +112,7 @@ struct Argument {
   bool real = false;
   bool integer = false;
   bool by_value = false;
+  bool is_result = false;
 };
 
 // One function that a case calls.

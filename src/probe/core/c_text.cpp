@@ -105,8 +105,15 @@ std::string c_double(double value) {
   return printed("%.17g", value);
 }
 
-std::string c_heading(const std::string& what, const Request& request) {
-  return "/*\n" + comment_lines(what) + " *\n" + comment_lines(request.program.build_command) + " *\n" +
+std::string c_heading(const std::string& what, const Request& request, const std::string& argument) {
+  const LibraryFacts& facts = request.subject == Subject::mpi ? request.mpi.facts : request.blas.facts;
+  const bool is_blas = request.subject == Subject::blas;
+  std::string library = facts.vendor == "unknown" ? "" : facts.vendor + " " + facts.version;
+  if (is_blas && !facts.kernel.empty()) library += ", with the " + facts.kernel + " kernels";
+  if (is_blas) library += "\n" + facts.configuration;
+  const std::string ending = argument.empty() && is_blas ? "  # or add the path of another build" : argument;
+  return "/*\n" + comment_lines(what + "\n" + library) + " *\n" +
+         comment_lines(request.program.build_command + ending) + " *\n" +
          comment_lines(
              "It exits with 0 if the library is right and 1 if it is wrong, unless the library crashes\n"
              "or hangs it. Written by numport for\n" +

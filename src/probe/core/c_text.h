@@ -15,8 +15,8 @@ std::string c_double(double value);
 // The paragraphs of `source` that the text of `user` needs, directly or not.
 std::string c_definitions_for(const std::string& user, const std::string& source);
 
-// The opening comment, which says what the program does and how to run it.
-std::string c_heading(const std::string& what, const Request& request);
+// The opening comment, which says what the program does and how to run it. `argument` follows the command.
+std::string c_heading(const std::string& what, const Request& request, const std::string& argument = "");
 // Statements that set these variables.
 std::string c_setenv(const Environment& environment);
 

@@ -211,7 +211,8 @@ std::vector<Family> rotation_families() {
   return {
       {"srot drot csrot zdrot", "n x incx y incy c:alpha:real s:beta:real", kLevel1 | kNewInCblas, rot},
       {"srotm drotm", "n x incx y incy param ?flag=-2,-1,0,1", kLevel1, rotm},
-      {"srotg drotg crotg zrotg", "a b c:real s ?zero=none,a,b,both", construction | kNewInCblas, rotg},
+      {"srotg drotg crotg zrotg", "a b c:real:result s:result ?zero=none,a,b,both",
+       construction | kNewInCblas, rotg},
       {"srotmg drotmg",
        "d1 d2 x1 y1:value param ?weights=plain,small,large,mixed,negative-d2,negative-d1,zero-x1,zero-y1",
        construction | kNoScaling, rotmg},

@@ -4,6 +4,7 @@
 
 #include "probe/arch/machine.h"
 #include "probe/core/channel.h"
+#include "probe/runtimes/cuda/program.h"
 #include "protocol/text.h"
 
 namespace numport {
@@ -83,7 +84,9 @@ class CudaCases : public Cases {
   Severity crash_severity() override { return Severity::fail; }
   std::string call() override { return definition_.describe(trial(settings)); }
   std::string c_program() override {
-    throw std::invalid_argument("the cuda suite's cases cannot be written as programs");
+    if (!definition_.statements)
+      throw std::invalid_argument("this check's cases cannot be written as programs");
+    return program_with(definition_.statements(trial(settings)), call(), session_.request);
   }
 
  private:

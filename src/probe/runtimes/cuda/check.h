@@ -70,6 +70,8 @@ struct Check {
   std::function<std::string(const Trial&)> describe;
   // Throws Fault.
   std::function<void(const Trial&)> run;
+  // The case as statements for program_with(). Without it, the check has no program.
+  std::function<std::string(const Trial&)> statements;
 };
 
 // One case on each device, which the description names.

@@ -2,6 +2,7 @@
 
 #include "probe/call/case_knobs.h"
 #include "probe/call/emit/program.h"
+#include "probe/call/emit/short_program.h"
 #include "probe/core/channel.h"
 #include "protocol/text.h"
 
@@ -86,7 +87,10 @@ class GroupCases : public RoutineCases {
     return failures;
   }
 
-  std::string c_program() override { return program_for(session_, routine_, {current()}); }
+  std::string c_program() override {
+    const std::string text = short_program(session_, routine_, current());
+    return text.empty() ? program_for(session_, routine_, {current()}) : text;
+  }
 
  private:
   void explain_series_failure(std::vector<Failure>& failures) {

@@ -1,6 +1,7 @@
 // One device by itself.
 #include <cstring>
 
+#include "probe/core/c_text.h"
 #include "probe/suites/cuda/checks.h"
 #include "protocol/text.h"
 
@@ -103,11 +104,16 @@ void alternate_streams(const Trial& trial) {
   x.expect(wanted, "kernels on two streams, ordered by events");
 }
 
+// `c_call` is the case in an emitted program, where WORDS stands for its length.
 Check& add_device_check(std::vector<Check>& checks, const std::string& name, const char* routine,
-                        const char* description, void (*run)(const Trial&)) {
+                        const char* description, void (*run)(const Trial&), const std::string& c_call = "") {
   checks.emplace_back("cuda/device/" + name, routine, description, 1, 1, 1);
   checks.back().info.for_each = ForEach::device;
   checks.back().run = run;
+  checks.back().statements = [c_call](const Trial& trial) {
+    return printed("  enum { WORDS = %d };\n  use_device(%d);\n  %s;\n", static_cast<int>(trial[kWords]),
+                   trial.device, c_call.c_str());
+  };
   checks.back().describe = [description](const Trial& trial) {
     return printed("%s, on device %d", description, trial.device) +
            (trial[kWords] > 0 ? " with " + counted(trial[kWords], "word") : "");
@@ -129,19 +135,29 @@ void add_device_checks(std::vector<Check>& checks) {
   };
   checks.back().run = [](const Trial& trial) { trial.session.driver(); };
   checks.back().describe = [](const Trial&) { return "cuInit(0)"; };
+  checks.back().statements = [](const Trial&) { return ""; };
 
   add_device_check(checks, "runtime", "cudaGetDeviceCount", "the runtime starts on this driver",
                    check_runtime)
       .libraries = {"cudart"};
-  add_device_check(checks, "architecture", "cuModuleLoadData", "the driver compiles a kernel for the device",
-                   [](const Trial& trial) { trial.session.context(trial.device).kernel("fill"); });
+  checks.back().statements = [](const Trial& trial) {
+    return printed("  start_runtime(%s, %d);\n",
+                   c_string(trial.session.request.cuda.libraries.at("cudart")).c_str(), trial.device);
+  };
+  add_device_check(
+      checks, "architecture", "cuModuleLoadData", "the driver compiles a kernel for the device",
+      [](const Trial& trial) { trial.session.context(trial.device).kernel("fill"); },
+      "kernel(ptx, \"fill\")");
   const size_t first = checks.size();
-  add_device_check(checks, "allocation", "cuMemAlloc", "allocations keep their own data", allocate);
-  add_device_check(checks, "pageable", "cuMemcpyHtoD", "copies of pageable memory", copy_pageable);
-  add_device_check(checks, "pinned", "cuMemcpyHtoDAsync", "copies of pinned memory", copy_pinned);
-  add_device_check(checks, "kernel", "cuLaunchKernel", "two kernels", run_kernel);
+  add_device_check(checks, "allocation", "cuMemAlloc", "allocations keep their own data", allocate,
+                   "keep_allocations(WORDS)");
+  add_device_check(checks, "pageable", "cuMemcpyHtoD", "copies of pageable memory", copy_pageable,
+                   "copy_pageable(WORDS)");
+  add_device_check(checks, "pinned", "cuMemcpyHtoDAsync", "copies of pinned memory", copy_pinned,
+                   "copy_pinned(WORDS)");
+  add_device_check(checks, "kernel", "cuLaunchKernel", "two kernels", run_kernel, "run_kernels(ptx, WORDS)");
   add_device_check(checks, "streams", "cuStreamWaitEvent", "two streams, ordered by events",
-                   alternate_streams);
+                   alternate_streams, "alternate_streams(ptx, WORDS)");
   for (size_t index = first; index < checks.size(); ++index) {
     vary_length(checks[index]);
     checks[index].cases[0] = 6;
