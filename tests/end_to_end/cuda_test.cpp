@@ -113,6 +113,8 @@ TEST_CASE("every cuda check catches a planted fault", "[slow]") {
       CAPTURE(result["check"]);
       CHECK(result["status"] == "fail");
     }
+    if (contains({"driver", "device", "cublas"}, split(planted.check, '/')[1]))
+      check_program_tells(run.finding(planted.kind).id, simulated(planted.fault), simulated("none"));
   }
 }
 

@@ -28,8 +28,7 @@ class Reports {
 
   std::string trimmed(const std::string& report) {
     const std::string path = report + ".trimmed";
-    REQUIRE(shell(shell_command({source_path("ci/trim-baseline"), report}) + " >" + shell_word(path)).code ==
-            0);
+    REQUIRE(shell(shell_command({numport_path(), "trim", report}) + " >" + shell_word(path)).code == 0);
     return path;
   }
 

@@ -32,11 +32,21 @@ std::string exports_of(const Environment& variables) {
   return lines;
 }
 
-std::map<std::string, Environment> variables_of_programs;  // by source file
+struct Emitted {
+  Environment variables;
+  std::string library;
+};
 
-void note_program(const Words& arguments, const Environment& variables) {
+std::map<std::string, Emitted> emitted_programs;  // by source file
+
+Ran noting_program(const Words& arguments, const Environment& variables, Ran ran) {
   const auto flag = std::find(arguments.begin(), arguments.end(), "--emit-c");
-  if (arguments.end() - flag > 1) variables_of_programs[flag[1]] = hidden_variables(arguments, variables);
+  const std::string lead = "The library is ";
+  const size_t at = ran.out.rfind(lead);
+  if (arguments.end() - flag > 1 && at != std::string::npos)
+    emitted_programs[flag[1]] = {hidden_variables(arguments, variables),
+                                 split(ran.out.substr(at + lead.size()), '\n').at(0)};
+  return ran;
 }
 
 }  // namespace
@@ -60,16 +70,16 @@ Ran shell(const std::string& command) {
 }
 
 Ran numport(const Words& arguments, const Environment& variables) {
-  note_program(arguments, variables);
   Words words = {"env"};
   for (const auto& [name, value] : variables) words.push_back(std::string(name).append("=").append(value));
-  return shell(shell_command(words + Words{numport_path()} + arguments));
+  return noting_program(arguments, variables,
+                        shell(shell_command(words + Words{numport_path()} + arguments)));
 }
 
 Ran run_replay(const std::string& command, const Environment& variables) {
-  note_program(words_of_command(command), variables);
-  return shell(exports_of(variables) + "PATH=" + shell_word(fs::path(numport_path()).parent_path()) +
-               ":$PATH\n" + command);
+  return noting_program(words_of_command(command), variables,
+                        shell(exports_of(variables) + "PATH=" +
+                              shell_word(fs::path(numport_path()).parent_path()) + ":$PATH\n" + command));
 }
 
 Ran run_built_for(const std::string& architecture, const Words& command) {
@@ -138,9 +148,13 @@ int run_emitted(const std::string& source, const std::string& library) {
     REQUIRE(built.code == 0);
     last_built = {source, lines};
   }
-  const std::string run = build[1].substr(3, build[1].find("  #") - 3);
-  return shell(exports_of(variables_of_programs[source]) + enter + "ulimit -c 0; timeout 8 " + run +
-               (library.empty() ? "" : " " + shell_word(library)))
+  const Emitted& emitted = emitted_programs[source];
+  const size_t placeholder = build[1].rfind(" LIBRARY");
+  const std::string run = build[1].substr(3, std::min(build[1].find("  #"), placeholder) - 3);
+  const std::string argument =
+      library.empty() && placeholder != std::string::npos ? emitted.library : library;
+  return shell(exports_of(emitted.variables) + enter + "ulimit -c 0; timeout 8 " + run +
+               (argument.empty() ? "" : " " + shell_word(argument)))
       .code;
 }
 

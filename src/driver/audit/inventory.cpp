@@ -192,6 +192,17 @@ Inventory::Front Inventory::front_of(const Object* front, const Object* back) co
              : Front::none;
 }
 
+std::string Inventory::cuda_folders() const {
+  std::vector<std::string> folders;
+  for (const Object* object : objects_) {
+    const Part part = role(object).part;
+    const std::string folder = fs::path(object->path).parent_path();
+    if ((part == Part::cuda_runtime || part == Part::cuda_library) && !contains(folders, folder))
+      folders.push_back(folder);
+  }
+  return join(folders, ":");
+}
+
 void Inventory::finish() {
   for (const Root& root : roots) {
     for (const Object* object : root.image.scope) {

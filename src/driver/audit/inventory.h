@@ -36,6 +36,8 @@ struct Inventory {
   // How one BLAS forwards calls to another by design: as a thin libblas wrapper, or as a run-time dispatcher.
   enum class Front { none, thin, dispatcher };
   Front front_of(const Object* front, const Object* back) const;
+  // The folders of its CUDA libraries, perhaps a wheel's, as a search path by which checks get the same ones.
+  std::string cuda_folders() const;
   // The roots and all their dependencies, each once.
   const std::vector<const Object*>& objects() const { return objects_; }
 

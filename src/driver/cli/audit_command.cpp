@@ -4,6 +4,7 @@
 
 #include "driver/audit/audit.h"
 #include "driver/cli/publish.h"
+#include "driver/cli/review.h"
 #include "driver/support/error.h"
 #include "driver/support/quoting.h"
 
@@ -26,7 +27,7 @@ int audit_command(AuditOptions options, bool strict, const OutputOptions& output
   if (!options.sysroot.empty()) options.sysroot = fs::canonical(options.sysroot);
   if (options.sysroot == "/") options.sysroot.clear();
   check_outputs(options.paths, output);
-  const Baseline baseline = read_baseline(output);
+  const Review review(output);
   const auto options_for = [asked = options](const Finding& finding) {
     AuditOptions own = asked;
     if (asked.paths.size() > kMostPathsInReplay && !finding.files.empty()) own.paths = finding.files;
@@ -42,7 +43,7 @@ int audit_command(AuditOptions options, bool strict, const OutputOptions& output
                                    : audit(Inventory(options), short_list(options.paths, 2), options_for);
   report.strict = strict;
   report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  mark_known(report, baseline);
+  review.mark(report);
   return publish(report, output, {output.verbose, false, false});
 }
 

@@ -3,13 +3,19 @@
 #include "driver/cli/commands.h"
 #include "driver/cli/help.h"
 #include "driver/cluster/agents.h"
+#include "driver/reach/reach.h"
 #include "driver/support/error.h"
 #include "driver/support/settings.h"
 
 namespace numport {
 namespace {
 
+void apply_program(Arguments& arguments) {
+  if (!arguments.program.empty()) aim_at_program(arguments.program, arguments.has_level, arguments.run);
+}
+
 int run_here_or_on_nodes(Arguments& arguments) {
+  apply_program(arguments);
   const ClusterOptions& cluster = arguments.cluster;
   if (!cluster.launcher.empty()) {
     carry_settings(arguments.run.targets.environment);
@@ -56,6 +62,9 @@ const std::vector<Subcommand>& subcommands() {
          a.compare.after = a.operands.at(1);
          return compare_command(a.compare, a.run.strict, a.output);
        }},
+      {"trim", 0, "Print a small baseline that holds the findings of JSON reports",
+       {{"REPORT", "JSON reports, or folders of them", Count::one_or_more}},
+       [](Arguments& a) { return trim_command(a.operands); }},
       {"audit", kAuditCommand, "Find what would clash or be missing in programs and libraries, running none",
        {{"PATH", "Programs, libraries, or folders of them", Count::any}},
        [](Arguments& a) {
@@ -73,7 +82,10 @@ const std::vector<Subcommand>& subcommands() {
          return list_command(a.run.selection, a.output.verbose);
        }},
       {"info", kInfoCommand, "Show what would be tested, and how it is called", {},
-       [](Arguments& a) { return info_command(a.run); }},
+       [](Arguments& a) {
+         apply_program(a);
+         return info_command(a.run);
+       }},
 
       {"node-agent", kNodeAgentCommand, "", {},
        [](Arguments& a) {

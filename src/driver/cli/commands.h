@@ -14,6 +14,7 @@ int matrix_command(const MatrixOptions& matrix, const RunOptions& options, const
 int bisect_command(const std::string& case_id, const std::vector<std::string>& candidates,
                    const MatrixOptions& matrix, const RunOptions& options);
 int report_command(const std::vector<std::string>& names, bool strict, const OutputOptions& output);
+int trim_command(const std::vector<std::string>& names);
 int compare_command(const CompareOptions& compare, bool strict, const OutputOptions& output);
 int audit_command(AuditOptions options, bool strict, const OutputOptions& output);
 int triage_command(const TriageOptions& options, const OutputOptions& output);

@@ -1,6 +1,7 @@
 #include "driver/cli/outputs.h"
 #include "driver/report/changes.h"
 #include "driver/report/json.h"
+#include "driver/report/junit.h"
 #include "driver/support/files.h"
 
 namespace numport {
@@ -14,6 +15,8 @@ int compare_command(const CompareOptions& compare, bool strict, const OutputOpti
   fputs(changes_text(comparison, verdict, output.verbose).c_str(), stream_for_people(output));
   fflush(stdout);
   write_output(output, Form::json, changes_json(comparison, verdict));
+  write_output(output, Form::markdown, changes_markdown(comparison, verdict));
+  write_output(output, Form::junit, changes_junit(comparison, strict, compare.allows_lost));
   return static_cast<int>(verdict);
 }
 

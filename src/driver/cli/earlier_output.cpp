@@ -2,6 +2,7 @@
 
 #include "driver/model/tally.h"
 #include "driver/report/html/page.h"
+#include "driver/report/issue.h"
 #include "driver/report/junit.h"
 #include "driver/report/markdown.h"
 #include "driver/support/files.h"
@@ -68,6 +69,7 @@ std::string conflict_with(EarlierOutput& earlier, Form form, const Origin& origi
     case Form::html: return is_html_report(text) ? "" : "is not a page of numport's";
     case Form::markdown: return is_markdown_report(text) ? "" : "is not a Markdown summary of numport's";
     case Form::program: return is_emitted_program(text) ? "" : "is not a program that numport wrote";
+    case Form::issue: return is_issue_text(text) ? "" : "is not an issue that numport wrote";
     case Form::json: break;
   }
   check_json_limits(text);

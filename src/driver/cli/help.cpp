@@ -10,6 +10,7 @@ namespace {
 constexpr const char* kExamples = R"(
   numport run                                         test everything that is installed
   numport run --blas ./libopenblas.so --kernel all    test every kernel of one build
+  numport run --for python --waive known              test what a program uses, accepting known defects
   numport run --blas arm/libopenblas.so --cpu a64fx   test a foreign build under QEMU
   numport run --mpi /opt/openmpi --ranks 2,8          test an MPI and each of its algorithms
   numport run --junit out.xml --baseline known.json   in CI, fail only on what is new

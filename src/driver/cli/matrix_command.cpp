@@ -14,6 +14,8 @@
 
 #include <fmt/format.h>
 
+#include "driver/cli/review.h"
+
 namespace numport {
 namespace {
 
@@ -57,7 +59,7 @@ int matrix_command(const MatrixOptions& matrix, const RunOptions& options, const
     inputs.push_back(targets.lapack);
   }
   check_outputs(inputs, output);
-  const Baseline baseline = read_baseline(output);
+  const Review review(output);
   MatrixRunner runner(cells);
   const fs::path cache = cells[0].build ? build_cache_folder(matrix.build_cache) : fs::path();
   // The matrix's own files may lie in the source, and a new report is no reason for a new build.
@@ -71,7 +73,7 @@ int matrix_command(const MatrixOptions& matrix, const RunOptions& options, const
   const auto judged = [&](Report report) {
     report.strict = options.strict;
     report.seconds = std::chrono::duration<double>(Clock::now() - start).count();
-    mark_known(report, baseline);
+    review.mark(report);
     return report;
   };
   const size_t total = runner.pending().size();

@@ -29,6 +29,7 @@ Error refusal_to_overwrite(const std::string& path, const std::string& conflict)
 
 void check_outputs(std::vector<std::string> inputs, const OutputOptions& output) {
   inputs.insert(inputs.end(), {output.baseline, output.floors});
+  inputs.insert(inputs.end(), output.waivers.begin(), output.waivers.end());
   std::set<fs::path> taken;
   for (const std::string& input : inputs) {
     if (is_present(input) && fs::is_regular_file(input))

@@ -13,14 +13,6 @@ namespace numport {
 
 bool is_terminal(int file) { return isatty(file) != 0 && environment_value("TERM") != "dumb"; }
 
-Baseline read_baseline(const OutputOptions& output) {
-  return output.baseline.empty() ? Baseline() : Baseline(read_report(output.baseline), output.baseline);
-}
-
-void mark_known(Report& report, const Baseline& baseline) {
-  for (Result& result : report.results) baseline.mark_known(result, report);
-}
-
 // Writes every report even if one fails, and does so before the summary, which a pager may block.
 int publish(const Report& report, const OutputOptions& output, SummaryStyle style) {
   std::string first_error;

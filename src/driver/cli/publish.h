@@ -2,15 +2,11 @@
 #pragma once
 
 #include "driver/cli/outputs.h"
-#include "driver/report/baseline.h"
 #include "driver/report/summary.h"
 
 namespace numport {
 
 bool is_terminal(int file);
-
-Baseline read_baseline(const OutputOptions& output);
-void mark_known(Report& report, const Baseline& baseline);
 
 // Returns the exit code.
 int publish(const Report& report, const OutputOptions& output, SummaryStyle style);

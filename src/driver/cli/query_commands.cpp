@@ -96,6 +96,7 @@ int list_command(const Selection& selection, bool verbose) {
 
 int info_command(const RunOptions& options) {
   Report report;
+  report.notes = options.notes;
   try {
     find_targets(options, wanted_subjects(checks_to_run(options), options), report);
   } catch (const Error& error) {

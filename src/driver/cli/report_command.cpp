@@ -1,6 +1,9 @@
 #include "driver/cli/earlier_merge.h"
 #include "driver/cli/merge_files.h"
 #include "driver/cli/publish.h"
+#include "driver/cli/review.h"
+#include "driver/report/json.h"
+#include "driver/report/trim.h"
 #include "driver/support/error.h"
 #include "driver/support/files.h"
 
@@ -33,6 +36,12 @@ void check_is_outside(const std::vector<std::string>& names, const fs::path& jso
 
 }  // namespace
 
+int trim_command(const std::vector<std::string>& names) {
+  std::vector<Report> reports;
+  for (const std::string& file : files_in(names)) reports.push_back(read_report(file));
+  return print_command(trimmed_baseline(reports));
+}
+
 int report_command(const std::vector<std::string>& names, bool strict, const OutputOptions& output) {
   const std::vector<std::string> files = files_in(names);
   check_outputs(files, output);
@@ -44,7 +53,7 @@ int report_command(const std::vector<std::string>& names, bool strict, const Out
   for (Cell& cell : whole.cells) {
     if (cell.state == Cell::State::other_shard) cell.state = Cell::State::pending;
   }
-  if (!output.baseline.empty()) mark_known(whole, read_baseline(output));
+  Review(output).mark(whole);
   return publish(whole, output, {output.verbose, false, false});
 }
 

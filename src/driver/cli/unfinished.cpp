@@ -139,7 +139,7 @@ void NamedOutputs::mark_unfinished(const std::string& cause) const noexcept {
   for (const OutputFlag& flag : kOutputFlags) {
     const std::string& path = output_.*flag.path;
     try {
-      if (!writes_ || path.empty() || flag.form == Form::program || is_stream(path) || is_input(path))
+      if (!writes_ || path.empty() || flag.form >= Form::program || is_stream(path) || is_input(path))
         continue;
       mark_file(path, flag.form, origin(),
                 kUnfinished + (cause.empty() ? "" : " (" + cause + ")") +

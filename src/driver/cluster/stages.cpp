@@ -56,7 +56,8 @@ std::vector<Stage> stages_of(const RunOptions& options) {
 
   RunOptions soak = checks;
   soak.soak_seconds = options.soak_seconds;
-  soak.selection = {{}, {}, {}, selection.level};
+  soak.selection = Selection();
+  soak.selection.level = selection.level;
   soak.required_suites.clear();
   if (options.soak_seconds > 0) stages.push_back({"soak", soak});
 

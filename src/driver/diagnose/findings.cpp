@@ -18,6 +18,11 @@ namespace {
 
 constexpr size_t kOutputBytes = 600;
 
+std::string end_of_output(const Outcome& outcome) {
+  const std::string output = public_output(outcome.output);
+  return output.substr(output.size() - std::min(output.size(), kOutputBytes));
+}
+
 // Returns " in FUNCTION", or nothing.
 std::string add_stack(Finding& finding, const std::vector<CodeAddress>& stack, const Target& target) {
   for (const CodeAddress& address : stack)
@@ -60,8 +65,7 @@ Finding finding_of_death(const Outcome& outcome, const Target& target) {
   finding.severity = outcome.last.severity;
   finding.case_id = outcome.last.case_id;
   finding.call = outcome.last.call;
-  const std::string output = public_output(outcome.output);
-  finding.output = output.substr(output.size() - std::min(output.size(), kOutputBytes));
+  finding.output = end_of_output(outcome);
   const std::string place = add_stack(
       finding, outcome.stuck.empty() ? outcome.last.stack : add_stuck_threads(finding, outcome, target),
       target);
@@ -184,7 +188,8 @@ Finding finding_from(const Outcome& outcome, const Target& target) {
 std::vector<Finding> findings_in(const Outcome& outcome, const Target& target) {
   std::vector<Finding> findings;
   for (const Event& event : outcome.events) {
-    if (event.type == EventType::failure) findings.push_back(finding_from(event.failure, target));
+    if (event.type == EventType::failure)
+      findings.emplace_back(finding_from(event.failure, target)).output = end_of_output(outcome);
   }
   if (outcome.is_fatal()) findings.push_back(finding_from(outcome, target));
   return findings;

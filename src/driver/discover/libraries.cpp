@@ -12,6 +12,8 @@
 namespace numport {
 namespace {
 
+constexpr const char* kHintOfFor = "; to test what a program or an environment loads, name it with --for";
+
 // libblas is left out if the folder has a vendor's library, since it is then only a wrapper of that library.
 std::vector<fs::path> libraries_in(const fs::path& folder) {
   std::vector<fs::path> vendors;
@@ -88,7 +90,8 @@ std::vector<std::string> resolve_blas(const std::string& name, const std::string
     folders.insert(folders.begin(), name);
     for (const fs::path& folder : library_folders(fs::path(name) / "usr")) folders.push_back(folder);
     std::vector<std::string> found = distinct_libraries(folders);
-    if (found.empty()) throw Error("there is no shared BLAS library in " + name + " or its lib folders");
+    if (found.empty())
+      throw Error("there is no shared BLAS library in " + name + " or its lib folders" + kHintOfFor);
     return found;
   }
   if (is_present(name)) return {fs::absolute(name)};
@@ -105,7 +108,8 @@ std::vector<std::string> resolve_blas(const std::string& name, const std::string
     if (is_present(folder / name)) return {fs::absolute(folder / name)};
   }
   throw Error("cannot find " + name + ": no such file here or in " +
-              (sysroot.empty() ? "the library path" : sysroot));
+              (sysroot.empty() ? "the library path" : sysroot) +
+              (find_program(name).empty() ? "" : kHintOfFor));
 }
 
 std::string resolve_lapack(const std::string& name, const std::string& sysroot) {
@@ -121,7 +125,7 @@ std::vector<std::string> installed_blas(const std::string& sysroot) {
 
 LibraryFile::LibraryFile(std::string library_path) : path(std::move(library_path)) {
   const ElfFile file(path);
-  if (!file.is_shared_object()) throw Error(path + " is an ELF file, but not a shared library");
+  if (!file.is_shared_object()) throw Error(path + " is an ELF file, but not a shared library" + kHintOfFor);
   architecture = &architecture_named(file.architecture());
 
   std::set<std::string> names;

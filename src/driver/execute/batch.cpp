@@ -49,6 +49,7 @@ class BatchRunner {
     if (request_.job.ranks > 0) request_.job.ranks = ranks_of_check(current().check, target_, request_.level);
     const Outcome outcome =
         run_probe(target_, request_, {options_.timeout}, [this](const Event& event) { take(event); });
+    has_printed_ |= !outcome.output.empty() && outcome.ranks.empty();
     if (outcome.ending == Ending::interrupted || outcome.ending == Ending::done || is_done()) return;
     if (has_failed()) return next_check();  // the probe died of the failure that it already reported
     if (retries_.allow_retry(outcome, request_)) {
@@ -138,6 +139,9 @@ class BatchRunner {
       const bool is_same = failed.result->routine == dead_routine_;
       dead_checks_of_routine_ = !failed.always_dies ? 0 : is_same ? dead_checks_of_routine_ + 1 : 1;
       dead_routine_ = failed.result->routine;
+      for (Finding& finding : failed.result->findings) {
+        if (has_printed_ && finding.output.empty()) add_output(finding);
+      }
       conclude(*failed.result);
     });
     failed_.clear();
@@ -145,6 +149,16 @@ class BatchRunner {
            is_of_routine(dead_routine_)) {
       skip("every call of it so far has ended the process");
       finish_check();
+    }
+  }
+
+  // A probe runs many cases, so only a replay tells what the library prints in this one.
+  void add_output(Finding& finding) const {
+    if (finding.is_fatal() || is_interrupted()) return;
+    const Outcome outcome =
+        run_probe(target_, case_request(Task::replay, target_, finding.case_id), {options_.timeout});
+    for (const Finding& again : findings_in(outcome, target_)) {
+      if (again.is_like(finding)) finding.output = again.output;
     }
   }
 
@@ -174,6 +188,7 @@ class BatchRunner {
   Request request_;
   RetryPolicy retries_;
   std::vector<FailedCheck> failed_;
+  bool has_printed_ = false;
   int dead_checks_ = 0;
   std::string dead_routine_;
   int dead_checks_of_routine_ = 0;

@@ -19,6 +19,8 @@ namespace numport {
 namespace {
 
 std::string load_error(const Target& target, const std::string& message) {
+  if (contains(message, "cannot dynamically load"))
+    return target.library + " is a program; to test what it loads, name it with --for";
   const size_t missing = message.find(": cannot open shared object file");
   if (missing == std::string::npos)
     return contains(message, target.library) ? message : "cannot load " + target.library + ": " + message;

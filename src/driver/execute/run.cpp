@@ -85,6 +85,7 @@ Report new_report(const RunOptions& options) {
   report.level = options.selection.level;
   report.seed = options.seed;
   report.strict = options.strict;
+  report.notes = options.notes;
   return report;
 }
 

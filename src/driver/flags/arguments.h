@@ -8,7 +8,7 @@
 
 namespace numport {
 
-enum class Form { json, junit, html, markdown, program };
+enum class Form { json, junit, html, markdown, program, issue };
 
 // The parts of a command line that decide which existing reports it may replace.
 struct Origin {
@@ -26,7 +26,9 @@ struct OutputOptions {
   std::string html;
   std::string markdown;
   std::string baseline;
+  std::vector<std::string> waivers;
   std::string emit_c;
+  std::string emit_issue;
   std::string floors;  // an input file, like `baseline`
   bool verbose = false;
 };
@@ -64,6 +66,7 @@ struct Arguments {
   CompareOptions compare;
   AgentOptions agent;
   bool has_level = false;
+  std::string program;  // of --for
   std::vector<std::string> operands;
   std::vector<std::string> rest;  // the words after "--", unparsed
 };

@@ -104,6 +104,8 @@ std::vector<Flag> flags_for_nodes() {
        "Checks by id, such as 'blas/guard/*'; repeatable", globs(&Selection::filters, check_ids)},
       {"--routine", "GLOB", kWithSelection, Section::what,
        "Checks by routine, such as '?gemm'; repeatable", globs(&Selection::routines, nullptr)},
+      {"--exclude", "GLOB", kWithSelection, Section::what,
+       "Leave out checks, by id or by routine; repeatable", globs(&Selection::excluded, check_ids)},
       {"--require", "SUITES", kRuns, Section::what, "Make it an error if these suites are skipped",
        {[](Arguments& a, Value v) { a.run.required_suites.push_back(one_of("--require", v, suite_names())); },
         [](const RunOptions& o) { return as_list(o.required_suites); }, true, suite_names}},
@@ -132,12 +134,21 @@ std::vector<Flag> flags_for_nodes() {
 
 std::vector<Flag> local_flags() {
   return {
+      {"--for", "PROGRAM", kRunCommand | kInfoCommand, Section::what,
+       "Test what this program, Python or prefix loads, in the routines that it can reach",
+       {[](Arguments& a, Value v) {
+          if (!a.program.empty()) throw Error("--for takes one program; name a folder for several");
+          a.program = v;
+        }, nullptr}},
       {"--jobs", "N", kRuns | kMatrixCommand | kBisectCommand, Section::how, "Probes at a time; by default, the number of cores",
        {[](Arguments& a, Value v) { a.run.jobs = a.cluster.jobs = number_in("--jobs", v, 1, 4096); }, nullptr}},
       {"--floors", "FILE", kRuns | kReplayCommand, Section::speed,
        "A TOML file of such floors", text(&Arguments::output, &OutputOptions::floors)},
       {"--baseline", "FILE", kReportingCommands, Section::reports,
        "A JSON report whose findings do not fail this run", text(&Arguments::output, &OutputOptions::baseline)},
+      {"--waive", "known|FILE", kReportingCommands, Section::reports,
+       "Accept the defects in numport's catalogue, or those in a TOML file; repeatable",
+       {[](Arguments& a, Value v) { a.output.waivers.push_back(v); }, nullptr}},
       {"--strict", nullptr, kReportingCommands | kCompareCommand, Section::reports,
        "Fail on new warnings too", set(&Arguments::run, &RunOptions::strict)},
       {"--verbose", nullptr, kReportingCommands | kCompareCommand | kListCommand, Section::reports,

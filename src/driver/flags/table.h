@@ -74,11 +74,14 @@ constexpr unsigned kReportingCommands =
 constexpr OutputFlag kOutputFlags[] = {
     {"--json", Form::json, &OutputOptions::json, kReportingCommands | kCompareCommand | kTriageCommand,
      "Write the report as JSON"},
-    {"--junit", Form::junit, &OutputOptions::junit, kReportingCommands, "Write a JUnit report"},
+    {"--junit", Form::junit, &OutputOptions::junit, kReportingCommands | kCompareCommand,
+     "Write a JUnit report"},
     {"--html", Form::html, &OutputOptions::html, kReportingCommands, "Write the report as one page"},
-    {"--markdown", Form::markdown, &OutputOptions::markdown, kReportingCommands,
+    {"--markdown", Form::markdown, &OutputOptions::markdown, kReportingCommands | kCompareCommand,
      "Write a summary for a CI job"},
     {"--emit-c", Form::program, &OutputOptions::emit_c, kRunCommand | kReplayCommand,
-     "Write the case, or the first finding, as a C program"}};
+     "Write the case, or the first finding, as a C program"},
+    {"--emit-issue", Form::issue, &OutputOptions::emit_issue, kRunCommand | kReplayCommand,
+     "Write the first finding and its C program as Markdown, for the library's tracker"}};
 
 }  // namespace numport

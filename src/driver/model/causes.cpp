@@ -12,9 +12,7 @@
 namespace numport {
 namespace {
 
-bool is_of_c(const std::string& routine) {
-  return starts_with(routine, "cblas_") || starts_with(routine, "LAPACKE_");
-}
+bool is_of_c(const std::string& routine) { return fortran_name_of(routine) != routine; }
 
 // Orders findings for the choice of an example. A Fortran call with plain data and a short id is the easiest
 // to read.
@@ -42,6 +40,7 @@ Conditions telling_conditions(const Finding& finding) {
 
 // How well a finding fits a cause in the same code. A negative value means that it is a separate defect.
 double affinity(const Cause& cause, const Result& result, const Finding& finding) {
+  if (!finding.upstream.id.empty()) return 1;
   if (!finding.follows.empty()) {
     const auto is_source = [&](const auto& member) { return member.second->case_id == finding.follows; };
     return std::any_of(cause.members.begin(), cause.members.end(), is_source) ? 1 : 0;
@@ -80,16 +79,17 @@ size_t Cause::check_count() const {
   return count;
 }
 
-std::vector<Cause> causes_of(const Report& report, bool known) {
+std::vector<Cause> causes_of(const Report& report, bool accepted) {
   std::vector<Cause> causes;
   std::map<std::string, std::vector<size_t>> indexes;
   for (const Result& result : report.results) {
     const Target& target = report.targets[result.target];
     for (const Finding& finding : result.findings) {
-      if (finding.known != known) continue;
+      if (finding.is_accepted() != accepted) continue;
       const std::string scope = target.cell >= 0 ? name_of(finding.severity)
                                                  : target.facts.vendor + " " + target.platform.architecture;
-      std::vector<size_t>& candidates = indexes[scope + "\n" + finding.cause];
+      std::vector<size_t>& candidates =
+          indexes[scope + "\n" + (finding.upstream.id.empty() ? finding.cause : finding.upstream.id)];
       size_t chosen = causes.size();
       double best = -1;
       for (const size_t candidate : candidates) {
@@ -125,10 +125,12 @@ std::vector<Cause> causes_of(const Report& report, bool known) {
     std::stable_partition(cause.routines.begin(), cause.routines.end(),
                           [](const std::string& r) { return !is_of_c(r); });
   }
-  std::stable_sort(causes.begin(), causes.end(), [](const Cause& a, const Cause& b) {
-    return std::tuple(a.example->severity != Severity::fail, a.example->kind == Kind::special_value) <
-           std::tuple(b.example->severity != Severity::fail, b.example->kind == Kind::special_value);
-  });
+  const auto order = [](const Finding& example) {
+    return std::tuple(example.severity != Severity::fail, !example.upstream.id.empty(),
+                      example.kind == Kind::special_value);
+  };
+  std::stable_sort(causes.begin(), causes.end(),
+                   [&](const Cause& a, const Cause& b) { return order(*a.example) < order(*b.example); });
   return causes;
 }
 

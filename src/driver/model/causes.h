@@ -19,8 +19,8 @@ struct Cause {
   std::string title(size_t most_routines) const;
 };
 
-// The causes of the new findings, or of the known ones. Failures come first. In a matrix, a cause spans
-// libraries and architectures.
-std::vector<Cause> causes_of(const Report& report, bool known = false);
+// The causes of the findings that count, or of the accepted ones. Failures come first, and among those the
+// ones that the catalogue lacks. In a matrix, a cause spans libraries and architectures.
+std::vector<Cause> causes_of(const Report& report, bool accepted = false);
 
 }  // namespace numport

@@ -79,7 +79,7 @@ void ClusterMerger::add_result(const Result& result, size_t target, const NodeSe
                          "\n");
   for (const Finding& finding : result.findings)
     key += join({"", name_of(finding.kind), finding.signature, name_of(finding.severity),
-                 finding.known ? "known" : finding.undecided, finding.extent()},
+                 finding.is_accepted() ? "known" : finding.undecided, finding.extent()},
                 "\n");
   const auto [entry, is_new] = results_.emplace(key, whole.results.size());
   if (is_new) {

@@ -154,7 +154,8 @@ Explainer::Explainer(const Report& report) : report_(report) {
     // A check that was cut short may not have reached the failing case.
     if (result.reason.empty()) cells_by_check_[result.check].insert(cell);
     for (const Finding& finding : result.findings) {
-      cells_by_cause_[{finding.cause, finding.known ? "known" : name_of(finding.severity)}].insert(cell);
+      cells_by_cause_[{finding.cause, finding.is_accepted() ? "known" : name_of(finding.severity)}].insert(
+          cell);
     }
   }
 }

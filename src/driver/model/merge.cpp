@@ -45,7 +45,7 @@ Result& counterpart_in(Report& part, const Result& result, const Target& target)
 bool has_finding(const Report& part, const std::string& check, const Finding& finding) {
   const auto is_same = [&](const Finding& own) {
     return own.is_like(finding) && own.case_id == finding.case_id && own.count >= finding.count &&
-           own.extent() == finding.extent() && (finding.known || !own.known);
+           own.extent() == finding.extent() && (finding.is_accepted() || !own.is_accepted());
   };
   return std::any_of(part.results.begin(), part.results.end(), [&](const Result& own) {
     return own.check == check && std::any_of(own.findings.begin(), own.findings.end(), is_same);

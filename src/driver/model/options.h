@@ -54,6 +54,7 @@ struct Selection {
   std::vector<std::string> suites;
   std::vector<std::string> filters;
   std::vector<std::string> routines;
+  std::vector<std::string> excluded;  // by id or routine
   Level level = Level::standard;
 };
 
@@ -84,7 +85,8 @@ struct RunOptions {
   Floors floors;
   bool offers_perf = false;  // a run with no selection includes the perf suite
   double soak_seconds = 0;
-  std::string node;  // the name under which this machine joins a cluster's report
+  std::vector<std::string> notes;  // for the report, on how the selection came about
+  std::string node;                // the name under which this machine joins a cluster's report
 };
 
 }  // namespace numport

@@ -51,22 +51,10 @@ bool is_same_defect(const Finding& earlier, const Finding& finding) {
          !finding.defect.examples.empty() && meets(finding.defect.examples[0], before, "", "");
 }
 
-// Whether every case that was seen to fail, in exploring the defect, meets the conditions of a known one.
-bool lies_within(const Defect& defect, const Findings& known) {
-  const auto is_explained = [&](const Example& example, const std::string& name, const std::string& value) {
-    return std::any_of(known.begin(), known.end(), [&](const Finding* other) {
-      return meets(example, other->defect.conditions, name, value);
-    });
-  };
-  for (const Example& example : defect.examples) {
-    if (!is_explained(example, "", "")) return false;
-    for (const auto& [name, values] : example) {
-      for (const std::string& value : values) {
-        if (!is_explained(example, name, value)) return false;
-      }
-    }
-  }
-  return !known.empty();
+bool is_explained_by(const Defect& defect, const Findings& known) {
+  std::vector<const Conditions*> alternatives;
+  for (const Finding* other : known) alternatives.push_back(&other->defect.conditions);
+  return lies_within(defect, alternatives);
 }
 
 enum class Precedent { none, all_failed_before, one_passed_before };
@@ -141,7 +129,7 @@ bool is_known_to(const Result& earlier, const Target& before, const Target& targ
   });
   const bool is_by_chance =
       defect.is_intermittent || std::any_of(known.begin(), known.end(), [&](const Finding* other) {
-        return other->defect.is_intermittent && lies_within(defect, {other});
+        return other->defect.is_intermittent && is_explained_by(defect, {other});
       });
   if (runs_alike(before, target) && !is_by_chance) {
     const Precedent own = precedent_in(earlier.sequence, result.sequence, &Defect::cases, defect, alike);
@@ -157,7 +145,7 @@ bool is_known_to(const Result& earlier, const Target& before, const Target& targ
       return true;
   }
   known.insert(known.end(), relatives.begin(), relatives.end());
-  return lies_within(defect, known);
+  return is_explained_by(defect, known);
 }
 
 // The same files on the same machine cannot have regressed. If a concurrent check gives a different result,
@@ -281,8 +269,8 @@ Recognition History::recognise(const std::vector<size_t>& targets, const Target&
   if (!has_spread && has_in_same_files(targets, target, result, finding)) return Recognition::known;
   const Findings relatives = relatives_of(targets, target, result, finding);
   if (earlier.empty())
-    return finding.defect.has_cases && lies_within(finding.defect, relatives) ? Recognition::known
-                                                                              : Recognition::is_new;
+    return finding.defect.has_cases && is_explained_by(finding.defect, relatives) ? Recognition::known
+                                                                                  : Recognition::is_new;
   Recognition recognition = Recognition::is_new;
   for (const Result* other : earlier) {
     const Target& before = report_.targets[other->target];
@@ -315,6 +303,23 @@ bool may_explain(const Finding& earlier, const Finding& finding) {
   const bool are_races = earlier.defect.is_intermittent && finding.defect.is_intermittent;
   return earlier.severity >= finding.severity && (are_races || (earlier.signature == finding.signature &&
                                                                 (earlier.kind == finding.kind || is_milder)));
+}
+
+bool lies_within(const Defect& defect, const std::vector<const Conditions*>& alternatives) {
+  const auto is_met = [&](const Example& example, const std::string& name, const std::string& value) {
+    return std::any_of(alternatives.begin(), alternatives.end(), [&](const Conditions* conditions) {
+      return meets(example, *conditions, name, value);
+    });
+  };
+  for (const Example& example : defect.examples) {
+    if (!is_met(example, "", "")) return false;
+    for (const auto& [name, values] : example) {
+      for (const std::string& value : values) {
+        if (!is_met(example, name, value)) return false;
+      }
+    }
+  }
+  return !alternatives.empty();
 }
 
 bool overlaps(const Defect& a, const Defect& b) {

@@ -45,6 +45,8 @@ class History {
 // Whether the two findings may be one defect, ignoring their cases.
 bool may_explain(const Finding& earlier, const Finding& finding);
 
+// Whether every case that was seen to fail, in exploring the defect, meets one of these sets of conditions.
+bool lies_within(const Defect& defect, const std::vector<const Conditions*>& alternatives);
 // Whether an example of either meets the conditions of the other.
 bool overlaps(const Defect& a, const Defect& b);
 

@@ -19,6 +19,12 @@ std::string Finding::extent() const {
   return defect.has_cases ? pattern + " " + std::to_string(digest) : "";
 }
 
+std::string fortran_name_of(const std::string& routine) {
+  return starts_with(routine, "cblas_") || starts_with(routine, "LAPACKE_")
+             ? routine.substr(routine.find('_') + 1)
+             : routine;
+}
+
 bool is_concurrent(const Target& target, const Result& result) {
   return target.threads > 1 || result.policy().is_concurrent;
 }
@@ -39,8 +45,8 @@ void Result::add(const CheckTotals& totals) {
 Status Result::status() const {
   bool warns = false;
   for (const Finding& finding : findings) {
-    if (!finding.known && finding.severity == Severity::fail) return Status::fail;
-    warns |= !finding.known;
+    if (!finding.is_accepted() && finding.severity == Severity::fail) return Status::fail;
+    warns |= !finding.is_accepted();
   }
   if (broken) return Status::error;
   if (!findings.empty()) return warns ? Status::warn : Status::known;
@@ -106,7 +112,7 @@ std::vector<std::string> Report::shortfalls() const {
   std::vector<std::string> lines = work_undone();
   for (const Result& result : results) {
     for (const Finding& finding : result.findings) {
-      if (!finding.undecided.empty() && (strict || finding.severity == Severity::fail) &&
+      if (!finding.undecided.empty() && !finding.waived && (strict || finding.severity == Severity::fail) &&
           !contains(lines, finding.undecided))
         lines.push_back(finding.undecided);
     }

@@ -20,6 +20,16 @@ struct Diagnosis {
   int failures = 0;
 };
 
+// What the catalogue says of a defect in one library.
+struct Upstream {
+  std::string id;  // empty if the catalogue does not have it
+  std::string title;
+  std::string url;
+  std::string affected;  // "OpenBLAS 0.3.21 to 0.3.23"
+  std::string fixed_in;
+  std::string workaround;
+};
+
 struct Result;
 
 struct Finding : Symptom {
@@ -33,10 +43,15 @@ struct Finding : Symptom {
   std::vector<std::string> stuck;  // of a hang: where the threads are
   std::vector<std::string> files;  // of an audit: those at fault
   Diagnosis diagnosis;
-  bool known = false;
+  Upstream upstream;
+  bool is_uncatalogued = false;  // it was looked up, and is not there
+  bool waived = false;
+  std::string waiver;     // the reason, if a file waives it
+  bool known = false;     // to the baseline
   std::string undecided;  // why the baseline cannot tell whether it is known, and what to do
   int quiet_runs = 0;     // of a race: consecutive runs that have not shown it
 
+  bool is_accepted() const { return known || waived; }
   bool is_fatal() const {
     return kind == Kind::crash || kind == Kind::hang || kind == Kind::illegal_instruction;
   }
@@ -93,6 +108,9 @@ struct Result {
   void make_inconclusive(Inconclusive why, const std::string& explanation);
 };
 
+// "dgemm" for "cblas_dgemm", and "dgesv" for "LAPACKE_dgesv". Any other name stays as it is.
+std::string fortran_name_of(const std::string& routine);
+
 // Whether the result's cases use several threads or ranks.
 bool is_concurrent(const Target& target, const Result& result);
 
@@ -146,7 +164,8 @@ struct Report {
   std::vector<Result> results;
 
   bool counts_against(const Finding& finding) const {
-    return !finding.known && finding.undecided.empty() && (strict || finding.severity == Severity::fail);
+    return !finding.is_accepted() && finding.undecided.empty() &&
+           (strict || finding.severity == Severity::fail);
   }
   bool has_checked() const;
   // Marks unfinished results as skipped. Returns whether there were any.

@@ -29,14 +29,24 @@ std::vector<std::string> without_suffixes(std::vector<std::string> filters) {
   return filters;
 }
 
-bool matches_any(const std::vector<std::string>& patterns, const std::string& text) {
-  return patterns.empty() || std::any_of(patterns.begin(), patterns.end(),
-                                         [&](const std::string& p) { return matches(p, text); });
+bool is_excluded(const std::string& id, const std::string& routine,
+                 const std::vector<std::string>& patterns) {
+  return !patterns.empty() &&
+         (matches_any(patterns, id) || (!routine.empty() && matches_any(patterns, routine)));
 }
 
 bool has_match(const std::string& pattern, const std::vector<CheckInfo>& all, std::string CheckInfo::*field) {
   return std::any_of(all.begin(), all.end(),
                      [&](const CheckInfo& check) { return matches(pattern, check.*field); });
+}
+
+// The first exclusion that fits no check, or nothing.
+std::string idle_exclusion(const std::vector<CheckInfo>& all, const Selection& selection) {
+  for (const std::string& pattern : without_suffixes(selection.excluded)) {
+    if (!has_match(pattern, all, &CheckInfo::id) && !has_match(pattern, all, &CheckInfo::routine))
+      return pattern;
+  }
+  return "";
 }
 
 void require_matches(const char* flag, const std::vector<std::string>& patterns,
@@ -101,6 +111,7 @@ std::vector<CheckInfo> checks_for(const Target& target, const std::vector<CheckI
     for (const std::string& suffix : suffixes) {
       const std::string id = check.id + "." + suffix;
       if (!matches_any(selection.filters, id) && !matches_any(selection.filters, check.id)) continue;
+      if (is_excluded(id, "", selection.excluded)) continue;
       own.emplace_back(check).id = id;
       own.back().process = process_for(check, suffix, target.facts);
     }
@@ -152,15 +163,24 @@ size_t add_result(Report& report, size_t target, const std::string& check) {
 
 }  // namespace
 
+bool matches_any(const std::vector<std::string>& patterns, const std::string& text) {
+  return patterns.empty() || std::any_of(patterns.begin(), patterns.end(),
+                                         [&](const std::string& p) { return matches(p, text); });
+}
+
 std::vector<CheckInfo> select_checks(const std::vector<CheckInfo>& all, const Selection& selection) {
   const std::vector<std::string> filters = without_suffixes(selection.filters);
   require_matches("--filter", filters, all, &CheckInfo::id);
   require_matches("--routine", selection.routines, all, &CheckInfo::routine);
+  const std::string idle = idle_exclusion(all, selection);
+  if (!idle.empty())
+    require_matches("--exclude", {idle}, all, contains(idle, "/") ? &CheckInfo::id : &CheckInfo::routine);
 
   std::vector<CheckInfo> chosen;
   Level needed = Level::quick;
   for (const CheckInfo& check : all) {
     if (!matches_any(selection.routines, check.routine) ||
+        is_excluded(check.id, check.routine, selection.excluded) ||
         !matches_any(check.for_each != ForEach::nothing ? filters : selection.filters, check.id) ||
         !matches_any(selection.suites, suite_of(check.id))) {
       continue;
@@ -171,7 +191,8 @@ std::vector<CheckInfo> select_checks(const std::vector<CheckInfo>& all, const Se
   if (!chosen.empty()) return chosen;
   throw Error(needed > selection.level
                   ? std::string("the selected checks run only at --level ") + name_of(needed)
-                  : "no check matches --suite, --filter and --routine together");
+                  : "no check matches --suite, --filter and --routine together" +
+                        std::string(selection.excluded.empty() ? "" : ", outside --exclude"));
 }
 
 std::vector<std::string> suites_in(const Selection& selection) {
@@ -189,7 +210,7 @@ bool is_matched_by(const std::vector<CheckInfo>& checks, const Selection& select
                        [&](const std::string& pattern) { return has_match(pattern, checks, field); });
   };
   return all_match(without_suffixes(selection.filters), &CheckInfo::id) &&
-         all_match(selection.routines, &CheckInfo::routine);
+         all_match(selection.routines, &CheckInfo::routine) && idle_exclusion(checks, selection).empty();
 }
 
 bool selects_nothing(const Selection& selection) {

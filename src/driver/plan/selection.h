@@ -8,12 +8,15 @@
 
 namespace numport {
 
-// Throws Error for a filter or a routine that matches nothing.
+// Whether one of the globs matches, or there is none.
+bool matches_any(const std::vector<std::string>& patterns, const std::string& text);
+
+// Throws Error for a filter, a routine or an exclusion that matches nothing.
 std::vector<CheckInfo> select_checks(const std::vector<CheckInfo>& all, const Selection& selection);
 
 // The suites that hold all that is selected; none if it may be any.
 std::vector<std::string> suites_in(const Selection& selection);
-// Whether each filter and each routine matches one of the checks.
+// Whether each pattern matches one of the checks.
 bool is_matched_by(const std::vector<CheckInfo>& checks, const Selection& selection);
 
 bool selects_nothing(const Selection& selection);

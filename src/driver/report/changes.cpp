@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "driver/report/json_fields.h"
+#include "driver/report/markdown.h"
 #include "driver/report/wording.h"
 #include "driver/support/quoting.h"
 #include "protocol/text.h"
@@ -11,6 +12,7 @@ namespace numport {
 namespace {
 
 constexpr size_t kMostShown = 10;
+constexpr size_t kMostInMarkdown = 100;
 
 std::string place_of_change(const Change& change) {
   return place_text(*change.report, change.report->targets[change.result->target]);
@@ -40,6 +42,16 @@ std::vector<std::string> loss_lines(const std::vector<Change>& changes) {
   return lines;
 }
 
+std::string counts_text(const Comparison& comparison) {
+  const auto if_any = [](const std::vector<Change>& changes, const char* word) {
+    return changes.empty() ? "" : fmt::format(", {} {}", changes.size(), word);
+  };
+  return fmt::format("{} new, {} fixed, {} unchanged{}{}; {} lost", comparison.added.size(),
+                     comparison.fixed.size(), comparison.unchanged.size(),
+                     if_any(comparison.not_seen, "not seen"), if_any(comparison.undecided, "undecided"),
+                     counted(comparison.lost.size(), "check"));
+}
+
 std::vector<std::string> errors_of(const Comparison& comparison) {
   std::vector<std::string> errors = comparison.shortfalls;
   for (const Change& change : comparison.undecided) {
@@ -67,14 +79,25 @@ std::string changes_text(const Comparison& comparison, Verdict verdict, bool ver
   add("not seen", finding_lines(comparison.not_seen, true));
   if (verbose) add("undecided", finding_lines(comparison.undecided, false));
   if (verbose) add("unchanged", finding_lines(comparison.unchanged, false));
-  const auto if_any = [](const std::vector<Change>& changes, const char* word) {
-    return changes.empty() ? "" : fmt::format(", {} {}", changes.size(), word);
+  return text + verdict_word(verdict) + ": " + counts_text(comparison) + "\n";
+}
+
+std::string changes_markdown(const Comparison& comparison, Verdict verdict) {
+  std::string text = markdown_title(verdict) + counts_text(comparison) + "\n";
+  const auto add = [&](const char* heading, const std::vector<std::string>& entries) {
+    if (!entries.empty()) text += fmt::format("\n### {}\n\n", heading);
+    for (size_t index = 0; index < std::min(entries.size(), kMostInMarkdown); ++index) {
+      for (const std::string& own : split(entries[index], '\n')) text += "    " + printable(own) + "\n";
+    }
+    if (entries.size() > kMostInMarkdown)
+      text += fmt::format("\nThe JSON has {} more.\n", entries.size() - kMostInMarkdown);
   };
-  return text +
-         fmt::format("{}: {} new, {} fixed, {} unchanged{}; {} lost\n", verdict_word(verdict),
-                     comparison.added.size(), comparison.fixed.size(), comparison.unchanged.size(),
-                     (if_any(comparison.not_seen, "not seen") + if_any(comparison.undecided, "undecided")),
-                     counted(comparison.lost.size(), "check"));
+  add("New", finding_lines(comparison.added, true));
+  add("Errors", errors_of(comparison));
+  add("Lost", loss_lines(comparison.lost));
+  add("Fixed", finding_lines(comparison.fixed, false));
+  add("Not seen", finding_lines(comparison.not_seen, true));
+  return text;
 }
 
 std::string changes_json(const Comparison& comparison, Verdict verdict) {

@@ -6,6 +6,7 @@
 namespace numport {
 
 std::string changes_text(const Comparison& comparison, Verdict verdict, bool verbose);
+std::string changes_markdown(const Comparison& comparison, Verdict verdict);
 std::string changes_json(const Comparison& comparison, Verdict verdict);
 
 }  // namespace numport

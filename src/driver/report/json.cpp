@@ -24,6 +24,8 @@ void visit_finding(Visitor& field, T& finding) {
   field("signature", finding.signature);
   field("summary", finding.summary);
   field("known", finding.known);
+  field.optional("waived", finding.waived);
+  field.optional("waiver", finding.waiver);
   field.optional("undecided", finding.undecided);
   field.optional("quiet_runs", finding.quiet_runs);
   field("cause", finding.cause);
@@ -47,6 +49,16 @@ void visit_finding(Visitor& field, T& finding) {
   field.optional("reruns_failed", finding.diagnosis.failures);
   field("id", finding.case_id);
   field("replay", finding.replay);
+}
+
+template <typename Visitor, typename T>
+void visit_upstream(Visitor& field, T& upstream) {
+  field("id", upstream.id);
+  field("title", upstream.title);
+  field("url", upstream.url);
+  field("affected", upstream.affected);
+  field("fixed_in", upstream.fixed_in);
+  field("workaround", upstream.workaround);
 }
 
 template <typename Visitor, typename T>
@@ -90,6 +102,11 @@ Json findings_json(const std::vector<Finding>& findings) {
     Writer own{{{"kind", name_of(finding.kind)}, {"severity", name_of(finding.severity)}}};
     visit_finding(own, finding);
     write_defect(own, finding.defect);
+    if (!finding.upstream.id.empty()) {
+      Writer upstream{Json::object()};
+      visit_upstream(upstream, finding.upstream);
+      own("upstream", upstream.object);
+    }
     list.push_back(std::move(own.object));
   }
   return list;
@@ -104,6 +121,9 @@ std::vector<Finding> findings_from(const Json& list) {
     finding.severity = severity_named(own.required("severity"));
     visit_finding(own, finding);
     finding.defect = read_defect(own);
+    if (!entry.contains("upstream")) continue;
+    Reader upstream{entry["upstream"]};
+    visit_upstream(upstream, finding.upstream);
   }
   return findings;
 }

@@ -110,6 +110,45 @@ std::string to_junit(const Report& report) {
   return xml_text(document);
 }
 
+std::string changes_junit(const Comparison& comparison, bool strict, bool allows_lost) {
+  pugi::xml_document document;
+  pugi::xml_node root = document.append_child("testsuites");
+  set(root, "name", "numport");
+  const auto add_changes = [&](const char* name, const std::vector<Change>& changes, const auto& judge) {
+    const pugi::xml_node suite = changes.empty() ? pugi::xml_node() : add_suite(root, name);
+    for (const Change& change : changes) {
+      const std::string& id = change.finding != nullptr && !change.finding->case_id.empty()
+                                  ? change.finding->case_id
+                                  : change.result->check;
+      judge(add_case(suite, id + " on " + place_text(*change.report, *change.result), 0), change);
+    }
+  };
+  const auto describe = [](pugi::xml_node test, const Change& change) {
+    test.append_child("system-out").text() = finding_text(*change.finding).c_str();
+  };
+  const auto skip = [](pugi::xml_node test, const Change& change) {
+    mark(test, "skipped", "skipped", change.reason);
+  };
+  add_changes("new", comparison.added, [&](pugi::xml_node test, const Change& change) {
+    const Finding& finding = *change.finding;
+    if (!strict && finding.severity != Severity::fail) return describe(test, change);
+    mark(test, "failure", "failures", finding.summary).text() = finding_text(finding).c_str();
+  });
+  add_changes("lost", comparison.lost, [&](pugi::xml_node test, const Change& change) {
+    if (allows_lost) return skip(test, change);
+    mark(test, "error", "errors", change.reason);
+  });
+  add_changes("undecided", comparison.undecided, skip);
+  add_changes("not seen", comparison.not_seen, skip);
+  add_changes("fixed", comparison.fixed, describe);
+  add_changes("unchanged", comparison.unchanged, describe);
+  const pugi::xml_node whole = add_case(add_suite(root, "numport"), "compare", 0);
+  if (comparison.verdict(strict, allows_lost) == Verdict::error)
+    mark(whole, "error", "errors",
+         comparison.shortfalls.empty() ? "the comparison is incomplete" : join(comparison.shortfalls, "; "));
+  return xml_text(document);
+}
+
 bool is_junit_report(const std::string& text) {
   const size_t root = text.find("<testsuites name=\"numport\"");
   return starts_with(text, "<?xml") && root != std::string::npos && root == text.find('<', 1);

@@ -1,9 +1,14 @@
 // A summary for a CI job's page.
 #pragma once
 
-#include "driver/model/report.h"
+#include "driver/report/wording.h"
 
 namespace numport {
+
+std::string markdown_escaped(const std::string& text);
+// An indented code block, which needs no escaping.
+std::string details_block(const std::vector<Detail>& all);
+std::string markdown_title(Verdict verdict);
 
 std::string to_markdown(const Report& report);
 

@@ -43,7 +43,8 @@ void Progress::begin(const Report& report) {
 void Progress::advance(const Result& result) {
   ++done_;
   for (const Finding& finding : result.findings) {
-    if (finding.known || finding.severity != Severity::fail || !failures_.insert(finding.cause).second)
+    if (finding.is_accepted() || finding.severity != Severity::fail ||
+        !failures_.insert(finding.cause).second)
       continue;
     if (terminal_ || failures_.size() > kMostFailuresLogged) continue;
     print(stderr, "numport: {}: {}: {}\n", result.check, name_of(finding.kind), printable(finding.summary));

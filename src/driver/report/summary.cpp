@@ -55,8 +55,11 @@ std::string cause_text(const Report& report, const Cause& cause, const std::stri
   const std::string heading = tag(finding.severity == Severity::fail ? "FAIL" : "WARN", style) + " ";
   const std::string subject = cause.title(detailed ? 4 : 2) + where(report, cause);
   if (!detailed) {
-    std::string brief = subject + " (" + cause.result->group() + "): " + finding.summary;
-    if (brief.size() > kLongestBriefLine) brief = brief.substr(0, kLongestBriefLine - 3) + "...";
+    std::string brief = subject + " (" + cause.result->group() + "): " +
+                        (finding.upstream.id.empty() ? finding.summary : upstream_text(finding.upstream));
+    // An audit's findings often differ only at their ends.
+    if (brief.size() > kLongestBriefLine && report.files.empty() && finding.upstream.id.empty())
+      brief = brief.substr(0, kLongestBriefLine - 3) + "...";
     return heading + line(brief) + detail("matrix", across);
   }
   const std::string extent =
@@ -149,26 +152,30 @@ std::string trouble_text(const Report& report, const SummaryStyle& style) {
 
 std::string verdict_text(const Report& report, const std::vector<Cause>& causes, const SummaryStyle& style) {
   std::string text = tag(verdict_word(report.verdict()), style) + ": " + line(totals_text(report, causes));
-  if (style.replayed || !report.files.empty() || report.is_cluster()) return text;
-  if (!causes.empty() && !causes[0].result->policy().has_program) return text;
-  if (report.verdict() == Verdict::fail) {
-    return text +
-           "Next: add --emit-c bug.c to a replay command for a program to send upstream.\n"
-           "      To accept these findings, save them with --json FILE and pass --baseline FILE.\n";
-  }
-  if (!causes.empty())
-    return text +
-           "Next: warnings take unusual conditions. --verbose explains each; --strict fails on them.\n";
-  if (report.verdict() == Verdict::pass && report.level != Level::deep)
-    return text + "Next: --level deep and --kernel all look further.\n";
+  const std::vector<std::string> steps =
+      style.replayed ? std::vector<std::string>() : next_steps(report, causes);
+  for (const std::string& step : steps) text += line((&step == steps.data() ? "Next: " : "      ") + step);
   return text;
+}
+
+std::string waived_text(const Report& report, const SummaryStyle& style) {
+  std::string text;
+  size_t count = 0;
+  for (const Cause& cause : causes_of(report, true)) {
+    const Finding& finding = *cause.example;
+    if (!finding.waived || (++count > kCausesShown && !style.verbose)) continue;
+    text += line("WAIVED " + cause.title(2) + where(report, cause) + ": " + waiver_text(finding));
+    if (style.verbose) text += detail("found", finding.summary) + details_of(finding, true);
+  }
+  return text + (style.verbose || count <= kCausesShown
+                     ? ""
+                     : line(fmt::format("... and {} more waived", count - kCausesShown)));
 }
 
 }  // namespace
 
 std::string finding_text(const Finding& finding) {
-  return line(std::string(finding.known ? "known" : name_of(finding.severity)) + " " + name_of(finding.kind) +
-              ": " + finding.summary) +
+  return line(std::string(status_of(finding)) + " " + name_of(finding.kind) + ": " + finding.summary) +
          details_of(finding, true);
 }
 
@@ -194,8 +201,8 @@ std::string summary_text(const Report& report, const SummaryStyle& style) {
   if (!style.verbose && causes.size() > kCausesShown)
     text += line("... and " + std::to_string(causes.size() - kCausesShown) +
                  " more; --verbose or --json has them all");
-  text += odd_nodes_text(report, assessment, style) + bits_text(report, style) + logs_text(report, style) +
-          trouble_text(report, style) + verdict_text(report, all_causes, style);
+  text += waived_text(report, style) + odd_nodes_text(report, assessment, style) + bits_text(report, style) +
+          logs_text(report, style) + trouble_text(report, style) + verdict_text(report, all_causes, style);
   if (report.is_cluster()) text += line(decision_text(report, assessment));
   const std::string drain = drain_command(report, assessment);
   return text + (drain.empty() ? "" : line("To drain: " + drain));

@@ -83,19 +83,6 @@ Environment settings_of(const ProcessFiles& files) {
   return variables;
 }
 
-// The folders of the CUDA libraries that the process loaded, perhaps from a wheel, so that the cuda suite
-// tests the same ones.
-std::string cuda_folders(const Inventory& inventory) {
-  Words folders;
-  for (const Object* object : inventory.objects()) {
-    const Part part = inventory.role(object).part;
-    const std::string folder = fs::path(object->path).parent_path();
-    if ((part == Part::cuda_runtime || part == Part::cuda_library) && !contains(folders, folder))
-      folders.push_back(folder);
-  }
-  return join(folders, ":");
-}
-
 }  // namespace
 
 bool belongs_to_routine(const std::string& function, const std::string& routine) {
@@ -121,8 +108,8 @@ Report check_platform(const Inventory& inventory, const ProcessFiles& files, con
     // The program cannot have called what a library does not export.
     options.takes_partial_libraries = true;
     options.targets.environment = settings_of(files);
-    if (role.part == Part::cuda_driver && !cuda_folders(inventory).empty())
-      options.targets.environment["LD_LIBRARY_PATH"] = cuda_folders(inventory);
+    if (role.part == Part::cuda_driver && !inventory.cuda_folders().empty())
+      options.targets.environment["LD_LIBRARY_PATH"] = inventory.cuda_folders();
     try {
       if (!is_tested_otherwise && !is_interrupted() && role.part != Part::none &&
           select_for(library, role.part, stack, options))

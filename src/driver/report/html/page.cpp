@@ -38,9 +38,21 @@ std::string markup_of(Element element) {
   return text.str();
 }
 
+void add_next_steps(Element body, const std::vector<std::string>& steps) {
+  if (steps.empty()) return;
+  Element box = add_element(body, "p", {{"class", "next"}});
+  add_element(box, "b", {}, "Next:");
+  // A line must not break inside a flag.
+  for (const std::string& word : split(join(steps, " "), ' ')) {
+    box.append_child(pugi::node_pcdata).set_value(starts_with(word, "--") ? " " : (" " + word).c_str());
+    if (starts_with(word, "--")) add_element(box, "code", {}, word);
+  }
+}
+
 void add_heading(Element body, const Report& report, const std::vector<Cause>& causes) {
   add_title(body, report.verdict());
   add_element(body, "p", {}, totals_text(report, causes));
+  add_next_steps(body, next_steps(report, causes));
   add_element(body, "p", {{"class", "quiet"}},
               fmt::format("Level {}, seed ", name_of(report.level)) + std::to_string(report.seed) +
                   ", numport " + report.version + ", " + report.started);
@@ -62,8 +74,12 @@ void add_grid(Element body, const Grid& grid) {
           place, "button",
           {{"class", square.tally.status()}, {"data-square", square.key}, {"title", square.name}});
       add_element(button, "b", {}, square.tally.status());
-      add_element(button, "small", {},
-                  square.tally.checks.empty() ? "nothing was checked" : square.tally.text());
+      const Element counts = add_element(button, "small");
+      for (const std::string& count :
+           split(square.tally.checks.empty() ? "nothing was checked"
+                                             : replaced(square.tally.text(), ", ", ",\n"),
+                 '\n'))
+        add_element(counts, "span", {}, count);
     }
   }
 }
@@ -85,10 +101,8 @@ void add_figures(Element body, const Report& report) {
 
 void add_trouble(Element body, const Report& report) {
   std::map<std::string, size_t> broken;
-  std::map<std::string, size_t> skipped;
   for (const Result& result : report.results) {
     if (result.broken) ++broken[result.reason];
-    if (result.status() == Status::skip) ++skipped[result.reason];
   }
   for (const std::string& error : report.shortfalls()) add_element(body, "p", {{"class", "problem"}}, error);
   for (const Cell* cell : failed_builds(report)) {
@@ -98,7 +112,14 @@ void add_trouble(Element body, const Report& report) {
   }
   for (const auto& [reason, count] : broken)
     add_element(body, "p", {{"class", "problem"}}, counted(count, "check") + " could not run: " + reason);
+}
+
+void add_remarks(Element body, const Report& report) {
   for (const std::string& note : report.notes) add_element(body, "p", {{"class", "quiet"}}, "Note: " + note);
+  std::map<std::string, size_t> skipped;
+  for (const Result& result : report.results) {
+    if (result.status() == Status::skip) ++skipped[result.reason];
+  }
   if (skipped.empty()) return;
   const Element folded = add_element(body, "details", {{"class", "quiet"}});
   add_element(folded, "summary", {}, "Why checks were skipped");
@@ -130,12 +151,10 @@ void add_filters(Element body, const std::vector<Cause>& causes) {
       suites.insert(result->suite());
     }
   }
-  add_choice("status", {"fail", "warn", "known"});
+  add_choice("status", {"fail", "warn", "known", "waived"});
   add_choice("kind", kinds);
   add_choice("suite", suites);
 }
-
-const char* status_of(const Finding& finding) { return finding.known ? "known" : name_of(finding.severity); }
 
 void add_finding(Element article, const Report& report, const Result& result, const Finding& finding) {
   const Element folded = add_element(article, "details",
@@ -164,6 +183,10 @@ void add_cause(Element body, const Report& report, const Cause& cause, const std
   const Element title = add_element(article, "h3");
   add_badge(title, status_of(*cause.example), status_of(*cause.example));
   add_element(title, "span", {}, cause.title(4));
+  const Finding& example = *cause.example;
+  if (example.is_uncatalogued || !example.upstream.id.empty())
+    add_element(title, "small", {},
+                example.is_uncatalogued ? "not in the catalogue" : upstream_text(example.upstream));
   if (!across.empty()) add_element(article, "p", {{"class", "across"}}, "It " + across + ".");
   add_finding(article, report, *cause.result, *cause.example);
   for (const auto& [result, finding] : cause.members) {
@@ -181,16 +204,19 @@ std::string to_html(const Report& report) {
   if (report.is_cluster()) add_node_map(body, report);
   for (const Grid& grid : grids_of(report)) add_grid(body, grid);
   add_trouble(body, report);
-  add_builders(body, report);
+  for (const Cause& accepted : causes_of(report, true)) causes.push_back(accepted);
+  add_element(body, "h2", {}, causes.empty() ? "No findings" : "Findings");
+  const Element findings = add_element(body, "section");
+  if (!causes.empty()) add_filters(findings, causes);
+  const Explainer explainer(report);
+  for (const Cause& cause : causes) add_cause(findings, report, cause, explainer.explain(cause).sentence);
+
   add_figures(body, report);
   // A merged result has the curve of one node only.
   if (!report.is_cluster()) add_plots(add_element(body, "section", {{"class", "plots"}}), report);
-
-  for (const Cause& known : causes_of(report, true)) causes.push_back(known);
-  add_element(body, "h2", {}, causes.empty() ? "No findings" : "Findings");
-  if (!causes.empty()) add_filters(body, causes);
-  const Explainer explainer(report);
-  for (const Cause& cause : causes) add_cause(body, report, cause, explainer.explain(cause).sentence);
+  add_element(body, "h2", {}, "About this run");
+  add_builders(body, report);
+  add_remarks(body, report);
   add_bit_table(body, report);
 
   std::string page = kPageFrame;

@@ -136,12 +136,10 @@ void add_plots(pugi::xml_node parent, const Report& report) {
   const Series errors = series_of(report, [](const Result& result, const Target&) {
     return result.policy().plot == Plot::rounding_error;
   });
-  const pugi::xml_node first =
-      add_figure(parent, "Rounding error",
-                 errors.empty() ? "No blas/rounding check has run."
-                                : "The worst of all routines, as a share of its bound. Above 1 is a finding; "
-                                  "what is off the scale is drawn at its edge.");
   if (!errors.empty()) {
+    const pugi::xml_node first = add_figure(parent, "Rounding error",
+                                            "The worst of all routines, as a share of its bound. Above 1 is "
+                                            "a finding; what is off the scale is drawn at its edge.");
     const auto [longest, worst] = extent_of(errors);
     add_plot(first, errors, powers(1, 4, longest), powers(0.001, 10, std::clamp(worst, 1.0, 1000.0)),
              "terms in a sum", "error / bound");
@@ -152,16 +150,14 @@ void add_plots(pugi::xml_node parent, const Report& report) {
       !measured.empty() ? measured : series_of(report, [](const Result& result, const Target& target) {
         return result.policy().plot == Plot::thread_scaling && !target.platform.is_emulated();
       });
-  const pugi::xml_node second = add_figure(
-      parent, "Thread scaling",
-      !measured.empty() ? "The median rate of a large dgemm, with nothing else running."
-      : speeds.empty()  ? std::string(kScalingCheck) + " has not run natively, and QEMU has no real timing."
-                       : "The fastest call of one small dgemm. Other checks shared the cores, unless the run "
-                         "had --jobs 1.");
-  if (!speeds.empty()) {
-    const auto [threads, fastest] = extent_of(speeds);
-    add_plot(second, speeds, steps(1, threads, 1), steps(0, fastest, 0.1), "threads", "GFLOP/s");
-  }
+  if (speeds.empty()) return;
+  const pugi::xml_node second =
+      add_figure(parent, "Thread scaling",
+                 !measured.empty() ? "The median rate of a large dgemm, with nothing else running."
+                                   : "The fastest call of one small dgemm. Other checks shared the cores, "
+                                     "unless the run had --jobs 1.");
+  const auto [threads, fastest] = extent_of(speeds);
+  add_plot(second, speeds, steps(1, threads, 1), steps(0, fastest, 0.1), "threads", "GFLOP/s");
 }
 
 }  // namespace numport

@@ -1,0 +1,80 @@
+// What a user sends to a library's maintainers, and what a comparison gives a CI page.
+#include <catch2/catch.hpp>
+#include <nlohmann/json.hpp>
+#include <pugixml.hpp>
+
+#include "driver/support/quoting.h"
+#include "protocol/text.h"
+#include "support/workshop.h"
+
+namespace numport::test {
+namespace {
+
+Words regressing(const std::string& faults) {
+  return {"--blas", fixture("libregressing.so"), "--env", "FAULT=" + faults};
+}
+
+}  // namespace
+
+TEST_CASE("a small case is a short program, which holds no path") {
+  const Workshop shop;
+  const std::string library = debian_library("openblas-pthread/libopenblas.so.0");
+  const std::string id = GENERATE("blas/exact/dgemm", "blas/exact/cblas_zgemm:m=2,n=2,k=2,layout=R,transa=C",
+                                  "blas/exact/zdotc:n=2", "blas/exact/idamax:n=3", "blas/nan/dgemv:m=2,n=2",
+                                  "blas/rounding/sdot:n=32", "blas/unread/dtrsm:m=2,diag=U,lda-pad=1");
+  CAPTURE(id);
+  REQUIRE(numport({"replay", id, "--blas", library, "--emit-c", shop.at("bug.c")}).code == 0);
+  const std::string text = read_if_present(shop.at("bug.c"));
+  CHECK(std::count(text.begin(), text.end(), '\n') <= 50);
+  CHECK_THAT(text, Catch::Contains("OpenBLAS 0.3.21") && Catch::Contains("DYNAMIC_ARCH") &&
+                       !Catch::Contains("/usr/"));
+  CHECK(run_emitted(shop.at("bug.c")) == 0);
+}
+
+TEST_CASE("an issue has the finding and its program, and replaces only an earlier issue") {
+  const Workshop shop;
+  const Words replay =
+      Words{"replay", "blas/exact/dgemm:m=7", "--emit-issue", shop.at("bug.md")} + regressing("wrong:m=7");
+  for (int turn = 0; turn < 2; ++turn) CHECK(numport(replay).code == 1);
+  CHECK_THAT(read_if_present(shop.at("bug.md")), Catch::StartsWith("# wrong-result in dgemm") &&
+                                                     Catch::Contains("```c\n/*") && Catch::Contains("m=7") &&
+                                                     !Catch::Contains(BUILD_FOLDER));
+  write_file(shop.at("bug.md"), "# My notes\n");
+  CHECK(numport(replay).code == 2);
+  CHECK(read_if_present(shop.at("bug.md")) == "# My notes\n");
+}
+
+TEST_CASE("a finding keeps what the library printed in its case, and the values of single numbers") {
+  const Workshop shop;
+  const std::string library = shop.build("libloud.so", R"(
+    #define _GNU_SOURCE
+    #include <dlfcn.h>
+    #include <stdio.h>
+    void drotg_(double* a, double* b, double* c, double* s) {
+      const int is_strange = *a == 0 && *b != 0;
+      ((void (*)(double*, double*, double*, double*))dlsym(RTLD_NEXT, "drotg_"))(a, b, c, s);
+      if (is_strange) *c = 2, puts("this should never be called");
+    })",
+                                         {debian_library("blas/libblas.so.3")});
+  const Reported run(kQuick + Words{"--blas", library, "--filter", "blas/exact/drotg", "--no-diagnosis"});
+  CHECK(run.result("blas/exact/drotg")["findings"][0]["output"] == "this should never be called\n");
+  CHECK_THAT(run.finding("wrong-result").call, Catch::Matches(R"(drotg\(a=0, b=[-0-9.]+, c, s\))"));
+  CHECK_THAT(run.out, Catch::Contains("printed  this should never be called"));
+}
+
+TEST_CASE("a comparison is written as Markdown and as JUnit") {
+  const Workshop shop;
+  const Words run = kQuick + Words{"--filter", "blas/exact/dgemm", "--no-diagnosis", "--json"};
+  numport(run + Words{shop.at("old.json")} + regressing("wrong:m=7"));
+  numport(run + Words{shop.at("new.json")} + regressing("wrong:m=7,wrong:n=13"));
+  const Words outputs = {"--markdown", shop.at("out.md"), "--junit", shop.at("out.xml")};
+  for (const auto& [later, failures] : {std::pair("new.json", 1), {"old.json", 0}}) {
+    CHECK(numport(Words{"compare", shop.at("old.json"), shop.at(later)} + outputs).code == failures);
+    CHECK(contains(read_if_present(shop.at("out.md")), "only when n = 13") == (failures > 0));
+    pugi::xml_document document;
+    REQUIRE(document.load_file(shop.at("out.xml").c_str()));
+    CHECK(static_cast<int>(document.select_nodes("//failure").size()) == failures);
+  }
+}
+
+}  // namespace numport::test
