@@ -9,6 +9,8 @@
 namespace numport {
 namespace {
 
+constexpr const char* kNetlib = "reference";
+
 // A release on which a defect's case was run.
 struct Release {
   std::string version;
@@ -68,15 +70,14 @@ const std::vector<KnownDefect>& known_defects() {
   return all;
 }
 
-// A version counts as the last release up to it that was tried. A library that tells no version counts as the
-// newest that was affected.
+// A version counts as the last release up to it that was tried. netlib's libraries tell no version.
 std::optional<Upstream> upstream_in(const KnownDefect& defect, const std::string& library,
                                     const std::string& version) {
   const auto found = defect.releases.find(library);
   if (found == defect.releases.end()) return std::nullopt;
   const std::vector<Release>& releases = found->second;
   const auto own = std::find_if(releases.rbegin(), releases.rend(), [&](const Release& release) {
-    return version.empty() ? release.is_affected : !is_older(version, release.version);
+    return version.empty() && library == kNetlib ? release.is_affected : !is_older(version, release.version);
   });
   if (own == releases.rend() || !own->is_affected) return std::nullopt;
 
@@ -95,7 +96,7 @@ Upstream upstream_of(const Target& target, const Result& result, const Finding& 
   const bool is_of_lapack = !target.lapack.empty() && target.facts.providers.count(result.routine) > 0;
   for (const KnownDefect& defect : known_defects()) {
     std::optional<Upstream> upstream = upstream_in(defect, target.facts.vendor, target.facts.version);
-    if (!upstream && is_of_lapack) upstream = upstream_in(defect, "reference", "");
+    if (!upstream && is_of_lapack) upstream = upstream_in(defect, kNetlib, "");
     if (!upstream || finding.severity > defect.severity) continue;
     std::vector<const Scope*> scopes;
     for (const Scope& scope : defect.scopes) {
