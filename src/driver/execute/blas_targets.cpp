@@ -112,7 +112,9 @@ std::vector<Target> targets_of(const LibraryFile& library, const RunOptions& opt
     base.variables.inherited.erase(name);
   inspect(base, library.symbol_styles, options.timeout);
 
-  const LibraryFile file = file_with_kernels(base);
+  std::error_code missing;
+  const LibraryFile file =
+      fs::equivalent(base.facts.vendor_file, library.path, missing) ? library : file_with_kernels(base);
   std::vector<Target> kernels = kernel_targets(base, file, options.targets);
   verify_kernels(kernels, library.symbol_styles, file, options);
   // Always test the library's default kernel, since that is what programs get.

@@ -109,7 +109,7 @@ std::vector<CheckInfo> list_checks(const TargetOptions& options, const std::vect
   if (list == nullptr)
     throw Error(outcome.ending == Ending::interrupted ? "interrupted"
                                                       : "cannot list the checks: " + outcome.error);
-  const std::vector<CheckInfo>& checks = list->checks;
+  std::vector<CheckInfo> checks = std::move(outcome.events[list - outcome.events.data()].checks);
   if (!checks.empty() && policy_of(checks.back().id).subject == Subject::unknown)
     throw Error("the probe has the check " + checks.back().id +
                 ", whose suite has no row in the table of suites");
