@@ -51,21 +51,21 @@ environment = [{}, { FAULT = "worker-crash" }, { FAULT = "nan-beta" }]
 )");
   REQUIRE(numport({"matrix", folder.path() + "/matrix.toml", "--html", page, "--markdown", summary}).code ==
           1);
-  CHECK(
-      in_browser(page, R"(
+  CHECK(in_browser(page, R"(
     const all = selector => [...document.querySelectorAll(selector)];
     const shown = () => all('article').filter(a => a.offsetHeight).map(a => a.querySelector('.badge').textContent).join('+');
     const type = (name, value) => { form.elements[name].value = value; form.elements[name].dispatchEvent(new Event('input', {bubbles: true})); };
     const seen = [document.title, all('img').length, all('.grid b').map(b => b.textContent).join('+'), all('svg').length,
                   all('polyline').every(line => line.getBBox().width), shown()];
-    seen.push(all('article')[0].querySelectorAll('details[open] dd[data-name]').length && all('details[open] dt').slice(0, 9).map(dt => dt.textContent).join('+'));
+    seen.push(all('article')[0].querySelectorAll('details[open] dd[data-name]').length && all('details[open] dt').slice(0, 10).map(dt => dt.textContent).join('+'));
     all('.grid button')[2].click(); seen.push(shown());
     all('.grid button')[2].click(); type('kind', 'crash'); seen.push(shown());
     type('text', 'nowhere'); seen.push(form.elements.count.value);
     seen.push(performance.getEntriesByType('resource').length);
     return seen.join(' ; ');)") ==
-      "numport report ; 0 ; pass+fail+warn ; 2 ; true ; fail+warn ; where+built+call+only+stack+tried+avoid "
-      "by+rebuild+replay ; warn ; fail ; 0 findings ; 0");
+        "numport report ; 0 ; pass+fail+warn ; 2 ; true ; fail+warn ; "
+        "where+built+call+only+upstream+stack+tried+avoid "
+        "by+rebuild+replay ; warn ; fail ; 0 findings ; 0");
 
   const std::string markdown = read_if_present(summary);
   CHECK_THAT(markdown,
