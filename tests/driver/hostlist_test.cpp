@@ -4,6 +4,7 @@
 
 #include "driver/cluster/hostfile.h"
 #include "driver/cluster/relay.h"
+#include "driver/cluster/remote_commands.h"
 #include "driver/cluster/stages.h"
 #include "driver/support/files.h"
 #include "driver/support/hostlist.h"
@@ -139,6 +140,16 @@ TEST_CASE("only whole answers are taken from a launcher's output") {
   }
   CHECK(answers == Names{"a", " one two"});
   CHECK(RelayReader().take("Welcome\n@numport\n").heard.empty());
+}
+
+TEST_CASE("an answer that the launcher cuts short does not count as a death at work") {
+  RemoteCommand remote;
+  remote.command.words = {"printf", "%s", relay_line("cut", 0, 2, "half") + relay_line("dead", 0, 0, "")};
+  remote.nodes = {"cut", "dead"};
+  RemoteCommandEnd end;
+  run_remote_commands({remote}, 1, 60, {{}, [&](size_t, const RemoteCommandEnd& own) { end = own; }});
+  CHECK_FALSE(end.missing_answers.at("cut").has_started);
+  CHECK(end.missing_answers.at("dead").has_started);
 }
 
 }  // namespace

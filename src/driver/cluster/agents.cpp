@@ -3,7 +3,9 @@
 #include <sys/utsname.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cstdlib>
+#include <thread>
 
 #include "driver/cluster/identity.h"
 #include "driver/cluster/relay.h"
@@ -28,6 +30,7 @@ namespace {
 
 constexpr double kRankTimeoutSeconds = 30;
 constexpr int kCopiesOfRanks = 4;
+constexpr std::chrono::milliseconds kTimeToDeliver(200);
 
 // Unsets the launcher's variables, so that the node's own MPI jobs do not join the job that started this
 // process.
@@ -106,6 +109,9 @@ void serve_as_node(RunOptions options, bool only_identifies, const std::vector<s
   mark_as_node(report, options.node);
   if (!inputs.empty()) report.nodes[0].inputs = std::make_shared<Environment>(inputs);
   relay.answer(to_json(report));
+  // Once a task of the step has been killed, srun exits with the last task and drops its unwritten output.
+  if (!only_identifies && !environment_value("SLURM_STEP_ID").empty())
+    std::this_thread::sleep_for(kTimeToDeliver);
 }
 
 void serve_as_rank(const RunOptions& options, const std::string& check, const std::vector<std::string>& nodes,

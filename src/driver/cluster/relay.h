@@ -44,6 +44,7 @@ struct Relayed {
 class RelayReader {
  public:
   Relayed take(const std::string& part);
+  bool has_part_of_answer(const std::string& node) const { return pieces_.count(node) > 0; }
 
  private:
   std::string unended_;  // the incomplete last line

@@ -116,8 +116,11 @@ class Running {
     end.was_killed = !asked_to_leave_ && process_.signal() != 0;
     for (const auto& [node, own] : awaited_) {
       const std::string words = words_about(node, said);
+      // A node that began to answer had finished its work, so it did not die of it: the launcher lost the
+      // rest.
+      const bool died_at_work = own.has_started && !reader_.has_part_of_answer(node);
       end.missing_answers[node] = {
-          own.has_started, asked_to_leave_ || own.is_given_up,
+          died_at_work, asked_to_leave_ || own.is_given_up,
           own.is_given_up || seconds_of_news_ - own.seconds_of_news >= kSecondsToOutlive,
           !words.empty()           ? words
           : process_.signal() != 0 ? fmt::format("the launcher got signal {}", process_.signal())

@@ -16,7 +16,7 @@ struct RemoteCommand {
 
 // What is known of a node that has not answered. It does not yet say who is at fault.
 struct MissingAnswer {
-  bool has_started = false;
+  bool has_started = false;  // and had not begun to answer
   bool fell_silent = false;
   bool was_outlived = false;  // other nodes of the same command were heard from well after this one
   std::string last_output;    // what the launcher printed
