@@ -75,10 +75,11 @@ struct Record {
 
   std::atomic<uint64_t> heartbeat;
   std::atomic<uint32_t> timeout_factor;  // multiplies the timeout, for a case that is a lot of work
-  std::atomic<uint32_t> expects_hang;    // the case is like one that has hung, so it gets less time
-  uint32_t started;                      // the probe's own code runs
-  uint32_t failed;                       // it could not send an error event, so it printed the error
-  FixedText<64> step;                    // kLoadStep, or an experiment's name
+  // If the case is like one that has hung, the CPU time that is ample for it; otherwise 0.
+  std::atomic<int64_t> ample_microseconds;
+  uint32_t started;    // the probe's own code runs
+  uint32_t failed;     // it could not send an error event, so it printed the error
+  FixedText<64> step;  // kLoadStep, or an experiment's name
 
   uint32_t check_index;  // into Request::checks
   uint32_t in_case;

@@ -2,9 +2,9 @@
 
 #include <set>
 
+#include "driver/cluster/dispatcher.h"
 #include "driver/cluster/hostfile.h"
 #include "driver/cluster/relay.h"
-#include "driver/cluster/remote_commands.h"
 #include "driver/cluster/stages.h"
 #include "driver/support/files.h"
 #include "driver/support/hostlist.h"
@@ -142,14 +142,41 @@ TEST_CASE("only whole answers are taken from a launcher's output") {
   CHECK(RelayReader().take("Welcome\n@numport\n").heard.empty());
 }
 
-TEST_CASE("an answer that the launcher cuts short does not count as a death at work") {
-  RemoteCommand remote;
-  remote.command.words = {"printf", "%s", relay_line("cut", 0, 2, "half") + relay_line("dead", 0, 0, "")};
-  remote.nodes = {"cut", "dead"};
-  RemoteCommandEnd end;
-  run_remote_commands({remote}, 1, 60, {{}, [&](size_t, const RemoteCommandEnd& own) { end = own; }});
-  CHECK_FALSE(end.missing_answers.at("cut").has_started);
-  CHECK(end.missing_answers.at("dead").has_started);
+// Prints its outputs in turn for work, and a whole answer whenever a node is only to identify itself.
+class ScriptedLauncher : public Launcher {
+ public:
+  explicit ScriptedLauncher(Words outputs) : outputs_(std::move(outputs)) {}
+
+  std::vector<RemoteCommand> on_each(const Words& nodes, const Words& agent, bool) const override {
+    if (nodes.empty()) return {};
+    std::string answers;
+    for (const std::string& node : nodes) answers += relay_line(node, 0, 1, "here");
+    RemoteCommand remote;
+    remote.nodes = nodes;
+    remote.command.words = {"printf", "%s", agent.back() == "--identify" ? answers : outputs_.at(sent_++)};
+    return {remote};
+  }
+  size_t safe_width() const override { return 1; }
+  Command across(const Words&, const MpiInstallation&, const Words&) override { return {}; }
+
+ private:
+  const Words outputs_;
+  mutable size_t sent_ = 0;
+};
+
+TEST_CASE("a node whose answer is cut short is asked again, and is neither blamed nor passed in silence") {
+  const std::string half = relay_line("cut", 0, 2, "half");
+  const bool is_cut_twice = GENERATE(false, true);
+  ScriptedLauncher launcher(
+      {half + relay_line("sound", 0, 1, "whole"), is_cut_twice ? half : relay_line("cut", 0, 1, "whole")});
+  NodeLosses losses;
+  Dispatcher(launcher, "numport", 60)
+      .run(
+          {{"cut", {"work"}, ""}, {"sound", {"work"}, ""}}, false,
+          [](const auto&, const auto&) { return true; },
+          [&](const std::string& node, const NodeLoss& loss) { losses[node] = loss; });
+  REQUIRE(losses.size() == 1);
+  CHECK(losses.at("cut").is_nodes_fault == is_cut_twice);
 }
 
 }  // namespace

@@ -30,6 +30,23 @@ TEST_CASE("the watchdog counts sleep in wall time and spinning in CPU time") {
   CHECK(time_to_verdict(0.1, 1, Watchdog::State::spinning) == Approx(20).margin(0.5));
 }
 
+TEST_CASE("a limit on CPU time counts all ranks together, and not while one waits for a disk") {
+  Watchdog watchdog(100, 100);
+  watchdog.set_cpu_limit(1);
+  Activity activity;
+  activity.runnable = 8;
+  const auto look = [&] {
+    activity.cpu_seconds += 0.4;
+    return watchdog.note_stall(0.1, activity, 1);
+  };
+  activity.in_io = true;
+  for (int looks = 0; looks < 20; ++looks) REQUIRE(look() == Watchdog::State::fine);
+  activity.in_io = false;
+  CHECK(look() == Watchdog::State::fine);
+  CHECK(look() == Watchdog::State::fine);
+  CHECK(look() == Watchdog::State::spinning);
+}
+
 TEST_CASE("progress resets the watchdog") {
   Watchdog watchdog(1, 1);
   for (int look = 0; look < 100; ++look) {

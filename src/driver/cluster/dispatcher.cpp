@@ -65,7 +65,8 @@ Dispatcher::UnansweredByNode Dispatcher::send(const std::vector<RemoteCommand>& 
                                      [](const auto& entry) { return entry.second.has_started; });
     for (const auto& [node, missing] : missing_answers) {
       reached_.erase(node);
-      misses[node] = {missing, missing_answers.size() == 1, went_on && missing.was_outlived, end.was_killed};
+      misses[node] = {missing, missing_answers.size() == 1 || missing.was_cut_short,
+                      went_on && missing.was_outlived && !missing.was_cut_short, end.was_killed};
     }
   };
   run_remote_commands(remotes, width, silence_, {on_answer, on_end});

@@ -40,7 +40,7 @@ class Dispatcher {
  private:
   struct Unanswered {
     MissingAnswer missing;
-    bool is_alone = false;         // the only node of its command that did not answer
+    bool is_alone = false;         // the loss is not one that its whole command shares
     bool others_answered = false;  // most nodes of its command kept running and answered
     bool was_cut_off = false;      // its launcher was killed
   };

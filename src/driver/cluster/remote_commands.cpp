@@ -116,15 +116,13 @@ class Running {
     end.was_killed = !asked_to_leave_ && process_.signal() != 0;
     for (const auto& [node, own] : awaited_) {
       const std::string words = words_about(node, said);
-      // A node that began to answer had finished its work, so it did not die of it: the launcher lost the
-      // rest.
-      const bool died_at_work = own.has_started && !reader_.has_part_of_answer(node);
       end.missing_answers[node] = {
-          died_at_work, asked_to_leave_ || own.is_given_up,
+          own.has_started, asked_to_leave_ || own.is_given_up,
           own.is_given_up || seconds_of_news_ - own.seconds_of_news >= kSecondsToOutlive,
           !words.empty()           ? words
           : process_.signal() != 0 ? fmt::format("the launcher got signal {}", process_.signal())
-                                   : fmt::format("the launcher ended with status {}", process_.exit_code())};
+                                   : fmt::format("the launcher ended with status {}", process_.exit_code()),
+          reader_.has_part_of_answer(node)};
     }
     return end;
   }

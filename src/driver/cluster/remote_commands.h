@@ -16,10 +16,11 @@ struct RemoteCommand {
 
 // What is known of a node that has not answered. It does not yet say who is at fault.
 struct MissingAnswer {
-  bool has_started = false;  // and had not begun to answer
+  bool has_started = false;
   bool fell_silent = false;
-  bool was_outlived = false;  // other nodes of the same command were heard from well after this one
-  std::string last_output;    // what the launcher printed
+  bool was_outlived = false;   // other nodes of the same command were heard from well after this one
+  std::string last_output;     // what the launcher printed
+  bool was_cut_short = false;  // it began to answer, so either it or the launcher lost the rest
 };
 
 struct RemoteCommandEnd {

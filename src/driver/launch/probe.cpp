@@ -21,6 +21,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr int kLookMilliseconds = 100;
+constexpr int kLookMillisecondsForKnownHang = 20;
 constexpr int kLooksForInterrupt = 25;
 constexpr double kAsleepSeconds = 2;
 constexpr double kSpinningSeconds = 2;
@@ -85,6 +86,7 @@ class Supervisor {
  public:
   Supervisor(const Target& target, const Request& request, Timeout timeout)
       : is_of_blas_(target.subject == Subject::blas),
+        has_ranks_(request.job.ranks > 0 && target.subject != Subject::cuda),
         platform_(target.platform),
         may_shorten_timeout_(timeout.seconds == 0),
         shortage_(folder_.path()),
@@ -105,7 +107,8 @@ class Supervisor {
       }
     };
     outcome_.ending = Ending::died;
-    while (!process_.wait(kLookMilliseconds) && workers_.first_dead() == nullptr && may_go_on())
+    while (!process_.wait(expects_hang() ? kLookMillisecondsForKnownHang : kLookMilliseconds) &&
+           workers_.first_dead() == nullptr && may_go_on())
       collect_events();
     outcome_.ranks = workers_.rank_states();
     if (outcome_.ending == Ending::hung || outcome_.ending == Ending::flooded) workers_.ask_where(outcome_);
@@ -133,6 +136,10 @@ class Supervisor {
     outcome_.error = what + ", so the library is not blamed" + (said.empty() ? "" : "; it says: " + said);
   }
 
+  bool expects_hang() const {
+    return may_shorten_timeout_ && channel_.record().ample_microseconds > 0 && !workers_.are_loading();
+  }
+
   bool may_go_on() {
     const Record& record = channel_.record();
     const double elapsed = seconds_since(last_look_);
@@ -150,9 +157,10 @@ class Supervisor {
       // A rank has got an error, so the finding is certain. Do not wait for the ranks that are blocked on it.
       outcome_.ending = Ending::hung;
     } else {
-      watchdog_.set_share(may_shorten_timeout_ && record.expects_hang != 0 && !workers_.are_loading()
-                              ? kShareForKnownHang
-                              : 1);
+      watchdog_.set_share(expects_hang() ? kShareForKnownHang : 1);
+      // Every rank spins through a hang. The limit is halved because it must expire twice.
+      watchdog_.set_cpu_limit(
+          expects_hang() && has_ranks_ ? static_cast<double>(record.ample_microseconds) / 2e6 : 0);
       const Watchdog::State state =
           watchdog_.note_stall(workers_.are_loading() ? elapsed / kLoadingFactor : elapsed,
                                workers_.activity(), std::max(1U, record.timeout_factor.load()));
@@ -216,6 +224,7 @@ class Supervisor {
   }
 
   const bool is_of_blas_;
+  const bool has_ranks_;  // and none of them waits for a GPU
   const Platform& platform_;
   const bool may_shorten_timeout_;  // the user has set no timeout
   ScratchFolder folder_;

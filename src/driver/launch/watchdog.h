@@ -19,6 +19,8 @@ class Watchdog {
   void note_progress();
   // Scales the limits for the current case.
   void set_share(double share) { share_ = share; }
+  // A further limit for the current case, on the CPU time of all its processes together. 0 is none.
+  void set_cpu_limit(double seconds) { cpu_limit_ = seconds; }
   // Call at intervals while there is no progress. `timeout_factor` multiplies the limit on spinning.
   State note_stall(double elapsed_seconds, const Activity& activity, double timeout_factor);
 
@@ -26,6 +28,8 @@ class Watchdog {
   double asleep_limit_;
   double spinning_limit_;
   double share_ = 1;
+  double cpu_limit_ = 0;
+  double cpu_used_ = 0;
   double asleep_ = 0;
   double spinning_ = 0;
   double suspended_ = 0;

@@ -71,7 +71,7 @@ Observation CaseRunner::observe(Cases& cases, Worker& worker, Worker::Command co
   } else {
     if (cases.needs_new_process()) throw NeedsNewProcess();
     record().case_index = command.key;
-    record().expects_hang = expects_hang ? 1 : 0;
+    record().ample_microseconds = expects_hang ? cpu_limit(cases) : 0;
     record().calls = 0;
     begin_case(cases);
     if (expects_hang && is_loaded_ && request_.blas.threads <= 1) command.cpu_microseconds = cpu_limit(cases);
@@ -82,7 +82,8 @@ Observation CaseRunner::observe(Cases& cases, Worker& worker, Worker::Command co
            : runs_many          ? worker.run_many(cases, command, skips)
                                 : worker.run(cases, command);
     seen.calls = record().calls;
-    record().in_case = record().expects_hang = 0;
+    record().in_case = 0;
+    record().ample_microseconds = 0;
     record().calls = 0;
   }
   for (Failure& failure : seen.failures) failure.run = seen.key;
