@@ -47,7 +47,7 @@ catch_discover_tests(probe-tests TEST_PREFIX "probe: ")
 if(NUMPORT_DRIVER)
   file(GLOB sources CONFIGURE_DEPENDS driver/*.cpp end_to_end/*.cpp)
   add_executable(driver-tests ${sources} support/cli.cpp support/cluster.cpp support/planted.cpp support/small_project.cpp
-    support/workshop.cpp)
+    support/triaged.cpp support/workshop.cpp)
   target_compile_definitions(driver-tests PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" BUILD_FOLDER="${CMAKE_BINARY_DIR}")
   target_link_libraries(driver-tests PRIVATE catch-main numport-driver)
   target_precompile_headers(driver-tests PRIVATE <catch2/catch.hpp> <filesystem> <nlohmann/json.hpp>)

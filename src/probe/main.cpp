@@ -59,6 +59,7 @@ class Probe {
   void do_task() {
     switch (request_.task) {
       case Task::list: return list();
+      case Task::describe: return describe();
       case Task::inspect: return inspect();
       case Task::sweep: return sweep_checks();
       case Task::study: return study_checks();
@@ -95,6 +96,12 @@ class Probe {
     for (const auto& suite : in_order) {
       for (CheckInfo& check : suite.second->checks()) event.checks.push_back(std::move(check));
     }
+    send(event);
+  }
+
+  void describe() {
+    Event event(EventType::signatures);
+    for (const auto& suite : suites_) suite.second->add_signatures(event.signatures);
     send(event);
   }
 

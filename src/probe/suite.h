@@ -39,6 +39,9 @@ class Suite {
   // Null if the suite has no such check.
   virtual std::unique_ptr<Cases> open(const std::string& check) = 0;
 
+  // Adds those of the described routines that it checks.
+  virtual void add_signatures(Signatures& /*signatures*/) const {}
+
   // For the suite that is named after a Subject: finds out what that library is.
   virtual LibraryFacts inspect() { throw std::logic_error("this suite has no library to inspect"); }
 

@@ -20,6 +20,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LibraryFacts, provider, providers, blas_files
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Clash, library, symbol)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CudaSetup, driver, facts, libraries, preloads, clashes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KnownLibrary, path, facts)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parameter, name, type, by_value, bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CodeAddress, module, offset)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Condition, name, among, except, least, most, modulus, remainders)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sequence, digest, recorded_until)
@@ -172,6 +173,7 @@ std::string encode(const Event& event) {
   json object = {{"type", event.type}, {"check", event.check}};
   if (!event.text.empty()) object["text"] = event.text;
   if (event.type == EventType::checks) object["checks"] = to_table(event.checks);
+  if (event.type == EventType::signatures) object["signatures"] = event.signatures;
   if (event.type == EventType::facts) object["facts"] = event.facts;
   if (event.type == EventType::failure) object["failure"] = event.failure;
   if (event.type == EventType::observation) object["observation"] = event.observation;
@@ -187,6 +189,7 @@ Event decode_event(const std::string& line) {
   read_if_present(object, "check", event.check);
   read_if_present(object, "text", event.text);
   if (object.contains("checks")) event.checks = from_table(object["checks"].get<std::string>());
+  read_if_present(object, "signatures", event.signatures);
   read_if_present(object, "facts", event.facts);
   read_if_present(object, "failure", event.failure);
   read_if_present(object, "observation", event.observation);

@@ -128,6 +128,18 @@ struct CheckInfo {
   ForEach for_each = ForEach::nothing;
 };
 
+// How a routine takes an argument, for reading a call out of a stopped program.
+struct Parameter {
+  enum Type { other, array, integer, letter, cblas_flag, real, complex };
+
+  std::string name;
+  Type type = other;
+  bool by_value = false;
+  int bytes = 0;  // of a real number, or of a part of a complex one
+};
+
+using Signatures = std::map<std::string, std::vector<Parameter>>;  // by routine
+
 struct CodeAddress {
   std::string module;
   uint64_t offset = 0;
@@ -171,12 +183,13 @@ constexpr uint64_t kReferenceKey = 1ULL << 62;
 constexpr uint64_t kExperimentKey = 1ULL << 63;
 
 enum class Task {
-  list,     // name every check of the suites in `checks`, or of all
-  inspect,  // load the library and find its facts
-  sweep,    // run `checks`, each up to its first failure
-  study,    // run the rest of `checks`, and sort their failures into defects
-  replay,   // run `case_id`
-  emit,     // write the C program for `case_id`
+  list,      // name every check of the suites in `checks`, or of all
+  describe,  // give the signatures of the routines
+  inspect,   // load the library and find its facts
+  sweep,     // run `checks`, each up to its first failure
+  study,     // run the rest of `checks`, and sort their failures into defects
+  replay,    // run `case_id`
+  emit,      // write the C program for `case_id`
 };
 
 struct BlasSetup {
@@ -267,6 +280,7 @@ struct CheckTotals {
 
 enum class EventType {
   checks,       // `checks`
+  signatures,   // `signatures`
   facts,        // `facts`
   failure,      // `failure` in `check`
   example,      // `example` is the case that a replay is about to run
@@ -285,6 +299,7 @@ struct Event {
   std::string check;
   std::string text;
   std::vector<CheckInfo> checks;
+  Signatures signatures;
   LibraryFacts facts;
   Failure failure;
   Observation observation;

@@ -24,6 +24,10 @@ struct Row {
 
 void in_triage(Policy& p) { p.is_in_triage = true; }
 void plain_data(Policy& p) { p.data = InputData::plain; }
+template <Occasion occasion>
+void on(Policy& p) {
+  p.occasion = occasion;
+}
 void three_ranks(Policy& p) { p.fixed_ranks = 3; }
 void with_mpi(Policy& p) { p.subject = Subject::mpi; }
 
@@ -55,6 +59,12 @@ const std::vector<Row>& table() {
           {kLoadCheck,             [](Policy& p) { p.has_many_cases = false; }},
           {kKernelCheck,           [](Policy& p) { p.has_many_cases = false; p.is_incidental = true; }},
           {"blas/exact/*",         plain_data},
+          {"blas/exact/*",         on<Occasion::any>},
+          {"blas/blocks/*",        on<Occasion::any>},
+          {"blas/rounding/*",      on<Occasion::any>},
+          {"blas/guard/*",         on<Occasion::fatal>},
+          {"blas/align/*",         on<Occasion::fatal>},
+          {"blas/empty/*",         on<Occasion::fatal>},
           {"blas/exact/?gem[mv]",  in_triage},
           {"blas/blocks/?gemm",    in_triage},
           {"blas/guard/*",         [](Policy& p) { p.data = InputData::guarded; }},
@@ -65,6 +75,10 @@ const std::vector<Row>& table() {
 
       {"lapack", [](Policy& p) { p.is_one_call = p.shares_calls = true; p.diagnose = Diagnose::failures; }, {
           {"lapack/options/*",    plain_data},
+          {"lapack/options/*",    on<Occasion::any>},
+          {"lapack/blocks/*",     on<Occasion::any>},
+          {"lapack/guard/*",      on<Occasion::fatal>},
+          {"lapack/special/*",    on<Occasion::fatal>},
           {"lapack/guard/*",      [](Policy& p) { p.data = InputData::guarded; }},
           {"lapack/blocks/*",     [](Policy& p) { p.plot = Plot::rounding_error; }},
           {"lapack/scaled/*",     [](Policy& p) { p.data = InputData::extreme; }},
@@ -77,6 +91,7 @@ const std::vector<Row>& table() {
           {"lapack/query/*",      [](Policy& p) { p.grouping = CauseGrouping::by_group; }}}},
 
       {"abi", [](Policy& p) { p.is_one_call = true; }, {
+          {"abi/registers/*",      on<Occasion::fatal>},
           {"abi/registers/?gemm",  in_triage},
           {"abi/openmp/*",         [](Policy& p) {
              p.subject = Subject::toolchain;
@@ -92,6 +107,16 @@ const std::vector<Row>& table() {
          p.grouping = CauseGrouping::by_scenario;
        }, {
           {"threads/sweep/*",         [](Policy& p) { p.grouping = CauseGrouping::by_scenario_and_area; }},
+          {"threads/sweep/*",         on<Occasion::threads>},
+          {"threads/sweep/*-*",       on<Occasion::never>},
+          {"threads/callers/d*",      on<Occasion::threads>},
+          {"threads/stack/*-1024k",   on<Occasion::threads>},
+          {"threads/openmp/[ps]*",    on<Occasion::openmp>},
+          {"threads/fork/parent-after-work", on<Occasion::has_forked>},
+          {"threads/fork/parent-resized",    on<Occasion::has_forked>},
+          {"threads/fork/*-in-parent",       on<Occasion::has_forked>},
+          {"threads/fork/child-after-work",  on<Occasion::forked_child>},
+          {"threads/fork/*-in-child",        on<Occasion::forked_child>},
           {"threads/sweep/[sd]gemm",  in_triage},
           {kScalingCheck,             [](Policy& p) { p.plot = Plot::thread_scaling; }},
           {"threads/callers/dgemm",   in_triage},
@@ -107,6 +132,12 @@ const std::vector<Row>& table() {
       {"mpi", [](Policy& p) {
          job_of_ranks(p); with_mpi(p); p.unforced = "mpi/exact/"; p.has_earlier_calls = true; }, {
           {"mpi/exact/*",             plain_data},
+          {"mpi/exact/*",             on<Occasion::any>},
+          {"mpi/p2p/*",               on<Occasion::any>},
+          {"mpi/types/*",             on<Occasion::fatal>},
+          {"mpi/empty/*",             on<Occasion::fatal>},
+          {"mpi/rma/*",               on<Occasion::fatal>},
+          {"mpi/io/*",                on<Occasion::fatal>},
           {"mpi/exact/MPI_Allreduce", in_triage},
           {"mpi/exact/MPI_Bcast",     in_triage},
           {"mpi/exact/MPI_Barrier",   in_triage},

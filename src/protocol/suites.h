@@ -89,6 +89,17 @@ enum class AuditEvidence {
   openmp_error,     // LLVM's OpenMP runtime aborted because it was loaded twice
 };
 
+// For which failures of a user's program triage runs a check.
+enum class Occasion {
+  never,
+  any,           // the check makes ordinary calls, so triage may also replay the program's own calls in it
+  fatal,         // a crash or a hang
+  threads,       // the process had several threads
+  openmp,        // and an OpenMP runtime
+  has_forked,    // the process has made a copy of itself
+  forked_child,  // the process is such a copy
+};
+
 // The defaults suit checks that call a BLAS on one thread, with many cases each.
 struct Policy {
   Subject subject = Subject::blas;
@@ -127,6 +138,7 @@ struct Policy {
   bool is_in_triage = false;     // triage runs it when the stack names no routine
   bool doubts_platform = false;  // even a warning keeps triage from blaming the program
 
+  Occasion occasion = Occasion::never;
   CauseGrouping grouping = CauseGrouping::by_area;
   Diagnose diagnose = Diagnose::everything;
   Plot plot = Plot::none;

@@ -4,48 +4,10 @@
 
 #include "driver/support/quoting.h"
 #include "protocol/text.h"
+#include "support/triaged.h"
 #include "support/workshop.h"
 
 namespace numport::test {
-namespace {
-
-const std::string kProduct = R"(#include <stdlib.h>
-#include <pthread.h>
-#include <unistd.h>
-void multiply(double* c) {
-  static double a[200 * 200], one = 1;
-  int n = 200;
-  dgemm_("N", "N", &n, &n, &n, &one, a, &n, a, &n, &one, c, &n);
-}
-double c[200 * 200];
-)";
-
-struct Triaged : Ran {
-  explicit Triaged(const Words& command, const Environment& variables = {}, const Words& flags = {}) {
-    const ScratchFolder folder;
-    const std::string path = folder.path() + "/out.json";
-    Ran::operator=(numport(Words{"triage", "--json", path} + flags + Words{"--"} + command, variables));
-    INFO(err);
-    REQUIRE(is_present(path));
-    report = nlohmann::json::parse(read_if_present(path));
-    UNSCOPED_INFO(out);
-  }
-
-  std::string operator[](const char* key) const { return report["triage"][key]; }
-  std::string found(const char* key) const { return report["results"][0]["findings"].at(0).value(key, ""); }
-
-  nlohmann::json report;
-};
-
-Words with_blas(const std::string& library = fixture("libfaulty.so")) {
-  return {library, "-Wl,-rpath," + fs::path(library).parent_path().string()};
-}
-
-int replayed(const std::string& command, const std::string& fault = "none") {
-  return run_replay(command, {{"FAULT", fault}}).code;
-}
-
-}  // namespace
 
 TEST_CASE("triage blames a BLAS that crashes only when threaded, in a child process", "[slow]") {
   const Workshop shop;
@@ -198,8 +160,9 @@ int main() { pthread_t worker; signal(SIGSEGV, on_fault); multiply(c); pthread_c
 
 TEST_CASE("triage is undecided when a sound library is given a bad pointer", "[slow]") {
   const Workshop shop;
-  const Triaged run({shop.build("p", kProduct + "int main() { multiply(0); }", with_blas())},
-                    {{"OMP_NUM_THREADS", "1"}});
+  const Triaged run(
+      {shop.build("p", kProduct + "int main() { multiply((double*)(1L << 40)); }", with_blas())},
+      {{"OMP_NUM_THREADS", "1"}});
   CHECK(run["blame"] == "undecided");
   CHECK_THAT(run["conclusion"], Catch::Contains("bad arguments"));
 }

@@ -28,6 +28,9 @@
 #include "driver/support/error.h"
 #include "driver/support/hostlist.h"
 #include "driver/support/quoting.h"
+#include "driver/triage/failure.h"
+#include "driver/triage/log/reader.h"
+#include "driver/triage/mechanisms.h"
 #include "probe/core/knobs.h"
 #include "protocol/text.h"
 
@@ -159,6 +162,19 @@ void fuzz_loader_cache(const std::string& bytes) {
   System(host_architecture(), folder()).cached("libc.so.6");
 }
 
+void fuzz_log(const std::string& bytes) {
+  LogReader whole;
+  LogReader in_pieces;
+  whole.take(bytes);
+  for (size_t at = 0; at < bytes.size(); at += 7) in_pieces.take(std::string_view(bytes).substr(at, 7));
+  const JobLog log = whole.finish();
+  require(log.telling_line() == in_pieces.finish().telling_line(), "a log reads the same in pieces");
+  const Trace trace = trace_of_log(log, folder());
+  const Stack stack = stack_of_failure(trace, nullptr);
+  if (trace.has_failed()) finding_of(trace, stack, nullptr, TriageSource::log, 0);
+  mechanisms_for(trace, stack, nullptr);
+}
+
 using Fuzz = void (*)(const std::string&);
 
 const std::map<std::string, Fuzz> kTargets = {
@@ -174,6 +190,7 @@ const std::map<std::string, Fuzz> kTargets = {
     {"floors", fuzz_floors},
     {"duration", fuzz_duration},
     {"relay", fuzz_relay},
+    {"log", fuzz_log},
 };
 
 Fuzz chosen = nullptr;

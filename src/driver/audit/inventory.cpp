@@ -41,7 +41,7 @@ void stop_if_interrupted() {
 ProcessFiles files_of_process(int pid) {
   const std::string folder = "/proc/" + std::to_string(pid);
   std::error_code error;
-  ProcessFiles files = {fs::read_symlink(folder + "/exe", error), {}, {}};
+  ProcessFiles files = {fs::read_symlink(folder + "/exe", error), {}, {}, ""};
   if (error)
     throw Error("cannot read process " + std::to_string(pid) + ": " +
                 (is_present(folder) ? error.message() : "there is none"));
@@ -150,7 +150,7 @@ Inventory::Inventory(const AuditOptions& options) : page_bytes(options.page_byte
 }
 
 Inventory::Inventory(const ProcessFiles& process)
-    : is_one_process(true), page_bytes(static_cast<uint64_t>(sysconf(_SC_PAGESIZE))) {
+    : is_one_process(true), page_bytes(process.sysroot.empty() ? sysconf(_SC_PAGESIZE) : 0) {
   const Object& program = store_.read(process.program);
   std::vector<const Object*> resident;
   for (const std::string& path : process.libraries) {
@@ -162,8 +162,8 @@ Inventory::Inventory(const ProcessFiles& process)
       notes.push_back(std::string("not audited: ") + error.what());
     }
   }
-  const System& system =
-      *(systems_[""].first = std::make_unique<System>(architecture_named(program.architecture), ""));
+  const System& system = *(systems_[""].first = std::make_unique<System>(
+                               architecture_named(program.architecture), process.sysroot));
   Loader loader(store_, system, process.variables);
   loader.set_resident(resident);
   const Image host = loader.load(program.path, program);

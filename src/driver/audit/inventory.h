@@ -12,6 +12,7 @@ struct ProcessFiles {
   std::string program;
   std::vector<std::string> libraries;
   Environment variables;
+  std::string sysroot;  // of a core file from another system; the paths above include it
 };
 
 // Throws Error after an interrupt. An audit has no partial results to save.

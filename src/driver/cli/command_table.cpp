@@ -71,7 +71,7 @@ const std::vector<Subcommand>& subcommands() {
          a.audit.paths = a.operands;
          return audit_command(a.audit, a.run.strict, a.output);
        }},
-      {"triage", kTriageCommand, "Watch a command that crashes or hangs, and say what is at fault", {},
+      {"triage", kTriageCommand, "Say what is at fault in a command, a log, a core file or a hung process", {},
        [](Arguments& a) {
          a.triage.command = a.rest;
          return triage_command(a.triage, a.output);

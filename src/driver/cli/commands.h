@@ -17,7 +17,7 @@ int report_command(const std::vector<std::string>& names, bool strict, const Out
 int trim_command(const std::vector<std::string>& names);
 int compare_command(const CompareOptions& compare, bool strict, const OutputOptions& output);
 int audit_command(AuditOptions options, bool strict, const OutputOptions& output);
-int triage_command(const TriageOptions& options, const OutputOptions& output);
+int triage_command(TriageOptions options, const OutputOptions& output);
 int list_command(const Selection& selection, bool verbose);
 int info_command(const RunOptions& options);
 int print_command(const std::string& text);

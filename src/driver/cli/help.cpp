@@ -28,7 +28,7 @@ constexpr const char* kExamples = R"(
 constexpr const char* kExitStatus =
     "0 nothing failed; 1 a defect was found; 2 bad usage, or the run could not be done.";
 constexpr const char* kExitStatusOfTriage =
-    "0 it did not fail; 1 it did; 2 it could not start, or was interrupted first.";
+    "0 it did not fail; 1 it did; 2 it could not start, was interrupted first, or shows no failure.";
 constexpr const char* kExitStatusOfBisect = "0 the first bad one was found; 2 it was not.";
 
 std::string in_roff(const std::string& text) {

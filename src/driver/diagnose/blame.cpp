@@ -9,16 +9,6 @@
 namespace numport {
 namespace {
 
-// "rank 2", "ranks 0-2, 5".
-std::string ranks_text(const std::vector<int>& ranks) {
-  std::vector<std::string> runs;
-  for (size_t first = 0, last = 0; first < ranks.size(); first = ++last) {
-    while (last + 1 < ranks.size() && ranks[last + 1] == ranks[last] + 1) ++last;
-    runs.push_back(std::to_string(ranks[first]) + (last > first ? "-" + std::to_string(ranks[last]) : ""));
-  }
-  return (ranks.size() == 1 ? "rank " : "ranks ") + join(runs, ", ");
-}
-
 bool waits_for_others(const RankState& rank, const Target& target) {
   for (const CodeAddress& address : rank.stack) {
     const std::string text = lower_case(name_frame(address, target.platform.sysroot).text);
@@ -44,6 +34,15 @@ bool is_with_others(const RankState& rank, const std::vector<RankState>& ranks) 
 }
 
 }  // namespace
+
+std::string ranks_text(const std::vector<int>& ranks) {
+  std::vector<std::string> runs;
+  for (size_t first = 0, last = 0; first < ranks.size(); first = ++last) {
+    while (last + 1 < ranks.size() && ranks[last + 1] == ranks[last] + 1) ++last;
+    runs.push_back(std::to_string(ranks[first]) + (last > first ? "-" + std::to_string(ranks[last]) : ""));
+  }
+  return (ranks.size() == 1 ? "rank " : "ranks ") + join(runs, ", ");
+}
 
 std::vector<int> ranks_to_blame(const Outcome& outcome, const Target& target) {
   const auto those = [&](const std::function<bool(const RankState&)>& test) {

@@ -6,6 +6,9 @@
 
 namespace numport {
 
+// "rank 2", "ranks 0-2, 5".
+std::string ranks_text(const std::vector<int>& ranks);
+
 // The rank that died first, or those that got an error. In a hang, the few ranks that are not waiting for
 // others, or else all that are still in the call.
 std::vector<int> ranks_to_blame(const Outcome& outcome, const Target& target);

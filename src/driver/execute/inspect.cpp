@@ -116,6 +116,15 @@ std::vector<CheckInfo> list_checks(const TargetOptions& options, const std::vect
   return checks;
 }
 
+Signatures list_signatures() {
+  Target host;
+  host.platform = native_platform();
+  const Outcome outcome = run_probe(host, request_for(Task::describe, host, ""), {});
+  const Event* list = outcome.find(EventType::signatures);
+  if (list == nullptr) throw Error("cannot list the routines: " + outcome.error);
+  return list->signatures;
+}
+
 std::vector<CheckInfo> checks_to_run(const RunOptions& options) {
   const std::vector<std::string> suites = suites_in(options.selection);
   std::vector<CheckInfo> listed = list_checks(options.targets, suites);

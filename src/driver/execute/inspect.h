@@ -9,6 +9,8 @@ namespace numport {
 // The checks of these suites, or of all, in the order of the table of suites.
 std::vector<CheckInfo> list_checks(const TargetOptions& options = {},
                                    const std::vector<std::string>& suites = {});
+// Throws Error.
+Signatures list_signatures();
 // Lists no more suites than the selection needs. Throws Error.
 std::vector<CheckInfo> checks_to_run(const RunOptions& options);
 

@@ -212,6 +212,13 @@ std::vector<Flag> local_flags() {
       {"--page-size", "BYTES", kAuditCommand, Section::how, "The page size of the system that the files would run on",
        {[](Arguments& a, Value v) { a.audit.page_bytes = number_in<uint64_t>("--page-size", v, 4096, 1 << 30); }, nullptr}},
 
+      {"--log", "FILE", kTriageCommand, Section::what,
+       "Find the failure in a job's output; '-' is standard input", text(&Arguments::triage, &TriageOptions::log)},
+      {"--core", "FILE", kTriageCommand, Section::what, "Read a core file", text(&Arguments::triage, &TriageOptions::core)},
+      {"--pid", "N", kTriageCommand, Section::what, "Look at a process that may be hanging, and leave it running",
+       {[](Arguments& a, Value v) { a.triage.pid = number_in("--pid", v, 1, INT32_MAX); }, nullptr}},
+      {"--sysroot", "DIR", kTriageCommand, Section::how,
+       "The system whose files a core or a log names", text(&Arguments::triage, &TriageOptions::sysroot)},
       {"--rerun", nullptr, kTriageCommand, Section::how,
        "Run the command up to 60 times, to find its rate of failure and a cure", set(&Arguments::triage, &TriageOptions::may_rerun)},
       {"--max-runs", "N", kTriageCommand, Section::how, "As --rerun, but at most so many runs",
@@ -220,7 +227,7 @@ std::vector<Flag> local_flags() {
           a.triage.may_rerun = true;
         }, nullptr}},
       {"--timeout", "S", kTriageCommand, Section::how,
-       "Stop each run after so many seconds; by default only a deadlock is stopped",
+       "Stop each run after so many seconds, or watch --pid for so long",
        {[](Arguments& a, Value v) { a.triage.timeout = seconds_in("--timeout", v); }, nullptr}},
 
       {"--identify", nullptr, kNodeAgentCommand, Section::cluster,

@@ -16,12 +16,6 @@
 namespace numport {
 namespace {
 
-// The fields of a stat file from the state on. The name before them may hold anything.
-std::vector<std::string> stat_fields(const std::string& path) {
-  const std::string text = read_if_present(path);
-  return split(text.substr(text.rfind(')') + 1), ' ');
-}
-
 bool is_running(pid_t pid) {
   const std::vector<std::string> fields = stat_fields(fmt::format("/proc/{}/stat", pid));
   return !fields.empty() && fields[0] != "Z";
@@ -39,6 +33,11 @@ bool has_sent_stop(pid_t pid, pid_t thread) {
 }
 
 }  // namespace
+
+std::vector<std::string> stat_fields(const std::string& path) {
+  const std::string text = read_if_present(path);
+  return split(text.substr(text.rfind(')') + 1), ' ');
+}
 
 bool is_frozen(const std::string& proc) {
   const std::vector<fs::path> groups = control_groups(proc, "freezer");

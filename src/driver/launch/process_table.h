@@ -15,6 +15,9 @@ struct Activity {
   bool is_suspended = false;  // stopped by another process, a debugger or a frozen control group
 };
 
+// The fields of a stat file from the state on. The name before them may hold anything.
+std::vector<std::string> stat_fields(const std::string& path);
+
 // Summed over the processes.
 Activity read_activity(const std::vector<pid_t>& pids);
 std::vector<pid_t> threads_of(pid_t pid);

@@ -108,6 +108,7 @@ bool OutputTail::read(int milliseconds) {
     return false;
   }
   bytes_ += count;
+  if (listener_) listener_({buffer, static_cast<size_t>(count)});
   const size_t kept = std::min<size_t>(count, kTailBytes);
   text_.append(buffer + count - kept, kept);
   if (text_.size() > kTailBytes) text_.erase(0, text_.size() - kTailBytes);

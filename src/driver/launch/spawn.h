@@ -4,7 +4,9 @@
 #include <sys/resource.h>
 
 #include <cstdint>
+#include <functional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "driver/support/descriptor.h"
@@ -66,6 +68,8 @@ void take_no_input();
 class OutputTail {
  public:
   void attach(Descriptor pipe) { pipe_ = std::move(pipe); }
+  // Also hands all of the output to `listener`, piece by piece.
+  void copy_to(std::function<void(std::string_view)> listener) { listener_ = std::move(listener); }
   const Descriptor& pipe() const { return pipe_; }
 
   // Returns false if nothing came in that time.
@@ -78,6 +82,7 @@ class OutputTail {
 
  private:
   Descriptor pipe_;
+  std::function<void(std::string_view)> listener_;
   uint64_t bytes_ = 0;
   std::string text_;
 };

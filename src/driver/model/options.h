@@ -42,10 +42,14 @@ struct AuditOptions {
 };
 
 struct TriageOptions {
-  std::vector<std::string> command;
+  std::vector<std::string> command;  // with `core`, at most the program that made it
+  std::string core;
+  std::string log;  // "-" for standard input
+  int pid = 0;
+  std::string sysroot;
   bool may_rerun = false;
   int most_runs = 60;  // applies only with `may_rerun`
-  double timeout = 0;  // of each run; 0 for none
+  double timeout = 0;  // of each run, or how long to watch `pid`; 0 for the default
 };
 
 using Subjects = std::set<Subject>;

@@ -16,7 +16,10 @@ namespace {
 using Lines = std::vector<std::string>;
 
 constexpr size_t kFramesShown = 12;
+constexpr size_t kPythonFramesShown = 6;
 constexpr size_t kPlatformCausesShown = 5;
+constexpr const char* kSources[] = {"command", "process", "core", "log"};
+constexpr const char* kSides[] = {"platform", "program", "site", "unknown"};
 
 std::string section(const char* name, const Lines& lines) {
   std::string text;
@@ -31,6 +34,28 @@ std::string outcome_of(const Experiment& experiment) {
   if (experiment.failures > 0) return "still fails";
   return "passed " + counted(experiment.runs, "run") +
          (experiment.cures ? "" : ", too few to call it a cure");
+}
+
+std::string python_section(Lines frames) {
+  frames.resize(std::min(frames.size(), kPythonFramesShown));
+  return section("python", frames);
+}
+
+std::string rate_text(const Triage& triage) {
+  if (triage.source != TriageSource::command)
+    return triage.log_line == 0 ? "" : "at line " + with_commas(triage.log_line) + " of the log";
+  std::string text = "in " + std::to_string(triage.failures) + " of " + counted(triage.runs, "run");
+  std::map<std::string, int> others;
+  for (const std::string& way : triage.other_failures) ++others[way];
+  for (const auto& [way, count] : others) text += fmt::format("; {} failed differently, with {}", count, way);
+  return text;
+}
+
+Lines mechanism_lines(const Triage& triage) {
+  Lines lines;
+  for (const Mechanism& mechanism : triage.mechanisms)
+    lines.insert(lines.end(), {mechanism.explanation, "  to test: " + mechanism.test});
+  return triage.blame == Blame::undecided || triage.is_inferred ? lines : Lines();
 }
 
 std::string failure_text(const Triage& triage, const Finding& failure) {
@@ -52,10 +77,10 @@ std::string failure_text(const Triage& triage, const Finding& failure) {
                     {workaround, "(it cures " + triage.cured_check + ", and is not proven on the command)"})
           : section("cured by",
                     {workaround.empty() && !tried.empty() ? "nothing that was tried" : workaround});
-  return section("failure", {failure.summary, "in " + std::to_string(triage.failures) + " of " +
-                                                  counted(triage.runs, "run")}) +
-         section("library", {triage.library}) + section("stack", stack) + section("threads", failure.stuck) +
-         section("output", {failure.output}) + section("tried", tried) + cure + section("not tried", untried);
+  return section("failure", {failure.summary, rate_text(triage)}) + section("library", {triage.library}) +
+         section("stack", stack) + python_section(triage.python) + section("threads", failure.stuck) +
+         section("gpu", {triage.gpu_culprit}) + section("output", {failure.output}) +
+         section("tried", tried) + cure + section("not tried", untried);
 }
 
 void add_findings(const Report& report, Lines& lines) {
@@ -72,7 +97,8 @@ void add_findings(const Report& report, Lines& lines) {
   for (const std::string& error : report.errors) lines.push_back("ERROR " + error);
 }
 
-Lines checks_lines(const Report& checks) {
+Lines checks_lines(const Triage& triage) {
+  const Report& checks = triage.checks;
   std::vector<Tally> tallies(checks.targets.size());
   std::vector<Lines> groups(checks.targets.size());
   for (const Result& result : checks.results) {
@@ -86,8 +112,12 @@ Lines checks_lines(const Report& checks) {
     lines.push_back(checks.targets[index].label() + ": " + tallies[index].text() + " (" +
                     short_list(groups[index], 4) + ")");
   add_findings(checks, lines);
-  return lines.empty() ? Lines{"none: it loads no BLAS, MPI, gloo or CUDA driver as a shared library"}
-                       : lines;
+  if (lines.empty() && !checks.interrupted)
+    lines.emplace_back(triage.source == TriageSource::log
+                           ? "none: the files that it names hold no BLAS, MPI, gloo or CUDA driver"
+                           : "none: it loads no BLAS, MPI, gloo or CUDA driver as a shared library");
+  if (!triage.untested.empty()) lines.push_back("not tested: " + join(triage.untested, ", "));
+  return lines;
 }
 
 }  // namespace
@@ -100,21 +130,30 @@ std::string triage_text(const Triage& triage) {
   if (audit.empty() && !triage.audit.files.empty())
     audit = {"nothing wrong in " + counted(triage.audit.files.size(), "file")};
   return "numport " + triage.run.version + " triage, on " + triage.run.targets[0].platform.architecture +
-         "\n" + section("command", {triage.command}) +
-         (triage.failure() != nullptr ? failure_text(triage, *triage.failure()) : "") +
+         "\n" + section(kSources[static_cast<int>(triage.source)], {triage.command}) +
+         (triage.failure() != nullptr ? failure_text(triage, *triage.failure())
+                                      : python_section(triage.python)) +
          section("threads", triage.locations) + section("settings", variables) +
          section("loaded", split(stack_tree(triage.audit.files, false), '\n')) + section("audit", audit) +
-         (triage.audit.files.empty() || triage.runs == 0 ? ""
-                                                         : section("checks", checks_lines(triage.checks))) +
+         (triage.has_checked ? section("checks", checks_lines(triage)) : "") +
          section("note", triage.run.notes) +
          section("note", {triage.run.interrupted ? "it was interrupted" : ""}) +
-         section("conclusion", {triage.conclusion}) + section("replay", {triage.replay});
+         section("may be", mechanism_lines(triage)) + section("conclusion", {triage.conclusion}) +
+         section("replay", {triage.replay});
 }
 
 std::string triage_json(const Triage& triage) {
   static const char* const blames[] = {"never-failed", "platform", "program", "undecided"};
   Json whole = Json::parse(to_json(triage.run));
-  Json& own = whole["triage"] = {{"command", triage.command},
+  Json& own = whole["triage"] = {{"source", kSources[static_cast<int>(triage.source)]},
+                                 {"command", triage.command},
+                                 {"log_line", triage.log_line},
+                                 {"other_failures", triage.other_failures},
+                                 {"python", triage.python},
+                                 {"gpu_culprit", triage.gpu_culprit},
+                                 {"untested", triage.untested},
+                                 {"inferred", triage.is_inferred},
+                                 {"mechanisms", Json::array()},
                                  {"runs", triage.runs},
                                  {"failures", triage.failures},
                                  {"library", triage.library},
@@ -130,6 +169,11 @@ std::string triage_json(const Triage& triage) {
                                   {"failures", experiment.failures},
                                   {"cures", experiment.cures},
                                   {"overridden", experiment.is_overridden}});
+  for (const Mechanism& mechanism : triage.mechanisms)
+    own["mechanisms"].push_back({{"name", mechanism.name},
+                                 {"side", kSides[static_cast<int>(mechanism.side)]},
+                                 {"explanation", mechanism.explanation},
+                                 {"test", mechanism.test}});
   if (!triage.audit.results.empty()) own["audit"] = Json::parse(to_json(triage.audit));
   if (!triage.checks.version.empty()) own["checks"] = Json::parse(to_json(triage.checks));
   return whole.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";

@@ -44,10 +44,11 @@ void check_start(const std::string& path, const std::string& start) {
 
 }  // namespace
 
-ElfFile::ElfFile(const std::string& path) : file_(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
+ElfFile::ElfFile(const std::string& path, bool is_core)
+    : file_(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
   if (file_ < 0) throw Error("cannot read " + path + ": " + strerror(errno));
   try {
-    examine(path);
+    examine(path, is_core);
   } catch (...) {
     close_file();
     throw;
@@ -61,7 +62,7 @@ void ElfFile::close_file() {
   close(file_);
 }
 
-void ElfFile::examine(const std::string& path) {
+void ElfFile::examine(const std::string& path, bool is_core) {
   struct stat status;
   if (fstat(file_, &status) != 0 || !S_ISREG(status.st_mode)) throw Error(path + " is not a regular file");
   std::string start(256, '\0');
@@ -79,6 +80,11 @@ void ElfFile::examine(const std::string& path) {
                       "); numport tests x86_64, aarch64 and ppc64le");
   }
   shared_object_ = header.e_type == ET_DYN;
+  if ((header.e_type == ET_CORE) != is_core)
+    throw Error(path +
+                (is_core ? " is not a core file" : " is a core file; read it with 'numport triage --core'"));
+  // A limit on its size often cuts a core file short, and the rest is still of use.
+  if (is_core) return;
 
   uint64_t needed = header.e_shoff + static_cast<uint64_t>(header.e_shnum) * header.e_shentsize;
   for (int index = 0; index < header.e_phnum; ++index) {

@@ -21,7 +21,7 @@ class ElfFile {
   };
 
   // Throws Error unless the file is a whole 64-bit ELF file for a supported architecture.
-  explicit ElfFile(const std::string& path);
+  explicit ElfFile(const std::string& path, bool is_core = false);
   ~ElfFile();
   ElfFile(const ElfFile&) = delete;
   ElfFile& operator=(const ElfFile&) = delete;
@@ -35,10 +35,11 @@ class ElfFile {
   std::vector<std::string> interposable_variables() const;
   // The section's bytes. Empty if there is no such section.
   std::string section(const std::string& name) const;
+  int descriptor() const { return file_; }
   Elf* handle() const { return elf_; }
 
  private:
-  void examine(const std::string& path);
+  void examine(const std::string& path, bool is_core);
   void close_file();
 
   int file_ = -1;

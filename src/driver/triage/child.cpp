@@ -42,6 +42,7 @@ Child::Child(const Launch& launch) {
   }
   gate_ = std::move(gate.writing);
   errors_ = std::move(errors.reading);
+  output_.copy_to([this](std::string_view bytes) { log_.take(bytes); });
   output_.attach(std::move(output.reading));
   try {
     reader_ = std::thread([this] {
@@ -63,8 +64,7 @@ int Child::start_error() const {
 
 // A process whose output has no reader dies of SIGPIPE.
 void Child::keep_output_open() {
-  has_ended_ = true;
-  if (reader_.joinable()) reader_.join();
+  stop_reading();
   output_.read(0);
   if (!output_.pipe().is_open() || fork() != 0) return;
   setsid();
@@ -77,11 +77,15 @@ void Child::keep_output_open() {
   _exit(0);
 }
 
-std::string Child::take_output() {
+void Child::stop_reading() {
   has_ended_ = true;
   if (reader_.joinable()) reader_.join();
+}
+
+JobLog Child::take_log() {
+  stop_reading();
   output_.finish();
-  return output_.text();
+  return log_.finish();
 }
 
 }  // namespace numport

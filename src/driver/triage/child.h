@@ -1,9 +1,10 @@
-// A user's command, held back until its tracer is ready, and the end of what it prints.
+// A user's command, held back until its tracer is ready, and what its output says.
 #pragma once
 
 #include <atomic>
 #include <thread>
 
+#include "driver/triage/log/reader.h"
 #include "driver/triage/tracer.h"
 
 namespace numport {
@@ -12,7 +13,7 @@ class Child {
  public:
   // Throws Error.
   explicit Child(const Launch& launch);
-  ~Child() { take_output(); }
+  ~Child() { stop_reading(); }
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
 
@@ -22,12 +23,15 @@ class Child {
   void keep_output_open();
   // Call these two after the command has ended. start_error() is an errno, or 0 if the command started.
   int start_error() const;
-  std::string take_output();
+  JobLog take_log();
 
  private:
+  void stop_reading();
+
   pid_t pid_ = -1;
   Descriptor gate_;
   Descriptor errors_;
+  LogReader log_;
   OutputTail output_;
   std::atomic<bool> has_ended_{false};
   std::thread reader_;

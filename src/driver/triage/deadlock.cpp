@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <sys/syscall.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
 
+#include "driver/launch/process_table.h"
 #include "driver/support/files.h"
 #include "protocol/text.h"
 
@@ -47,6 +49,22 @@ Waiting waiting_of(pid_t thread) {
   if (number == SYS_pause) return Waiting::for_ever;
 #endif
   return number == SYS_futex && call[4] == "0x0" ? Waiting::for_ever : Waiting::for_input_or_time;
+}
+
+ThreadUse use_of(pid_t thread) {
+  const size_t user_time = 11;
+  const std::vector<std::string> fields = stat_fields(fmt::format("/proc/{0}/task/{0}/stat", thread));
+  if (fields.size() <= user_time + 1) return {};
+  return {(std::stod(fields[user_time]) + std::stod(fields[user_time + 1])) /
+              static_cast<double>(sysconf(_SC_CLK_TCK)),
+          status_field(thread, "voluntary_ctxt_switches", 10), fields[0] == "R", fields[0] == "D"};
+}
+
+bool is_forked_copy(pid_t process) {
+  const size_t flags = 6;
+  const uint64_t forked_without_exec = 0x40;
+  const std::vector<std::string> fields = stat_fields(fmt::format("/proc/{}/stat", process));
+  return fields.size() > flags && (std::stoull(fields[flags]) & forked_without_exec) != 0;
 }
 
 uint64_t status_field(pid_t thread, const std::string& name, int base) {

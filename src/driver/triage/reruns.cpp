@@ -4,9 +4,11 @@
 
 #include <algorithm>
 
+#include "driver/execute/inspect.h"
 #include "driver/launch/requests.h"
 #include "driver/support/interrupt.h"
 #include "driver/support/quoting.h"
+#include "driver/triage/failure.h"
 #include "protocol/text.h"
 
 namespace numport {
@@ -55,11 +57,11 @@ std::vector<Change> changes_for(const Inventory* inventory, Environment set) {
   all_counts["OMP_NUM_THREADS"] = "1";
   add_if(all_counts.size() > 1, all_counts);
 
-  const Environment plain_kernels = {{"x86_64", "Nehalem"}, {"aarch64", "ARMV8"}, {"ppc64le", "POWER8"}};
-  const std::string plain = plain_kernels.at(host_architecture().name);
-  const bool is_plain = lower_case(set["OPENBLAS_CORETYPE"]) == lower_case(plain);
-  add_if(has(Part::blas, "OpenBLAS"),
-         {{"OPENBLAS_CORETYPE", is_plain && plain == "Nehalem" ? "Prescott" : plain}});
+  const Environment plain_kernels = {
+      {"x86_64", "Nehalem Prescott"}, {"aarch64", "ARMV8"}, {"ppc64le", "POWER8"}};
+  for (const std::string& kernel : split(plain_kernels.at(host_architecture().name), ' '))
+    add_if(has(Part::blas, "OpenBLAS") && lower_case(set["OPENBLAS_CORETYPE"]) != lower_case(kernel),
+           {{"OPENBLAS_CORETYPE", kernel}});
   add_if(has(Part::blas, "MKL"), {{"MKL_CBWR", "COMPATIBLE"}});
   add_if(has(Part::openmp), {{"OMP_STACKSIZE", "256M"}});
   rlimit stack = {};
@@ -90,6 +92,7 @@ double chance_of_luck(const Triage& triage, int passes) {
 Command command_with(const std::vector<std::string>& words, Environment changes) {
   // LeakSanitizer fails every program that is traced.
   if (environment_value("LSAN_OPTIONS").empty()) changes["LSAN_OPTIONS"] = "detect_leaks=0";
+  changes.emplace("PYTHONFAULTHANDLER", "1");
   auto word = words.begin() + 1;
   for (; fs::path(words[0]).filename() == "env" && word != words.end() && (*word)[0] != '-' &&
          contains(*word, "=");
@@ -112,7 +115,8 @@ Trace Reruns::run(const Launch& launch) {
 
 Trace Reruns::run_first(Triage& triage) {
   triage.may_rerun = options_.may_rerun;
-  Trace first = run({command_with(options_.command, {}), 0, !options_.may_rerun || options_.most_runs == 1});
+  Trace first = run({command_with(options_.command, {}), 0, !options_.may_rerun || options_.most_runs == 1,
+                     list_signatures()});
   triage.runs = first.end == Trace::End::interrupted ? 0 : 1;
   triage.failures = first.has_failed() ? 1 : 0;
   return first;
@@ -121,30 +125,51 @@ Trace Reruns::run_first(Triage& triage) {
 Trace Reruns::measure(Trace first, Triage& triage) {
   Trace telling = std::move(first);
   double seconds = telling.seconds;
+  std::vector<std::string> ways;
+  if (telling.has_failed()) ways.push_back(way_of_failing(telling));
   const auto knows_enough = [&] {
-    if (triage.failures == 0)
+    if (ways.empty())
       return triage.runs >= kMostPassingRuns || (triage.runs >= 3 && seconds > kSecondsForTheRate);
-    return triage.failures >= kFailuresWanted || 3 * triage.runs >= options_.most_runs ||
-           (triage.failures >= 2 && seconds > kSecondsForTheRate);
+    // A command that was still working would only be stopped again.
+    return telling.is_working || ways.size() >= kFailuresWanted || 3 * triage.runs >= options_.most_runs ||
+           (ways.size() >= 2 && seconds > kSecondsForTheRate);
   };
   while (may_run(triage) && !knows_enough()) {
-    Trace own = run({command_with(options_.command, {}), 0});
+    Trace own = run({command_with(options_.command, {}), 0, false, {}});
     if (own.end == Trace::End::interrupted) break;
     seconds += own.seconds;
     ++triage.runs;
-    triage.failures += own.has_failed() ? 1 : 0;
+    if (own.has_failed()) ways.push_back(way_of_failing(own));
+    own.calls = telling.calls;
     // Prefer a run with a stack: a race may cause a bad exit status one time and a crash the next.
-    if (!telling.has_failed() || (telling.stacks.empty() && !own.stacks.empty())) telling = std::move(own);
+    if (!telling.has_failed() || (telling.threads.empty() && !own.threads.empty())) telling = std::move(own);
   }
+  triage.failures = static_cast<int>(std::count(ways.begin(), ways.end(), way_of_failing(telling)));
+  std::remove_copy(ways.begin(), ways.end(), std::back_inserter(triage.other_failures),
+                   way_of_failing(telling));
   return telling;
 }
 
+std::optional<Trace> Reruns::run_changed(const std::vector<std::string>& wrapper,
+                                         const Environment& variables, const Triage& triage) {
+  if (!may_run(triage)) return {};
+  Command command = command_with(options_.command, variables);
+  command.words.insert(command.words.begin(), wrapper.begin(), wrapper.end());
+  return run({command, 0, false, {}});
+}
+
 void Reruns::look_for_cure(const Inventory* inventory, const ProcessFiles& files, Triage& triage) {
+  // The first run has left something behind that changes the later ones, so they say nothing about it.
+  if (triage.failures == 1 && triage.runs > 1 &&
+      triage.other_failures.size() + 1 == static_cast<size_t>(triage.runs))
+    return;
   for (const Change& change : changes_for(inventory, files.variables)) {
     Experiment& experiment = triage.experiments.emplace_back();
     experiment.change = change.text();
+    experiment.variables = change.variables;
     while (may_run(triage) && experiment.failures == 0 && !experiment.cures) {
-      const Trace own = run({command_with(options_.command, change.variables), change.stack_bytes});
+      const Trace own =
+          run({command_with(options_.command, change.variables), change.stack_bytes, false, {}});
       if (own.end == Trace::End::interrupted) break;
       ++experiment.runs;
       experiment.failures += own.has_failed() ? 1 : 0;

@@ -17,6 +17,9 @@ class Reruns {
   // Tries changes, the smallest first, until one cures the failure. If reruns are not allowed, only lists
   // them.
   void look_for_cure(const Inventory* inventory, const ProcessFiles& files, Triage& triage);
+  // One more run, behind `wrapper`, if reruns are allowed.
+  std::optional<Trace> run_changed(const std::vector<std::string>& wrapper, const Environment& variables,
+                                   const Triage& triage);
 
  private:
   Trace run(const Launch& launch);

@@ -12,8 +12,11 @@
 #include "driver/launch/process_table.h"
 #include "driver/support/error.h"
 #include "driver/support/interrupt.h"
+#include "driver/triage/call_recorder.h"
 #include "driver/triage/child.h"
 #include "driver/triage/deadlock.h"
+#include "driver/triage/ranks.h"
+#include "driver/triage/sampling.h"
 #include "driver/triage/unwind.h"
 #include "protocol/text.h"
 
@@ -24,11 +27,12 @@ using Clock = std::chrono::steady_clock;
 
 constexpr double kLingeringSeconds = 2;  // for what the command leaves running
 constexpr int kMostQuickLooks = 20;
-constexpr double kStoppingSeconds = 2;
+constexpr double kStoppingSeconds = 0.5;
+constexpr double kSamplingSeconds = 2;
+constexpr double kLastTrapSeconds = 0.1;
 constexpr int kSecondsOfDeadlock = 5;
 constexpr double kLeavingSeconds = 5;  // from SIGTERM to SIGKILL
 constexpr double kDyingSeconds = 5;
-constexpr size_t kMostStacks = 64;
 
 bool is_fatal(int number) {
   return number == SIGSEGV || number == SIGBUS || number == SIGILL || number == SIGFPE || number == SIGABRT ||
@@ -47,18 +51,13 @@ bool is_in_handler(pid_t thread, int number) {
   return (status_field(thread, "SigBlk", 16) >> (number - 1) & 1) != 0;
 }
 
-ProcessFiles files_if_alive(pid_t thread) {
-  try {
-    return files_of_process(thread);
-  } catch (const Error&) {
-    return {};
-  }
-}
-
 class Tracer {
  public:
   explicit Tracer(const Launch& launch)
-      : child_(launch), is_only_run_(launch.is_only_run), threads_{child_.pid()} {
+      : child_(launch),
+        is_only_run_(launch.is_only_run),
+        recorder_(launch.signatures),
+        threads_{child_.pid()} {
     const long options = PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC |
                          PTRACE_O_TRACEEXIT | PTRACE_O_EXITKILL;
     if (ptrace(PTRACE_SEIZE, child_.pid(), 0, options) != 0) trace_.refusal = strerror(errno);
@@ -69,16 +68,19 @@ class Tracer {
     timeout > 0 ? wait_at_most(timeout) : wait_unless_deadlocked();
     const bool was_interrupted = is_interrupted() && !has_ended_ && trace_.end != Trace::End::crashed;
     stops_on_interrupt_ = false;
-    if (!has_ended_ && trace_.end != Trace::End::crashed) look_at_stuck_process();
+    recorder_.stop();
+    if (was_interrupted || (timeout == 0 && !has_ended_ && trace_.end != Trace::End::crashed))
+      sample(kSamplingSeconds / 2);
     if (has_ended_ && trace_.end == Trace::End::passed)
       serve_until(now() + kLingeringSeconds, [&] { return threads_.empty(); });
     // A scheduler signals every process of a job, and the command may get its signal first.
-    if (was_interrupted || (is_interrupted() && trace_.stacks.empty())) trace_.end = Trace::End::interrupted;
+    if (was_interrupted || (is_interrupted() && trace_.threads.empty())) trace_.end = Trace::End::interrupted;
     trace_.seconds = now();
     trace_.left_others = has_ended_ && !threads_.empty();
     trace_.spared_others = has_ended_ && is_only_run_ && !is_interrupted();
     trace_.spared_others ? let_go() : end_all();
-    trace_.output = child_.take_output();
+    trace_.calls = recorder_.calls();
+    trace_.log = child_.take_log();
     return trace_;
   }
 
@@ -102,13 +104,10 @@ class Tracer {
   }
 
   void wait_at_most(double timeout) {
-    const double window = std::min(1.0, timeout / 2);
-    if (serve_until(timeout - window, [&] { return has_ended_; })) return;
-    const double before = read_activity(processes()).cpu_seconds;
-    if (serve_until(timeout, [&] { return has_ended_; }) || trace_.end != Trace::End::passed) return;
-    const Activity activity = read_activity(processes());
-    trace_.end =
-        activity.cpu_seconds - before > window / 20 || activity.in_io ? Trace::End::busy : Trace::End::asleep;
+    const double window = std::min(kSamplingSeconds, timeout / 2);
+    const auto has_ended = [&] { return has_ended_; };
+    if (serve_until(timeout - window, has_ended) || is_interrupted()) return;
+    if (trace_.end == Trace::End::passed) sample(window, timeout);
   }
 
   // A thread that wakes between two polls is detected by its count of context switches.
@@ -122,7 +121,6 @@ class Tracer {
         switches += status_field(thread, "voluntary_ctxt_switches", 10);
       looks = std::exchange(before, switches) == switches && is_locked ? looks + 1 : 0;
     }
-    if (trace_.end == Trace::End::passed) trace_.end = Trace::End::asleep;
   }
 
   // Handles ptrace events until `is_done` or the deadline. Returns whether it is done.
@@ -148,6 +146,11 @@ class Tracer {
     ptrace(PTRACE_GETEVENTMSG, thread, 0, &other);
     if (event == PTRACE_EVENT_EXEC && static_cast<pid_t>(other) != thread)
       threads_.erase(static_cast<pid_t>(other));
+    if (event == 0 && number == SIGTRAP && recorder_.take_trap(thread, process_of(thread))) number = 0;
+    if (event == PTRACE_EVENT_EXEC) recorder_.note_exec(thread);
+    if (event == PTRACE_EVENT_FORK) forkers_.insert(process_of(thread));
+    if ((event == PTRACE_EVENT_FORK || event == PTRACE_EVENT_VFORK) && is_traced(static_cast<pid_t>(other)))
+      recorder_.note_fork(process_of(thread), static_cast<pid_t>(other));
     if (is_letting_go_) {
       ptrace(PTRACE_DETACH, thread, 0, event == 0 ? number : 0);
       threads_.erase(thread);
@@ -157,24 +160,36 @@ class Tracer {
       return;
     }
     if (is_killing_) kill(thread, SIGKILL);
-    if (event == PTRACE_EVENT_STOP && held_.count(thread) > 0 && !is_ending_)
-      return void(held_[thread] = true);
+    if (event == PTRACE_EVENT_STOP && thread == held_) return void(held_by_ = number);
     if (event == PTRACE_EVENT_EXIT && !is_ending_ && process_of(thread) == thread) note_files(thread);
     const auto fault =
         event == PTRACE_EVENT_EXIT && !faults_.empty() ? faults_.find(process_of(thread)) : faults_.end();
     if (fault != faults_.end() && fault->second.thread == thread)
       fault->second.ends_in_handler = is_in_handler(thread, fault->second.trace.code);
     if (event == 0 && is_fatal(number) && !is_ending_) note_fault(thread, number);
+    // Any stop takes the place of one that was asked for.
+    if (thread == held_) ptrace(PTRACE_INTERRUPT, thread, 0, 0);
+    resume(thread, event, number);
+  }
+
+  void resume(pid_t thread, int event, int number) const {
     const bool is_job_stop = event == PTRACE_EVENT_STOP && number != SIGTRAP;
-    ptrace(is_job_stop ? PTRACE_LISTEN : PTRACE_CONT, thread, 0, event == 0 ? number : 0);
+    ptrace(is_job_stop                     ? PTRACE_LISTEN
+           : recorder_.is_stepping(thread) ? PTRACE_SINGLESTEP
+                                           : PTRACE_CONT,
+           thread, 0, event == 0 ? number : 0);
   }
 
   void note_files(pid_t process) {
-    ProcessFiles files = files_if_alive(process);
+    const ProcessFiles files = files_if_alive(process);
     const bool has_more =
         trace_.files.program.empty() || files.libraries.size() > trace_.files.libraries.size();
-    if (trace_.end != Trace::End::crashed && !files.program.empty() && has_more)
-      trace_.files = std::move(files);
+    if (trace_.end == Trace::End::crashed || files.program.empty() || !has_more) return;
+    describe_process(process, trace_);
+    trace_.has_forked = forkers_.count(process) > 0;
+    // Its other threads have ended by now, and a launcher does not tell which rank made it exit.
+    trace_.thread_count = 0;
+    trace_.rank = -1;
   }
 
   // Only records the fault, since a program may survive the signal, as Java does. If the handler raises
@@ -196,63 +211,59 @@ class Tracer {
     own.was_sent = info.si_code <= 0 && !is_raised;
     own.end = Trace::End::crashed;
     own.code = number;
-    own.address = info.si_code > 0 ? reinterpret_cast<uintptr_t>(info.si_addr) : 0;
-    own.stacks = stacks_of(process, {thread});
-    own.files = files_if_alive(thread);
+    if (info.si_code > 0) own.address = reinterpret_cast<uintptr_t>(info.si_addr);
+    own.has_forked = forkers_.count(process) > 0;
+    describe_process(thread, own);
+    own.threads = {{Unwinder(process).stack_of(thread), process, own.rank, false}};
+    own.last_call = recorder_.last_call(thread);
     fault = {now(), fault.looks, thread, false, std::move(own)};
   }
 
   void on_end(pid_t thread, int status) {
     threads_.erase(thread);
-    held_.erase(thread);
+    recorder_.note_end(thread);
     const auto fault = faults_.find(thread);
     const bool was_fault = fault != faults_.end() && fault->second.thread != 0 &&
                            (WIFSIGNALED(status) ? is_fatal(WTERMSIG(status))
                                                 : WEXITSTATUS(status) != 0 && fault->second.ends_in_handler);
     if (was_fault && trace_.end == Trace::End::passed && !is_ending_) trace_ = fault->second.trace;
     faults_.erase(thread);
+    forkers_.erase(thread);
     has_ended_ |= thread == child_.pid();
     if (thread != child_.pid() || status == 0 || trace_.end != Trace::End::passed || is_ending_) return;
     trace_.end = WIFSIGNALED(status) ? Trace::End::crashed : Trace::End::exited;
     trace_.code = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
   }
 
-  // Picks the process that hangs, and takes its stacks. Shells and launchers only wait for others, so the
-  // choice goes by the kind of wait, and then by the number of libraries loaded.
-  void look_at_stuck_process() {
-    pid_t chosen = child_.pid();
-    Waiting waiting = Waiting::for_child;
-    trace_.files = {};
-    for (const pid_t process : processes()) {
-      ProcessFiles files = files_if_alive(process);
-      const Waiting own = waiting_of(process);
-      if (files.program.empty() ||
-          std::pair(own, files.libraries.size()) < std::pair(waiting, trace_.files.libraries.size()))
-        continue;
-      chosen = process;
-      waiting = own;
-      trace_.files = std::move(files);
-    }
-    // Check every thread, since the main one may just be joining a thread in a timed sleep.
-    const std::vector<pid_t> own_threads = threads_of(chosen);
-    trace_.is_stuck = waiting == Waiting::for_ever &&
-                      std::all_of(own_threads.begin(), own_threads.end(),
-                                  [](pid_t thread) { return waiting_of(thread) == Waiting::for_ever; });
-    for (const pid_t thread : own_threads) {
-      if (held_.size() < kMostStacks && ptrace(PTRACE_INTERRUPT, thread, 0, 0) == 0) held_[thread] = false;
-    }
-    serve_until(now() + kStoppingSeconds, [&] {
-      return std::all_of(held_.begin(), held_.end(), [](const auto& entry) { return entry.second; });
-    });
-    std::vector<pid_t> stopped;
-    for (const auto& [thread, has_stopped] : held_) {
-      if (has_stopped) stopped.push_back(thread);
-    }
-    trace_.stacks = stacks_of(chosen, stopped);
+  // The result stands only if the command has neither ended nor crashed by the end of it, or by `deadline`.
+  void sample(double seconds, double deadline = 0) {
+    const auto has_ended = [&] { return has_ended_; };
+    ThreadControl control;
+    control.wait = [&](double time) { serve_until(now() + time, has_ended); };
+    control.while_stopped = [&](pid_t thread, const std::function<void()>& look) {
+      if (threads_.count(thread) == 0 || ptrace(PTRACE_INTERRUPT, thread, 0, 0) != 0) return;
+      held_ = thread;
+      held_by_ = 0;
+      serve_until(now() + kStoppingSeconds, [&] { return held_by_ != 0 || threads_.count(thread) == 0; });
+      held_ = 0;
+      if (held_by_ == 0) return;
+      look();
+      resume(thread, PTRACE_EVENT_STOP, held_by_);
+    };
+    Trace sampled;
+    sampled.refusal = trace_.refusal;
+    sample_processes(processes(), seconds, control, sampled);
+    serve_until(deadline, has_ended);
+    if (has_ended_ || trace_.end != Trace::End::passed) return;
+    for (const ThreadStack& thread : sampled.threads)
+      sampled.has_forked |= forkers_.count(thread.process) > 0;
+    trace_ = std::move(sampled);
   }
 
   void let_go() {
-    is_ending_ = is_letting_go_ = true;
+    is_ending_ = true;
+    serve_until(now() + kLastTrapSeconds, [&] { return threads_.empty(); });
+    is_letting_go_ = true;
     for (const pid_t thread : threads_) ptrace(PTRACE_INTERRUPT, thread, 0, 0);
     serve_until(now() + kDyingSeconds, [&] { return threads_.empty(); });
     if (trace_.left_others || !trace_.refusal.empty()) child_.keep_output_open();
@@ -265,7 +276,6 @@ class Tracer {
     if (!trace_.refusal.empty()) kill(-child_.pid(), SIGTERM);
     for (const pid_t process : trace_.refusal.empty() ? processes() : std::vector<pid_t>())
       kill(process, SIGTERM);
-    for (const auto& entry : held_) ptrace(PTRACE_CONT, entry.first, 0, 0);
     serve_until(now() + kLeavingSeconds, [&] { return threads_.empty(); });
     is_killing_ = true;
     if (!trace_.refusal.empty() && !has_ended_) kill_family(child_.pid());
@@ -276,9 +286,12 @@ class Tracer {
 
   Child child_;
   const bool is_only_run_;
+  CallRecorder recorder_;
   const Clock::time_point start_ = Clock::now();
   std::set<pid_t> threads_;
-  std::map<pid_t, bool> held_;  // threads asked to stop, and whether each has
+  std::set<pid_t> forkers_;
+  pid_t held_ = 0;   // the thread that has been asked to stop
+  int held_by_ = 0;  // the signal with which it has
   std::map<pid_t, Fault> faults_;
   Trace trace_;
   bool has_ended_ = false;

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "driver/model/options.h"
+#include "driver/execute/run.h"
 #include "driver/model/triage.h"
 
 namespace numport {
@@ -12,7 +12,8 @@ struct Prompter {
   std::function<bool(const std::string&)> ask;  // asks for consent to run the command again
 };
 
-// Throws Error if the command cannot be started.
-Triage run_triage(const TriageOptions& options, const Prompter& user);
+// Throws Error if the command cannot be started, or the file or process cannot be read. `observer` follows
+// the checks.
+Triage run_triage(const TriageOptions& options, const Prompter& user, const RunObserver& observer);
 
 }  // namespace numport

@@ -2,7 +2,8 @@
 
 #include <elfutils/libdwfl.h>
 
-#include <memory>
+#include "driver/diagnose/symbols.h"
+#include "driver/support/files.h"
 
 // Keeps libdw from loading its debuginfod client. The driver is linked with dlopen wrapped, so that it loads
 // no library.
@@ -11,13 +12,28 @@ extern "C" void* __wrap_dlopen(const char*, int) { return nullptr; }
 namespace numport {
 namespace {
 
-constexpr size_t kMostFrames = 32;
+constexpr size_t kMostUnwoundFrames = 48;
+
+struct Unwinding {
+  bool skips_handler;
+  int frames_left;  // a damaged stack may go round in a circle
+  Stack stack;
+};
+
+std::string source_of(Dwfl_Module* module, Dwarf_Addr address) {
+  int number = 0;
+  Dwfl_Line* line = dwfl_module_getsrc(module, address);
+  const char* file =
+      line == nullptr ? nullptr : dwfl_lineinfo(line, nullptr, &number, nullptr, nullptr, nullptr);
+  return file == nullptr ? "" : fs::path(file).filename().string() + ":" + std::to_string(number);
+}
 
 int add_frame(Dwfl_Frame* frame, void* argument) {
-  auto& stack = *static_cast<std::vector<CodeAddress>*>(argument);
+  auto& unwinding = *static_cast<Unwinding*>(argument);
   Dwarf_Addr address = 0;
   bool is_exact = false;
   if (!dwfl_frame_pc(frame, &address, &is_exact)) return DWARF_CB_ABORT;
+  if (is_exact && unwinding.skips_handler) unwinding.stack.clear();
   // One byte back from a return address is inside the call.
   address -= is_exact ? 0 : 1;
   Dwfl_Module* module = dwfl_addrmodule(dwfl_thread_dwfl(dwfl_frame_thread(frame)), address);
@@ -26,8 +42,10 @@ int add_frame(Dwfl_Frame* frame, void* argument) {
   const char* path =
       is_in_file ? dwfl_module_info(module, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr)
                  : "";
-  stack.push_back({path, address - bias});
-  return stack.size() < kMostFrames ? DWARF_CB_OK : DWARF_CB_ABORT;
+  const Frame named = name_frame({path, address - bias}, "");
+  unwinding.stack.push_back({path, named.function, named.text, is_in_file ? source_of(module, address) : ""});
+  return unwinding.stack.size() < kMostUnwoundFrames && --unwinding.frames_left > 0 ? DWARF_CB_OK
+                                                                                    : DWARF_CB_ABORT;
 }
 
 // libdw's default search for debug files may contact a server.
@@ -36,19 +54,24 @@ int find_no_debug_file(Dwfl_Module*, void**, const char*, Dwarf_Addr, const char
   return -1;
 }
 
+const Dwfl_Callbacks kCallbacks = {dwfl_linux_proc_find_elf, find_no_debug_file, nullptr, nullptr};
+
 }  // namespace
 
-std::vector<std::vector<CodeAddress>> stacks_of(pid_t process, const std::vector<pid_t>& threads) {
-  static const Dwfl_Callbacks callbacks = {dwfl_linux_proc_find_elf, find_no_debug_file, nullptr, nullptr};
-  const std::unique_ptr<Dwfl, void (*)(Dwfl*)> session(dwfl_begin(&callbacks), dwfl_end);
-  std::vector<std::vector<CodeAddress>> stacks(threads.size());
-  if (!session || dwfl_linux_proc_report(session.get(), process) != 0 ||
-      dwfl_report_end(session.get(), nullptr, nullptr) != 0 ||
-      dwfl_linux_proc_attach(session.get(), process, true) != 0)
-    return stacks;
-  for (size_t index = 0; index < threads.size(); ++index)
-    dwfl_getthread_frames(session.get(), threads[index], add_frame, &stacks[index]);
-  return stacks;
+Unwinder::Unwinder() : session_(dwfl_begin(&kCallbacks), dwfl_end) {
+  if (!session_) throw std::bad_alloc();
+}
+
+// If any step fails, as for a process that has just ended, its stacks are empty.
+Unwinder::Unwinder(pid_t process) : Unwinder() {
+  if (dwfl_linux_proc_report(session(), process) == 0 && dwfl_report_end(session(), nullptr, nullptr) == 0)
+    dwfl_linux_proc_attach(session(), process, true);
+}
+
+Stack Unwinder::stack_of(pid_t thread, bool skips_handler) const {
+  Unwinding unwinding = {skips_handler, 4 * kMostUnwoundFrames, {}};
+  dwfl_getthread_frames(session(), thread, add_frame, &unwinding);
+  return unwinding.stack;
 }
 
 }  // namespace numport

@@ -61,5 +61,32 @@ CheckInfo routine_check(const std::string& prefix, const Routine& routine, const
   return info;
 }
 
+std::vector<Parameter> signature_of(const Routine& routine) {
+  std::vector<Parameter> parameters;
+  for (const int index : routine.invocations.back().arguments) {
+    const Argument& argument = routine.arguments[index];
+    if (argument.type == Argument::info && routine.lapacke) continue;
+    Parameter parameter;
+    parameter.name = argument.name;
+    parameter.by_value = is_passed_by_value(routine, argument);
+    parameter.bytes = routine.format.bytes;
+    if (argument.type == Argument::flag) {
+      parameter.type = is_constant(routine, argument) ? Parameter::cblas_flag : Parameter::letter;
+    } else if (argument.type == Argument::size || argument.type == Argument::increment ||
+               argument.type == Argument::choice) {
+      parameter.type = Parameter::integer;
+    } else if (argument.type == Argument::scalar && routine.format.bytes > 2) {
+      parameter.type = argument.real ? Parameter::real : Parameter::complex;
+    } else if (argument.type == Argument::operand && !parameter.by_value) {
+      parameter.type = Parameter::array;
+    } else if (argument.type == Argument::operand && !argument.integer) {
+      parameter.type = Parameter::real;
+      parameter.name.clear();  // no case has a parameter for it
+    }
+    parameters.push_back(parameter);
+  }
+  return parameters;
+}
+
 }  // namespace call
 }  // namespace numport

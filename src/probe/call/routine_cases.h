@@ -45,6 +45,7 @@ void collect(Trial& trial, Cases& cases);
 
 CheckInfo routine_check(const std::string& prefix, const Routine& routine, const std::string& description,
                         Level level);
+std::vector<Parameter> signature_of(const Routine& routine);
 
 }  // namespace call
 }  // namespace numport

@@ -62,6 +62,12 @@ class BlasSuite : public Suite {
     return open_library_check(session_, check);
   }
 
+  void add_signatures(Signatures& signatures) const override {
+    for (const Routine& routine : routines::all()) {
+      if (!routine.is(kBatched)) signatures[routine.name] = signature_of(routine);
+    }
+  }
+
   LibraryFacts inspect() override { return blas::inspect(session_.request); }
 
  private:

@@ -71,6 +71,10 @@ class LapackSuite : public Suite {
     return nullptr;
   }
 
+  void add_signatures(Signatures& signatures) const override {
+    for (const std::string& name : routine_names()) signatures[name] = signature_of(*find_routine(name));
+  }
+
  private:
   Session& session_;
 };
