@@ -31,12 +31,29 @@ const std::vector<Quantity>& quantities() {
       {"allreduce-bus", "GB/s", false, 0, 0.5, false},
       {"gpu-dgemm", "GFLOP/s", false, 1.25, 0.2, false},
       {"gpu-sgemm", "GFLOP/s", false, 1.25, 0.2, false},
+      {"gpu-tf32", "GFLOP/s", false, 1.25, 0.2, false},
+      {"gpu-half", "GFLOP/s", false, 1.25, 0.2, false},
+      {"gpu-bfloat16", "GFLOP/s", false, 1.25, 0.2, false},
+      {"gpu-dgemm-share", "%", false, 0, 0.25, false},
+      {"gpu-sgemm-share", "%", false, 0, 0.25, false},
+      {"gpu-tf32-share", "%", false, 0, 0.25, false},
+      {"gpu-half-share", "%", false, 0, 0.25, false},
+      {"gpu-bfloat16-share", "%", false, 0, 0.25, false},
+      {"gpu-copy-share", "%", false, 0, 0.3, false},
+      {"gpu-peer", "GB/s", false, 0, 0.3, false},
+      {"nccl-allreduce-bus", "GB/s", false, 1.4, 0.3, false},
       {"gpu-to-device", "GB/s", false, 1.4, 0.3, false},
       {"gpu-to-host", "GB/s", false, 1.4, 0.3, false},
       {"gpu-copy", "GB/s", false, 1.25, 0.3, false},
       {"link-latency", "us", true, 3, 1, true},
       {"link-bandwidth", "GB/s", false, 1.8, 0.5, true},
+      {"link-time-1k", "us", true, 0, 1e9, true},
+      {"link-time-16k", "us", true, 0, 1e9, true},
+      {"link-time-256k", "us", true, 0, 1e9, true},
       {"cluster-allreduce-bus", "GB/s", false, 0, 1, true},
+      {"cluster-alltoall", "GB/s", false, 0, 1, true},
+      {"solve", "GFLOP/s", false, 0, 1, true},
+      {"solve-share", "%", false, 0, 1, true},
   };
   return all;
 }
@@ -50,7 +67,8 @@ const Quantity& quantity_of(const std::string& name) {
 }
 
 bool is_detail(const Figure& figure) {
-  return starts_with(figure.name, "peak-") && figure.name != "peak-node";
+  return (starts_with(figure.name, "peak-") && figure.name != "peak-node") ||
+         starts_with(figure.name, "link-time-");
 }
 
 Figure figure_of(const std::string& name, std::vector<double> samples) {

@@ -36,7 +36,7 @@ const std::vector<Quantity>& quantities();
 // An unknown name, as from a later release, gets a quantity with no unit.
 const Quantity& quantity_of(const std::string& name);
 
-// Whether the figure is the peak of a single instruction set.
+// Whether the figure is the peak of a single instruction set, or one size of a sweep.
 bool is_detail(const Figure& figure);
 
 // Summarizes samples. The figure is marked noisy if they spread more than its quantity allows.

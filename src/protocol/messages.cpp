@@ -32,7 +32,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Observation, check, key, failures, calls, end
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BlasSetup, library, lapack, limits_cpu, facts, symbol_styles,
                                    wanted_kernel, threads, counts_threads)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobSetup, ranks, world_size, pair, has_launcher, rank_counts, cpus,
-                                   io_folder)
+                                   scalapack, solve_bytes, io_folder)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GlooSetup, library, bridge)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Modules, caller, callee)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Resumption, first_case, observations, avoid)

@@ -210,7 +210,9 @@ struct JobSetup {
   bool has_launcher = false;
   std::vector<int> rank_counts;  // for every check; empty leaves it to each check
   std::vector<int> cpus;         // the CPUs that the driver may use
-  std::string io_folder;         // a private one, for the files of MPI-IO
+  std::string scalapack;
+  uint64_t solve_bytes = 0;  // that this rank can give to the matrix of a solve
+  std::string io_folder;     // a private one, for the files of MPI-IO
 };
 
 struct GlooSetup {

@@ -29,6 +29,7 @@ void on(Policy& p) {
   p.occasion = occasion;
 }
 void three_ranks(Policy& p) { p.fixed_ranks = 3; }
+void of_hardware(Policy& p) { p.tests_hardware = true; }
 void with_mpi(Policy& p) { p.subject = Subject::mpi; }
 
 void job_of_ranks(Policy& p) {
@@ -179,6 +180,7 @@ const std::vector<Row>& table() {
        }, {
           {"cuda/driver/*",  [](Policy& p) { in_triage(p); p.component = Component::gpu_driver; }},
           {"cuda/device/*",  [](Policy& p) { in_triage(p); p.component = Component::gpu; }},
+          {"cuda/health/*",  [](Policy& p) { no_cases_to_study(p); of_hardware(p); p.has_program = false; }},
           {"cuda/cublas/*",  [](Policy& p) { in_triage(p); p.component = Component::cublas; }},
           {"cuda/threads/*", in_triage},
           {"cuda/peer/*",    [](Policy& p) {
@@ -198,12 +200,16 @@ const std::vector<Row>& table() {
          p.has_program = false;
        }, {
           {"perf/machine/*", [](Policy& p) { p.subject = Subject::machine; p.is_incidental = true; }},
+          {"perf/machine/*", of_hardware},
+          {"perf/gpu/*",     of_hardware},
           {kThreadGainCheck, [](Policy& p) { p.plot = Plot::thread_gain; }},
           {"perf/gpu/*",     [](Policy& p) { p.subject = Subject::cuda; }},
           {"perf/mpi/*",     with_mpi},
           {kPingPongCheck,   [](Policy& p) { p.fixed_ranks = 2; }}}},
 
       {"soak", [](Policy& p) { no_cases_to_study(p); p.schedule = Schedule::soak; p.has_program = false; }, {
+          {"soak/memory/*",   of_hardware},
+          {"soak/counters/*", [](Policy& p) { of_hardware(p); p.is_incidental = true; }},
           {"soak/gpu/*", [](Policy& p) { p.subject = Subject::cuda; p.component = Component::gpu; }}}},
 
       {"cluster", [](Policy& p) { no_cases_to_study(p); with_mpi(p); p.schedule = Schedule::cluster; }, {

@@ -5,6 +5,7 @@
 #include "driver/cluster/dispatcher.h"
 #include "driver/cluster/hostfile.h"
 #include "driver/cluster/relay.h"
+#include "driver/cluster/slurm_query.h"
 #include "driver/cluster/stages.h"
 #include "driver/support/files.h"
 #include "driver/support/hostlist.h"
@@ -140,6 +141,16 @@ TEST_CASE("only whole answers are taken from a launcher's output") {
   }
   CHECK(answers == Names{"a", " one two"});
   CHECK(RelayReader().take("Welcome\n@numport\n").heard.empty());
+}
+
+TEST_CASE("the rounds across a topology stay within each leaf, and then cross the switch above") {
+  const std::vector<Switch> switches = switches_in(
+      "SwitchName=left Level=0 LinkSpeed=1 Nodes=n[1,3,5]\nSwitchName=right Level=0 LinkSpeed=1 "
+      "Nodes=n[2,4,6]\n"
+      "SwitchName=top Level=1 LinkSpeed=1 Nodes=n[1-6] Switches=left,right\nSwitchName=spare Level=1 "
+      "Nodes=n[1-6]\n");
+  const std::vector<Pairs> rounds = rounds_across(switches, {"n1", "n2", "n3", "n4"});
+  CHECK(rounds == std::vector<Pairs>{{{0, 2}, {1, 3}}, {{0, 1}, {2, 3}}});
 }
 
 // Prints its outputs in turn for work, and a whole answer whenever a node is only to identify itself.

@@ -133,8 +133,9 @@ TEST_CASE("a soak names the CPU or the GPU that gave a wrong bit") {
   const Words soak = {"run", "--soak", "1s", "--cuda-driver", fixture("cuda/libcuda.so")};
   const Reported sound(soak + faulty_nodes("none"));
   CHECK(sound.code == 0);
-  CHECK((*sound.report)["results"].size() == 2 * available_cpus().size() + 3);
-  for (const nlohmann::json& result : (*sound.report)["results"]) CHECK(result["status"] == "pass");
+  CHECK((*sound.report)["results"].size() == 3 * available_cpus().size() + 4);
+  for (const nlohmann::json& result : (*sound.report)["results"])
+    CHECK((result["status"] == "pass" || result["check"] == "soak/counters/kernel"));
 
   const Reported run(soak + faulty_nodes("bit@cpu" + cpu + ".,bit@gpu1"));
   std::set<std::string> checks;

@@ -1,5 +1,5 @@
 numport_fixture(cuda/cuda driver.c streams.c memory.c kernels.c)
-foreach(name cudart cublas curand nccl)
+foreach(name cudart cublas curand nccl nvidia-ml)
   numport_fixture(cuda/${name} ${name}.c)
   target_link_libraries(fixture-${name} PRIVATE fixture-cuda)
 endforeach()

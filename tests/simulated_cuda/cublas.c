@@ -2,7 +2,7 @@
 
 #include "simulated.h"
 
-enum { kFloat = 0, kDouble = 1, kHalf = 2, kComputeTf32 = 77 };
+enum { kFloat = 0, kDouble = 1, kHalf = 2, kBfloat16 = 14, kComputeTf32 = 77 };
 enum { kAllocationFailed = 3, kArchitectureMismatch = 8, kNotSupported = 15 };
 
 static double rounded(double value, int digits) {
@@ -12,6 +12,12 @@ static double rounded(double value, int digits) {
 }
 
 static double load(const void* matrix, int type, size_t index) {
+  if (type == kBfloat16) {
+    const uint32_t upper = (uint32_t)((const uint16_t*)matrix)[index] << 16;
+    float value = 0;
+    memcpy(&value, &upper, sizeof value);
+    return value;
+  }
   if (type != kHalf) return type == kDouble ? ((const double*)matrix)[index] : ((const float*)matrix)[index];
   const unsigned bits = ((const uint16_t*)matrix)[index];
   const int exponent = (int)(bits >> 10 & 31);
@@ -52,6 +58,7 @@ struct Product {
   double alpha, beta;
   const void *a, *b;
   void* c;
+  int factor_type;
 };
 
 static int multiply(const struct Context* context, void* arguments) {
@@ -62,7 +69,7 @@ static int multiply(const struct Context* context, void* arguments) {
   const void* a = contents_of(p.a);
   const void* b = contents_of(p.b);
   void* c = contents_of(p.c);
-  const int digits = digits_of_factors(p.type, p.compute);
+  const int digits = digits_of_factors(p.factor_type, p.compute);
   const size_t lda = (size_t)p.lda;
   const size_t ldb = (size_t)p.ldb;
   const size_t depth = (size_t)(is_planted("lost-term") && p.k % 8 == 0 ? p.k - 1 : p.k);
@@ -70,11 +77,12 @@ static int multiply(const struct Context* context, void* arguments) {
   double* columns = row + p.k;
   for (size_t at = 0; at < depth * (size_t)p.n; ++at) {
     const size_t l = at % depth;
-    columns[at] = rounded(load(b, p.type, p.transb ? at / depth + l * ldb : l + at / depth * ldb), digits);
+    columns[at] =
+        rounded(load(b, p.factor_type, p.transb ? at / depth + l * ldb : l + at / depth * ldb), digits);
   }
   for (size_t i = 0; i < (size_t)p.m; ++i) {
     for (size_t l = 0; l < depth; ++l)
-      row[l] = rounded(load(a, p.type, p.transa ? l + i * lda : i + l * lda), digits);
+      row[l] = rounded(load(a, p.factor_type, p.transa ? l + i * lda : i + l * lda), digits);
     for (size_t j = 0; j < (size_t)p.n; ++j) {
       double sum = 0;
       for (size_t l = 0; l < depth; ++l) sum += row[l] * columns[l + j * depth];
@@ -97,22 +105,24 @@ int cublasGemmEx(const struct Context* handle, int transa, int transb, int m, in
                  void* c, int type, int ldc, int compute) {
   if (capability() < 50) return kArchitectureMismatch;
   /* Before version 11 the types to compute in have other numbers. */
-  if (a_type != type || b_type != type || driver_version() < 11000) return kNotSupported;
+  if (a_type != b_type || (a_type != type && type != kFloat) || driver_version() < 11000)
+    return kNotSupported;
   const int scalar_type = type == kDouble ? kDouble : kFloat;
-  return start(handle, (struct Product){transa, transb, m, n, k, type, compute, lda, ldb, ldc,
-                                        load(alpha, scalar_type, 0), load(beta, scalar_type, 0), a, b, c});
+  return start(handle,
+               (struct Product){transa, transb, m, n, k, type, compute, lda, ldb, ldc,
+                                load(alpha, scalar_type, 0), load(beta, scalar_type, 0), a, b, c, a_type});
 }
 
 int cublasSgemm_v2(const struct Context* handle, int transa, int transb, int m, int n, int k,
                    const float* alpha, const void* a, int lda, const void* b, int ldb, const float* beta,
                    void* c, int ldc) {
-  return start(handle,
-               (struct Product){transa, transb, m, n, k, kFloat, 0, lda, ldb, ldc, *alpha, *beta, a, b, c});
+  return start(handle, (struct Product){transa, transb, m, n, k, kFloat, 0, lda, ldb, ldc, *alpha, *beta, a,
+                                        b, c, kFloat});
 }
 
 int cublasDgemm_v2(const struct Context* handle, int transa, int transb, int m, int n, int k,
                    const double* alpha, const void* a, int lda, const void* b, int ldb, const double* beta,
                    void* c, int ldc) {
-  return start(handle,
-               (struct Product){transa, transb, m, n, k, kDouble, 0, lda, ldb, ldc, *alpha, *beta, a, b, c});
+  return start(handle, (struct Product){transa, transb, m, n, k, kDouble, 0, lda, ldb, ldc, *alpha, *beta, a,
+                                        b, c, kDouble});
 }

@@ -68,7 +68,10 @@ int cuDeviceGetPCIBusId(char* address, int bytes, int device) {
 
 int cuDeviceGetAttribute(int* value, int attribute) {
   enum { kComputeMode = 20, kMajorCapability = 75, kMinorCapability = 76 };
-  if (attribute == kComputeMode) {
+  enum { kKilohertz = 13, kMultiprocessors = 16 };
+  if (attribute == kKilohertz || attribute == kMultiprocessors) {
+    *value = attribute == kKilohertz ? 1000 * setting("SIMULATED_MEGAHERTZ", 0) : 1;
+  } else if (attribute == kComputeMode) {
     *value = compute_mode();
   } else if (attribute == kMajorCapability || attribute == kMinorCapability) {
     *value = attribute == kMajorCapability ? capability() / 10 : capability() % 10;

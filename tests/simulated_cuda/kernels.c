@@ -26,6 +26,7 @@ static int fill(const struct Context* context, void* arguments) {
   const uint32_t end = is_planted("long-kernel") ? call->count + 1 : call->count;
   for (uint32_t index = 0; index < end; ++index)
     out[index] = (index + call->number) * 2654435761U ^ index >> 7;
+  leak_cell();
   return kSuccess;
 }
 

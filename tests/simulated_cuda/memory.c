@@ -46,6 +46,14 @@ void cross_link(int from, int to, void* written, size_t bytes) {
   if (is_planted("peer-corruption")) memset((char*)written + bytes - 4, 0, 4);
 }
 
+void leak_cell(void) {
+  int count = 0;
+  pthread_mutex_lock(&mutex);
+  for (const struct Allocation* at = allocations; at != NULL; at = at->next) ++count;
+  if (is_planted("stuck-bit") && count > 12) allocations->contents[1000] |= 4;
+  pthread_mutex_unlock(&mutex);
+}
+
 static int allocate(char** address, size_t bytes, int device) {
   struct Allocation* made = malloc(sizeof *made);
   char* contents = malloc(bytes);
@@ -91,7 +99,7 @@ int cuMemFreeHost(char* address) { return release(address); }
 
 int cuMemGetInfo_v2(size_t* available, size_t* total) {
   *available = (size_t)free_mebibytes() << 20;
-  *total = (size_t)16 << 30;
+  *total = (size_t)kMebibytesOfDevice << 20;
   return context_status();
 }
 

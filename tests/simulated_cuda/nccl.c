@@ -114,7 +114,7 @@ static int finish_rank(const struct Context* context, void* arguments) {
 /* It connects every pair that it can, for good, and needs memory for that. */
 int ncclCommInitAll(struct Communicator** communicators, int size, const int* devices) {
   struct Context* before = current_context();
-  int status = free_mebibytes() < 500 ? kCudaError : kSuccess;
+  int status = free_mebibytes() < kMebibytesOfDevice ? kCudaError : kSuccess;
   for (int rank = 0; rank < size; ++rank) {
     communicators[rank] = malloc(sizeof **communicators);
     communicators[rank]->rank = rank;

@@ -9,14 +9,15 @@
      SIMULATED_MODE        the compute mode
      SIMULATED_LOCKS       a folder, through which processes in exclusive mode keep each other out
      SIMULATED_BUSY        a device that another process has
-     SIMULATED_FREE_MIB    the memory that other processes have left */
+     SIMULATED_FREE_MIB    the memory that other processes have left
+     SIMULATED_MEGAHERTZ   the clock of its one multiprocessor; without it, the device tells no clock */
 #pragma once
 
 #include <stdint.h>
 
 #include "support/fault.h"
 
-enum { kMostDevices = 16 };
+enum { kMostDevices = 16, kMebibytesOfDevice = 320 };
 
 enum Status {
   kSuccess = 0,
@@ -47,7 +48,7 @@ static inline int setting(const char* variable, int usual) {
 static inline int device_count(void) { return setting("SIMULATED_DEVICES", 3); }
 static inline int capability(void) { return setting("SIMULATED_CAPABILITY", 80); }
 static inline int driver_version(void) { return setting("SIMULATED_VERSION", 12020); }
-static inline int free_mebibytes(void) { return setting("SIMULATED_FREE_MIB", 16384); }
+static inline int free_mebibytes(void) { return setting("SIMULATED_FREE_MIB", kMebibytesOfDevice); }
 
 struct Stream;
 
@@ -73,6 +74,8 @@ int context_status(void);
 int device_holding(const void* address, size_t bytes);
 /* Where the bytes at a device's address are kept. Any other address comes back as it is. */
 void* contents_of(const void* address);
+/* Follows every kernel. A faulty cell lies so far up that only many allocations reach it. */
+void leak_cell(void);
 /* Follows every transfer. The link from device 0 to device 2 is the one that can be faulty. */
 void cross_link(int from, int to, void* written, size_t bytes);
 

@@ -8,8 +8,10 @@ namespace numport {
 
 int compare_command(const CompareOptions& compare, bool strict, const OutputOptions& output) {
   check_outputs({compare.before, compare.after}, output);
-  const Report before = read_report(compare.before);
+  Report before = read_report(compare.before);
   const Report after = read_report(compare.after);
+  if (before.is_cluster() && !after.is_cluster() && after.nodes.size() == 1)
+    before = part_for_node(before, after.nodes[0].name);
   const Comparison comparison = compare_reports(before, after, compare.before, compare.after);
   const Verdict verdict = comparison.verdict(strict, compare.allows_lost);
   fputs(changes_text(comparison, verdict, output.verbose).c_str(), stream_for_people(output));

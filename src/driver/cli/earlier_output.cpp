@@ -66,6 +66,7 @@ std::string conflict_with(EarlierOutput& earlier, Form form, const Origin& origi
   const std::string& text = earlier.text;
   switch (form) {
     case Form::junit: return is_junit_report(text) ? "" : "is not a JUnit report of numport's";
+    case Form::record:
     case Form::html: return is_html_report(text) ? "" : "is not a page of numport's";
     case Form::markdown: return is_markdown_report(text) ? "" : "is not a Markdown summary of numport's";
     case Form::program: return is_emitted_program(text) ? "" : "is not a program that numport wrote";

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "driver/report/html/page.h"
+#include "driver/report/html/record.h"
 #include "driver/report/json.h"
 #include "driver/report/junit.h"
 #include "driver/report/markdown.h"
@@ -18,7 +19,7 @@ int publish(const Report& report, const OutputOptions& output, SummaryStyle styl
   std::string first_error;
   for (const auto& [path, form, render] :
        {std::tuple(output.json, Form::json, &to_json), std::tuple(output.junit, Form::junit, &to_junit),
-        std::tuple(output.html, Form::html, &to_html),
+        std::tuple(output.html, Form::html, &to_html), std::tuple(output.record, Form::record, &to_record),
         std::tuple(output.markdown, Form::markdown, &to_markdown)}) {
     try {
       if (!path.empty()) write_output(output, form, render(report));

@@ -1,3 +1,4 @@
+#include "driver/cli/dated_runs.h"
 #include "driver/cli/earlier_merge.h"
 #include "driver/cli/merge_files.h"
 #include "driver/cli/publish.h"
@@ -46,7 +47,8 @@ int report_command(const std::vector<std::string>& names, bool strict, const Out
   const std::vector<std::string> files = files_in(names);
   check_outputs(files, output);
   check_is_outside(names, output.json);
-  Report whole = merge_files(files);
+  std::optional<Report> latest = latest_of_dated_runs(files);
+  Report whole = latest ? std::move(*latest) : merge_files(files);
   check_loses_nothing(whole, files, output);
   whole.strict |= strict;
   // Cells that no shard has reported count as not run.

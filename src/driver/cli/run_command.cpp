@@ -80,6 +80,8 @@ bool emits_nothing(const Report& report, const OutputOptions& output) {
 }  // namespace
 
 int run_command(const RunOptions& options, const OutputOptions& output) {
+  if (!output.record.empty() || options.solve_percent > 0)
+    throw Error("--record and --solve are for a cluster, so they need --launcher");
   check_outputs(inputs_of(options.targets), output);
   const Review review(output);
   Report report = [&] {

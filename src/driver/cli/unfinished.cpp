@@ -62,6 +62,7 @@ std::string unfinished_json(Json json, const std::string& error, const std::stri
     if (!starts_with(other, kUnfinished)) errors.push_back(other);
   }
   json["errors"] = errors;
+  if (json.contains("verdicts")) json["verdicts"] = {{"hardware", "incomplete"}, {"software", "incomplete"}};
   if (json.contains("triage")) json["triage"].update({{"blame", "undecided"}, {"conclusion", error}});
   if (!node.empty() && !json.contains("nodes"))
     json["nodes"].push_back({{"name", node}, {"state", "pending"}, {"identity", Json::object()}});
@@ -74,8 +75,9 @@ void mark_file(const std::string& path, Form form, const Origin& origin, const s
   if (!earlier.conflict.empty() || (earlier.text.empty() && !is_of_node)) return;
   const std::string text = form == Form::json ? unfinished_json(std::move(earlier.json), error, origin.node)
                            : form == Form::junit ? unfinished_junit(earlier.text, error)
-                           : form == Form::html  ? unfinished_html(earlier.text, error)
-                                                 : unfinished_markdown(earlier.text, error);
+                           : form == Form::html || form == Form::record
+                               ? unfinished_html(earlier.text, error)
+                               : unfinished_markdown(earlier.text, error);
   // Fall back to writing in place: the disk may be too full for a second copy, or the folder read-only.
   for (const auto write : {write_file, overwrite_in_place}) {
     try {
@@ -139,7 +141,8 @@ void NamedOutputs::mark_unfinished(const std::string& cause) const noexcept {
   for (const OutputFlag& flag : kOutputFlags) {
     const std::string& path = output_.*flag.path;
     try {
-      if (!writes_ || path.empty() || flag.form >= Form::program || is_stream(path) || is_input(path))
+      if (!writes_ || path.empty() || flag.form == Form::program || flag.form == Form::issue ||
+          is_stream(path) || is_input(path))
         continue;
       mark_file(path, flag.form, origin(),
                 kUnfinished + (cause.empty() ? "" : " (" + cause + ")") +

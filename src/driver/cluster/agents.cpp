@@ -4,12 +4,14 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <cstdlib>
 #include <thread>
 
 #include "driver/cluster/identity.h"
 #include "driver/cluster/relay.h"
 #include "driver/diagnose/findings.h"
+#include "driver/discover/memory.h"
 #include "driver/discover/mpi.h"
 #include "driver/discover/platform.h"
 #include "driver/execute/inputs.h"
@@ -29,6 +31,7 @@ namespace numport {
 namespace {
 
 constexpr double kRankTimeoutSeconds = 30;
+constexpr double kLeastFlopsOfNode = 2e8;
 constexpr int kCopiesOfRanks = 4;
 constexpr std::chrono::milliseconds kTimeToDeliver(200);
 
@@ -72,8 +75,16 @@ Result take_part(const RunOptions& options, const std::string& check, int ranks,
   request.job.ranks = 0;
   request.job.world_size = ranks;
   request.job.pair = pair;
-  const Outcome outcome =
-      run_probe(target, request, {options.timeout > 0 ? options.timeout : kRankTimeoutSeconds});
+  double timeout = options.timeout > 0 ? options.timeout : kRankTimeoutSeconds;
+  if (check == kSolveCheck) {
+    request.job.scalapack = options.scalapack;
+    request.job.solve_bytes =
+        static_cast<uint64_t>(static_cast<double>(available_memory_bytes()) * options.solve_percent / 100);
+    // The factorization is one call, which shows no progress.
+    const double order = std::sqrt(static_cast<double>(request.job.solve_bytes) / sizeof(double) * ranks);
+    timeout += order * order * order / ranks / kLeastFlopsOfNode;
+  }
+  const Outcome outcome = run_probe(target, request, {timeout});
   if (outcome.ending == Ending::error) throw Error(outcome.error);
   if (outcome.ending == Ending::interrupted) throw Error("interrupted");
   if (outcome.is_fatal() && outcome.last.step == kLoadStep)
@@ -119,7 +130,7 @@ void serve_as_rank(const RunOptions& options, const std::string& check, const st
   const std::string name = own_name(nodes);
   const size_t place = std::find(nodes.begin(), nodes.end(), name) - nodes.begin();
   const int pair = pairs.empty() ? 0 : atoi(split(pairs, ',').at(place).c_str());
-  const Relay relay(name);
+  const Relay relay(name, check == kSolveCheck);
   Report report = new_report(options);
   try {
     report.results = {

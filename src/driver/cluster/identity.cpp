@@ -1,5 +1,6 @@
 #include "driver/cluster/identity.h"
 
+#include "driver/discover/hardware.h"
 #include "driver/discover/machine.h"
 #include "driver/launch/load_log.h"
 #include "protocol/text.h"
@@ -18,6 +19,8 @@ void mark_as_node(Report& report, const std::string& name) {
   node.state = report.interrupted ? Node::State::pending : Node::State::done;
   node.machine = boot_id();
   node.identity = machine_identity();
+  node.identity.merge(hardware_inventory());
+  node.memory_bytes = installed_memory_bytes();
   node.identity["numport"] = NUMPORT_VERSION;
 
   for (const Target& target : report.targets) {

@@ -20,6 +20,11 @@ struct NodeListing {
 };
 using NodeListings = std::map<std::string, NodeListing>;
 
+struct Switch {
+  int level = 0;  // 0 for one to which nodes are connected
+  std::vector<std::string> nodes;
+};
+
 class Launcher {
  public:
   using Words = std::vector<std::string>;
@@ -32,6 +37,8 @@ class Launcher {
   }
   // The nodes' current state. Throws Error if the reservation has ended, which is no node's fault.
   virtual NodeListings look_up() const { return {}; }
+  // Empty if the scheduler knows no topology.
+  virtual std::vector<Switch> switches() const { return {}; }
   // Commands that run an agent on each node. Nodes share a command only if the others survive when one dies.
   virtual std::vector<RemoteCommand> on_each(const Words& nodes, const Words& agent,
                                              bool with_gpus) const = 0;

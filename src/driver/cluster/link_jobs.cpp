@@ -1,8 +1,11 @@
 #include "driver/cluster/link_jobs.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "driver/cluster/stages.h"
+#include "driver/discover/mpi.h"
 #include "driver/flags/table.h"
 #include "driver/report/json.h"
 #include "driver/support/error.h"
@@ -97,6 +100,13 @@ RemoteCommand LinkJobs::remote_command_for(const Job& job) const {
     words.insert(words.end(), {"--pairs", join(pairs, ",")});
   }
   words.insert(words.end(), flags_.begin(), flags_.end());
+  if (job[0].check == kSolveCheck) {
+    std::map<std::string, int> nodes_on;
+    int most = 1;
+    for (const std::string& machine : remote.machines) most = std::max(most, ++nodes_on[machine]);
+    words.insert(words.end(), {"--solve", fmt::format("{:g}", setting_.options.solve_percent / most),
+                               "--scalapack", scalapack_for(setting_.mpi, setting_.options.scalapack)});
+  }
   remote.command = setting_.launcher.across(remote.nodes, setting_.mpi, words);
   // Nodes that share a machine may have only its loopback, which Open MPI leaves out unless it is told.
   const bool is_one_machine = std::set(remote.machines.begin(), remote.machines.end()).size() == 1;

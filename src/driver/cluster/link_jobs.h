@@ -13,6 +13,7 @@ struct LinkSetting {
   const MpiInstallation& mpi;
   const RunOptions& options;
   double silence;
+  bool takes_all_pairs;
   std::string program;  // the numport executable that runs the agents
   std::function<void(const std::string& news)> tell;
   std::function<void(const std::string& node, const NodeLoss&)> lose;

@@ -109,8 +109,25 @@ class LinkRunner {
         places_.emplace(std::pair(link.check, link.nodes), report_.links.size()).first->second;
     Link& kept = place == report_.links.size() ? report_.links.emplace_back() : report_.links[place];
     kept = better_link(kept, link);
+    if (kept.check == kSolveCheck && kept.figures.size() == 1) add_share_of_peak(kept);
     hold_to_floors(kept);
     if (kept.has_gone_wrong() && kept.kind == Kind::hang) hung_.insert(place);
+  }
+
+  // Nodes that share a machine share its peak. Without the peak of every node there is no share.
+  void add_share_of_peak(Link& solve) const {
+    std::map<std::string, double> peaks;
+    for (const size_t index : solve.nodes.indexes()) {
+      const Node& node = report_.nodes[index];
+      double& peak = peaks[node.machine.empty() ? node.name : node.machine];
+      for (const NodeFigure& own : node.figures) {
+        if (own.figure.name == "peak-node") peak = std::max(peak, own.figure.value);
+      }
+      if (peak == 0) return;
+    }
+    double sum = 0;
+    for (const auto& entry : peaks) sum += entry.second;
+    solve.figures.push_back(figure_of("solve-share", {100 * solve.figures[0].value / sum}));
   }
 
   void hold_to_floors(Link& link) const {
@@ -158,8 +175,13 @@ void check_links(const LinkSetting& setting) {
 
   LinkRunner runner(setting);
   size_t pairs_tried = 0;
-  const std::vector<Pairs> rounds =
-      rounds_of_pairs(alive.size(), kRounds[static_cast<int>(setting.options.selection.level)]);
+  std::vector<Pairs> rounds = rounds_of_pairs(
+      alive.size(),
+      setting.takes_all_pairs ? alive.size() : kRounds[static_cast<int>(setting.options.selection.level)]);
+  std::vector<std::string> names;
+  names.reserve(alive.size());
+  for (const size_t node : alive) names.push_back(report.nodes[node].name);
+  for (Pairs& round : rounds_across(setting.launcher.switches(), names)) rounds.push_back(std::move(round));
   for (size_t round = 0; round < rounds.size() && !is_interrupted(); ++round) {
     std::vector<Link> links;
     for (const auto& [first, second] : rounds[round]) {
@@ -185,11 +207,17 @@ void check_links(const LinkSetting& setting) {
   runner.confirm_hangs();
   for (int attempt = 0; attempt <= kMostRepeats && !is_interrupted(); ++attempt) {
     const Link all = runner.fabric();
-    if (all.nodes.size() < 2 || !runner.is_unsettled(all)) return;
+    if (all.nodes.size() < 2 || !runner.is_unsettled(all)) break;
     tell("collectives across " + counted(all.nodes.size(), "node"));
     runner.jobs.run({all});
     runner.confirm_hangs();
   }
+  Link solve = runner.fabric();
+  solve.check = kSolveCheck;
+  if (setting.options.solve_percent == 0 || solve.nodes.empty() || runner.has(solve) || is_interrupted())
+    return;
+  tell("a solve across " + counted(solve.nodes.size(), "node"));
+  runner.jobs.run({solve});
 }
 
 std::vector<std::string> errors_of_links(const Report& report, const RunOptions& options) {
@@ -212,6 +240,10 @@ std::vector<std::string> errors_of_links(const Report& report, const RunOptions&
         add_new(errors, {open_floor_text(figure, options.floors)});
     }
   }
+  const auto is_solve = [](const Link& link) { return link.check == kSolveCheck; };
+  if (options.solve_percent > 0 && !report.interrupted &&
+      std::none_of(report.links.begin(), report.links.end(), is_solve))
+    errors.emplace_back("the solve did not run, since it needs two nodes with a working link");
   for (const auto& floor : options.floors) {
     if (quantity_of(floor.first).is_of_links && measured.count(floor.first) == 0 && !report.interrupted)
       errors.push_back(floor.first + " has a floor, but nothing measured it");

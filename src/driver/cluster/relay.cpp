@@ -31,13 +31,13 @@ std::string relay_line(const std::string& node, size_t index, size_t count, cons
          "\n";
 }
 
-Relay::Relay(std::string node) : node_(std::move(node)) {
+Relay::Relay(std::string node, bool may_stall) : node_(std::move(node)) {
   send(0, 0, "");
-  pulse_ = std::thread([this] {
+  pulse_ = std::thread([this, may_stall] {
     std::unique_lock lock(mutex_);
     while (!ending_.wait_for(lock, kPulse, [this] { return ended_; })) {
       // If the write fails, the launcher has gone and nobody will read the answer.
-      if (std::chrono::steady_clock::now() - progress_ < kLongestStall && !send(0, 0, ""))
+      if ((may_stall || std::chrono::steady_clock::now() - progress_ < kLongestStall) && !send(0, 0, ""))
         kill(getpid(), SIGTERM);
     }
   });

@@ -14,7 +14,8 @@ namespace numport {
 // The sender's end, on standard output. It sends heartbeats as long as the work makes progress.
 class Relay {
  public:
-  explicit Relay(std::string node);
+  // With `may_stall`, it goes on saying that the node is alive however long a step takes.
+  explicit Relay(std::string node, bool may_stall = false);
   ~Relay();
   Relay(const Relay&) = delete;
   Relay& operator=(const Relay&) = delete;

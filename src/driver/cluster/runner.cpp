@@ -65,6 +65,12 @@ std::string error_of(const UntestedGpus& untested, const NodeListing& listing) {
   return text + "; " + (untested.reason.empty() ? "the CUDA driver shows no more" : untested.reason);
 }
 
+RunOptions without_solve(RunOptions options) {
+  options.solve_percent = 0;
+  options.scalapack.clear();
+  return options;
+}
+
 // Gives the settings digest a key for this stage. The files are the same in every stage, but the settings
 // differ.
 std::shared_ptr<const Environment> inputs_of_stage(Environment inputs, const Stage& stage) {
@@ -80,7 +86,7 @@ ClusterRunner::ClusterRunner(const RunOptions& options, const ClusterOptions& cl
     : options_(options),
       cluster_(cluster),
       on_change_(std::move(on_change)),
-      stages_(stages_of(options)),
+      stages_(stages_of(without_solve(options))),
       program_(own_prefix() / "bin/numport") {
   // Check the selection now, so that a bad filter is reported before waiting for an allocation.
   const std::vector<CheckInfo> checks = list_checks(options.targets);
@@ -91,6 +97,7 @@ ClusterRunner::ClusterRunner(const RunOptions& options, const ClusterOptions& cl
   for (const std::string& flag : flags_of(options)) merger_.whole.launch += " " + shell_word(flag);
   for (const std::string& name : names_in(cluster)) merger_.add_node(name);
   if (checks_links(options) || cluster.launcher == "mpirun") mpi_ = mpi_of(options.targets);
+  if (options.solve_percent > 0) scalapack_for(mpi_, options.scalapack);
   launcher_ = cluster.launcher == "slurm" ? slurm_launcher(cluster) : mpirun_launcher(cluster, mpi_);
   dispatcher_ = std::make_unique<Dispatcher>(*launcher_, program_, cluster.silence);
 }
@@ -236,7 +243,8 @@ void ClusterRunner::forget_changed_nodes() {
   std::set<size_t> changed;
   std::map<std::string, NodeSet> by_change;
   // A run that checks only links has no stages, so a stand-in is used to compare the files.
-  for (const Stage& stage : stages_.empty() ? std::vector<Stage>{{"links", options_}} : stages_) {
+  for (const Stage& stage :
+       stages_.empty() ? std::vector<Stage>{{"links", without_solve(options_)}} : stages_) {
     std::vector<size_t> nodes;
     for (size_t node = 0; node < nodes_.size(); ++node) {
       if (nodes_[node].inputs && !nodes_[node].is_lost() && changed.count(node) == 0 &&
@@ -322,8 +330,8 @@ void ClusterRunner::run() {
     for (const Stage& stage : stages_) run_stage(stage);
     if (checks_links(options_) && !is_interrupted()) {
       check_links(
-          {merger_, *launcher_, *dispatcher_, mpi_, options_, cluster_.silence, program_,
-           [&](const std::string& news) { tell(news); },
+          {merger_, *launcher_, *dispatcher_, mpi_, options_, cluster_.silence, cluster_.takes_all_pairs,
+           program_, [&](const std::string& news) { tell(news); },
            [&](const std::string& name, const NodeLoss& loss) { take_loss(name, loss, "links", false); }});
     }
     has_finished_ = !is_interrupted();

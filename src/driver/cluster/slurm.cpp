@@ -61,6 +61,14 @@ class Slurm : public Launcher {
     return with_job_resources(list_nodes(nodes_, true).listings);
   }
 
+  std::vector<Switch> switches() const override {
+    try {
+      return switches_in(ask_slurm({"scontrol", "show", "topology"}));
+    } catch (const Error&) {
+      return {};  // some releases refuse the question where there is no topology
+    }
+  }
+
   // Nodes are grouped by GPU count, since a step has the same number of GPUs on each node.
   std::vector<RemoteCommand> on_each(const Words& nodes, const Words& agent, bool with_gpus) const override {
     std::map<int, Words> by_gpus;

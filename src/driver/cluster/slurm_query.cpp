@@ -157,4 +157,18 @@ int gpus_in(const std::string& resources) {
   return gpus;
 }
 
+std::vector<Switch> switches_in(const std::string& description) {
+  std::vector<Switch> switches;
+  for (const std::string& line : split(description, '\n')) {
+    if (!starts_with(line, "SwitchName=")) continue;
+    Switch& own = switches.emplace_back();
+    for (const std::string& word : split(line, ' ')) {
+      const std::string value = word.substr(word.find('=') + 1);
+      if (starts_with(word, "Level=")) own.level = atoi(value.c_str());
+      if (starts_with(word, "Nodes=") && value != "(null)") own.nodes = expand_hostlist(value);
+    }
+  }
+  return switches;
+}
+
 }  // namespace numport

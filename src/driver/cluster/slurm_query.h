@@ -44,6 +44,9 @@ struct JobResources {
 // Parses the output of `scontrol --details show job`.
 JobResources job_resources_in(const std::string& description, const std::string& job);
 
+// Parses the output of `scontrol show topology`.
+std::vector<Switch> switches_in(const std::string& description);
+
 // Counts the GPUs in a list of generic resources, such as "gpu:a100:2(S:0,1),gpu:t4:1,mps:200".
 int gpus_in(const std::string& resources);
 

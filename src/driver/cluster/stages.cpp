@@ -76,7 +76,8 @@ bool has_mpi_suite(const Selection& selection) {
 
 bool checks_links(const RunOptions& options) {
   const Selection& selection = options.selection;
-  if (std::any_of(options.floors.begin(), options.floors.end(),
+  if (options.solve_percent > 0 ||
+      std::any_of(options.floors.begin(), options.floors.end(),
                   [](const auto& floor) { return quantity_of(floor.first).is_of_links; }))
     return true;
   if (selects_nothing(selection)) return options.soak_seconds == 0;
@@ -95,6 +96,34 @@ std::vector<Pairs> rounds_of_pairs(size_t nodes, size_t most_rounds) {
     for (size_t reach = 1; reach <= circle / 2; ++reach)
       rounds[round].push_back(std::minmax({(turn + reach) % circle, (turn + circle - reach) % circle}));
   }
+  return rounds;
+}
+
+// Each node of the first half meets one of the second, so every pair's path crosses the switch.
+std::vector<Pairs> rounds_across(const std::vector<Switch>& switches, const std::vector<std::string>& nodes) {
+  std::map<std::string, size_t> numbers;
+  for (const std::string& node : nodes) numbers.emplace(node, numbers.size());
+  std::map<std::string, size_t> leaves;
+  for (const Switch& each : switches) {
+    for (const std::string& node : each.level == 0 ? each.nodes : Words())
+      leaves.emplace(node, &each - switches.data());
+  }
+  std::map<int, Pairs> by_level;
+  std::set<std::pair<int, size_t>> taken;
+  for (const Switch& each : switches) {
+    std::vector<std::pair<size_t, size_t>> own;  // a leaf, and a node on it
+    for (const std::string& node : each.nodes) {
+      if (numbers.count(node) > 0 && taken.emplace(each.level, numbers[node]).second)
+        own.emplace_back(leaves[node], numbers[node]);
+    }
+    std::sort(own.begin(), own.end());
+    const size_t reach = (own.size() + 1) / 2;
+    for (size_t first = 0; first + reach < own.size(); ++first)
+      by_level[each.level].push_back(std::minmax(own[first].second, own[first + reach].second));
+  }
+  std::vector<Pairs> rounds;
+  rounds.reserve(by_level.size());
+  for (const auto& entry : by_level) rounds.push_back(entry.second);
   return rounds;
 }
 

@@ -1,7 +1,7 @@
 // The stages of a run on a cluster.
 #pragma once
 
-#include "driver/model/options.h"
+#include "driver/cluster/launcher.h"
 
 namespace numport {
 
@@ -21,5 +21,7 @@ bool checks_links(const RunOptions& options);
 using Pairs = std::vector<std::pair<size_t, size_t>>;
 // No node is in two pairs of one round, and no pair is repeated. With enough rounds, every pair occurs.
 std::vector<Pairs> rounds_of_pairs(size_t nodes, size_t most_rounds);
+// A round for each level of switches, of indexes into `nodes`.
+std::vector<Pairs> rounds_across(const std::vector<Switch>& switches, const std::vector<std::string>& nodes);
 
 }  // namespace numport

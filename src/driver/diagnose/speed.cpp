@@ -19,6 +19,7 @@ namespace {
 // Tuned kernels reach 65% to 95% of the peak. Kernels that use half the vector width cannot exceed 50%.
 constexpr double kSuspectShare = 58;
 constexpr double kLeastShare = 33;
+constexpr double kLeastGpuShare = 25;
 constexpr double kLeastGain = 1.4;
 constexpr size_t kMostKernelsTried = 3;
 constexpr double kLeastScaling = 40;
@@ -147,6 +148,17 @@ class SpeedJudge {
       finding.diagnosis.build_option = "DYNAMIC_ARCH=1, or this CPU's TARGET";
   }
 
+  // Single precision needs neither tensor cores nor much power, so every sound device comes near its peak.
+  void blame_gpu() {
+    for (const Figure& figure : result_.figures) {
+      if (figure.name != "gpu-sgemm-share" || is_noisy(figure) || figure.best >= kLeastGpuShare) continue;
+      add("share", fmt::format("sgemm reaches {:.0f}% of the GPU's nominal peak", figure.value))
+          .diagnosis.remedy =
+          "look with 'nvidia-smi -q -d PERFORMANCE,POWER' for a lowered power limit, locked clocks, or other "
+          "work";
+    }
+  }
+
   void hold_to_floors() {
     for (const Figure& figure : result_.figures) {
       if (is_noisy(figure) || !misses(figure.best, figure, options_.floors)) continue;
@@ -228,6 +240,7 @@ void judge_speed(Result& result, const Target& target, const RunOptions& options
     if (is_of_threads(result) && !is_noisy(result.figures[0])) judge.blame_threads();
     if (!is_of_threads(result) && !is_contended(result.figures[0])) judge.blame_kernel(measure);
   }
+  judge.blame_gpu();
   judge.hold_to_floors();
   judge.mark_inconclusive();
 }

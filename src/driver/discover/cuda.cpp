@@ -68,7 +68,7 @@ CudaSetup find_cuda(const TargetOptions& options) {
        {environment_value("CUDA_HOME"), environment_value("CUDA_PATH"), std::string("/usr/local/cuda")}) {
     if (!toolkit.empty()) folders.insert(folders.end(), {toolkit + "/lib64", toolkit + "/lib"});
   }
-  for (const std::string name : {"cudart", "cublas", "curand", "nccl"}) {
+  for (const std::string name : {"cudart", "cublas", "curand", "nccl", "nvidia-ml"}) {
     const std::string file = first_of(folders, "lib" + name + ".so*", driver.architecture());
     if (!file.empty()) setup.libraries[name] = file;
   }

@@ -158,4 +158,19 @@ std::vector<MpiInstallation> installed_mpi(const std::string& sysroot) {
   return cray_prefix.empty() ? std::vector<MpiInstallation>() : installations_in(fs::absolute(cray_prefix));
 }
 
+std::string scalapack_for(const MpiInstallation& mpi, const std::string& named) {
+  if (!named.empty() && !is_present(named)) throw Error("--scalapack " + named + " does not exist");
+  if (!named.empty()) return named;
+  std::vector<fs::path> folders = system_folders("");
+  folders.insert(folders.begin(), fs::path(mpi.library).parent_path());
+  // Debian has one for each MPI, and a site's module has the plain name.
+  const std::vector<fs::path> found = distinct_files(
+      folders, {"libscalapack.so*", mpi.is_open_mpi ? "libscalapack-openmpi.so*" : "libscalapack-mpich.so*"});
+  if (found.empty() || mpi.library.empty())
+    throw Error(
+        "--solve needs an MPI and its ScaLAPACK; load their modules, or name them with --mpi and "
+        "--scalapack");
+  return found[0];
+}
+
 }  // namespace numport

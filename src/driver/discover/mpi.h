@@ -12,4 +12,7 @@ std::vector<MpiInstallation> resolve_mpi(const std::string& name);
 // Throws Error.
 std::vector<MpiInstallation> installed_mpi(const std::string& sysroot);
 
+// The ScaLAPACK that is named, or else the one that lies beside the MPI. Throws Error.
+std::string scalapack_for(const MpiInstallation& mpi, const std::string& named);
+
 }  // namespace numport

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <optional>
 
-#include "driver/support/files.h"
+#include "driver/discover/hardware.h"
 #include "protocol/text.h"
 
 namespace numport {
@@ -14,13 +14,9 @@ using Chain = std::vector<fs::path>;
 
 // From the root complex down to the device.
 Chain chain_to(const std::string& address) {
-  const std::string root = environment_value("NUMPORT_SYSFS");
   std::error_code missing;
   Chain chain;
-  fs::path folder =
-      address.empty()
-          ? ""
-          : fs::canonical(fs::path(root.empty() ? "/sys" : root) / "bus/pci/devices" / address, missing);
+  fs::path folder = address.empty() ? "" : fs::canonical(sysfs() / "bus/pci/devices" / address, missing);
   for (; contains(folder.filename(), ":"); folder = folder.parent_path()) chain.insert(chain.begin(), folder);
   return chain;
 }

@@ -1,4 +1,4 @@
-// What sysfs tells of the path between two PCI devices. NUMPORT_SYSFS replaces /sys.
+// What sysfs tells of the path between two PCI devices.
 #pragma once
 
 #include <string>

@@ -7,6 +7,8 @@
 #include <utility>
 
 #include "driver/diagnose/findings.h"
+#include "driver/discover/hardware.h"
+#include "driver/discover/memory.h"
 #include "driver/execute/blas_targets.h"
 #include "driver/launch/probe.h"
 #include "driver/launch/requests.h"
@@ -24,12 +26,14 @@ constexpr double kLongestCycle = 240;
 constexpr double kLongestSliceAlone = 2;
 constexpr double kLongestSliceTogether = 10;
 constexpr double kShortestSlice = 0.02;
+constexpr uint64_t kPercentOfMemory = 75;
 constexpr uint64_t kSeeds = 1000000000;
 
 // The results of one library.
 struct CpuResults {
   std::vector<size_t> alone;
   std::vector<size_t> together;
+  std::vector<size_t> memory;  // only the first library has these
 };
 
 std::string part_of(const Result& result) {
@@ -62,6 +66,10 @@ class Soak {
         cpus.alone.push_back(add_result(index, fmt::format("{}.{}", kSoakAlone, cpu)));
       for (const int cpu : available_cpus())
         cpus.together.push_back(add_result(index, fmt::format("{}.{}", kSoakTogether, cpu)));
+      for (const int cpu :
+           libraries_.size() == 1 && !target.platform.is_emulated() ? available_cpus() : std::vector<int>())
+        cpus.memory.push_back(add_result(index, fmt::format("{}.{}", kSoakMemory, cpu)));
+      if (!cpus.memory.empty()) counters_ = add_result(index, kSoakCounters);
     }
   }
 
@@ -75,10 +83,11 @@ class Soak {
           kLongestCycle, seconds_left() / static_cast<double>(libraries_.size() - cycle % libraries_.size()));
       const double end = seconds_done() + length;
       const double each =
-          std::min(kLongestSliceAlone, length / 2 / static_cast<double>(cpus.alone.size() + 1));
+          std::min(kLongestSliceAlone, length / 3 / static_cast<double>(cpus.alone.size() + 1));
       for (const size_t index : cpus.alone) {
         if (cycle < libraries_.size() || seconds_left() > 0) run_slices({index}, each);
       }
+      run_slices(cpus.memory, length / 4);
       std::vector<size_t> all = cpus.together;
       all.insert(all.end(), gpus_.begin(), gpus_.end());
       while (run_slices(all, std::min(kLongestSliceTogether, end - seconds_done())) && seconds_done() < end) {
@@ -91,7 +100,8 @@ class Soak {
     Result& result = report_.results.emplace_back();
     result.target = target;
     result.check = check;
-    result.routine = policy_of(check).subject == Subject::cuda ? "cublasGemmEx" : "dgemm";
+    const Policy policy = policy_of(check);
+    result.routine = policy.subject == Subject::cuda ? "cublasGemmEx" : policy.tests_hardware ? "" : "dgemm";
     return report_.results.size() - 1;
   }
 
@@ -104,8 +114,9 @@ class Soak {
 
   bool has_work() const {
     return !is_interrupted() &&
-           !std::all_of(report_.results.begin() + static_cast<std::ptrdiff_t>(first_result_),
-                        report_.results.end(), is_stopped);
+           !std::all_of(
+               report_.results.begin() + static_cast<std::ptrdiff_t>(first_result_), report_.results.end(),
+               [](const Result& result) { return is_stopped(result) || result.check == kSoakCounters; });
   }
 
   // Returns whether anything ran.
@@ -120,14 +131,17 @@ class Soak {
                 std::max(seconds, kShortestSlice));
     });
     conclude();
+    if (counters_) judge_counters(report_.results[*counters_]);
     on_slice_(seconds_done());
     return true;
   }
 
   void run_slice(Result& result, uint64_t seed, double seconds) const {
     const Target& target = report_.targets[result.target];
-    const std::string id = case_id(
-        result.check, {{"seed", std::to_string(seed)}, {"ms", fmt::format("{:.0f}", 1000 * seconds)}});
+    Parameters parameters = {{"seed", std::to_string(seed)}, {"ms", fmt::format("{:.0f}", 1000 * seconds)}};
+    if (without_suffix(result.check) == kSoakMemory)
+      parameters.emplace_back("mib", std::to_string(mebibytes_of_cpu_));
+    const std::string id = case_id(result.check, parameters);
     const Outcome outcome =
         run_probe_with_retry(target, case_request(Task::replay, target, id), {options_.timeout});
     if (outcome.ending == Ending::interrupted) return;
@@ -149,17 +163,42 @@ class Soak {
     }
   }
 
+  // A machine without counters is a skip, since it would show no error either.
+  void judge_counters(Result& result) const {
+    const HealthCounts now = health_counts();
+    result.finished = true;
+    result.skipped = !now.corrected && !now.uncorrected && !now.throttlings;
+    result.reason = result.skipped ? "the kernel counts neither memory errors nor throttling here" : "";
+    result.findings.clear();
+    for (const auto& [count, what, severity] :
+         {std::tuple(&HealthCounts::uncorrected, "uncorrected memory error", Severity::fail),
+          {&HealthCounts::corrected, "corrected memory error", Severity::warn},
+          {&HealthCounts::throttlings, "thermal throttling", Severity::warn}}) {
+      const uint64_t before = (first_counts_.*count).value_or(0);
+      if ((now.*count).value_or(0) <= before) continue;
+      Finding& finding = result.findings.emplace_back();
+      finding.kind = Kind::device_fault;
+      finding.severity = severity;
+      finding.signature = finding.cause = what;
+      finding.case_id = result.check;
+      finding.summary =
+          "the kernel counted " + counted((now.*count).value_or(0) - before, what) + " during the soak";
+    }
+  }
+
   // Blames the library for a failure on every CPU or GPU, and otherwise the ones that failed.
   void conclude() {
     std::map<size_t, std::set<std::string>> tried;
     std::map<size_t, std::set<std::string>> failed;
     for (size_t index = first_result_; index < report_.results.size(); ++index) {
       const Result& result = report_.results[index];
+      if (result.policy().tests_hardware) continue;
       if (result.finished && result.status() != Status::skip) tried[result.target].insert(part_of(result));
       if (!result.findings.empty()) failed[result.target].insert(part_of(result));
     }
     for (size_t index = first_result_; index < report_.results.size(); ++index) {
       Result& result = report_.results[index];
+      if (result.policy().tests_hardware) continue;
       const size_t sound = tried[result.target].size() - failed[result.target].size();
       const bool everywhere = sound == 0 && tried[result.target].size() > 1;
       const std::string noun = part_of(result).substr(0, 3);
@@ -179,6 +218,10 @@ class Soak {
   const std::function<void(double)>& on_slice_;
   const size_t first_result_;
   const Clock::time_point start_ = Clock::now();
+  const HealthCounts first_counts_ = health_counts();
+  const uint64_t mebibytes_of_cpu_ = std::max<uint64_t>(
+      1, (available_memory_bytes() >> 20) * kPercentOfMemory / 100 / available_cpus().size());
+  std::optional<size_t> counters_;
   uint64_t next_seed_;
   std::vector<CpuResults> libraries_;
   std::vector<size_t> gpus_;

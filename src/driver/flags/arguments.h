@@ -8,7 +8,7 @@
 
 namespace numport {
 
-enum class Form { json, junit, html, markdown, program, issue };
+enum class Form { json, junit, html, markdown, record, program, issue };
 
 // The parts of a command line that decide which existing reports it may replace.
 struct Origin {
@@ -25,6 +25,7 @@ struct OutputOptions {
   std::string junit;
   std::string html;
   std::string markdown;
+  std::string record;
   std::string baseline;
   std::vector<std::string> waivers;
   std::string emit_c;

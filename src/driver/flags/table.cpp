@@ -125,6 +125,18 @@ std::vector<Flag> flags_for_nodes() {
       {"--soak", "DURATION", kRuns, Section::speed, "Repeat exact work on each core and GPU for so long, such as 10m",
        {[](Arguments& a, Value v) { a.run.soak_seconds = duration_in("--soak", v); },
         [](const RunOptions& o) { return unless_default(o.soak_seconds == 0, fmt::format("{:.10g}", o.soak_seconds)); }}},
+      {"--solve", "PERCENT", kRunCommand | kRankAgentCommand, Section::cluster,
+       "Solve one system across all nodes, in so much of their memory",
+       {[](Arguments& a, Value v) {
+          a.run.solve_percent = atof(v.c_str());
+          if (!(a.run.solve_percent > 0 && a.run.solve_percent <= 90))
+            throw Error("--solve takes a share of the memory, above 0 and up to 90");
+        },
+        [](const RunOptions& o) { return unless_default(o.solve_percent == 0, fmt::format("{:g}", o.solve_percent)); }}},
+      {"--scalapack", "LIB", kRunCommand | kRankAgentCommand, Section::cluster,
+       "The ScaLAPACK for --solve; by default, the one beside the MPI",
+       {[](Arguments& a, Value v) { a.run.scalapack = fs::absolute(v); },
+        [](const RunOptions& o) { return unless_default(o.scalapack.empty(), o.scalapack); }}},
       {"--no-diagnosis", nullptr, kRuns | kMatrixCommand, Section::how,
        "Do not rerun failures to find what they depend on",
        {[](Arguments& a, Value) { a.run.diagnoses = false; },
@@ -169,6 +181,8 @@ std::vector<Flag> local_flags() {
           hide_argument(v);
           a.cluster.launcher_arguments.push_back(v);
         }, nullptr}},
+      {"--all-pairs", nullptr, kRunCommand, Section::cluster,
+       "Test the link between every two nodes", set(&Arguments::cluster, &ClusterOptions::takes_all_pairs)},
       {"--node-timeout", "S", kRunCommand, Section::cluster,
        "Seconds of silence after which a node is lost; the default is 60",
        {[](Arguments& a, Value v) { a.cluster.silence = std::max(2.0, seconds_in("--node-timeout", v)); }, nullptr}},

@@ -79,6 +79,8 @@ constexpr OutputFlag kOutputFlags[] = {
     {"--html", Form::html, &OutputOptions::html, kReportingCommands, "Write the report as one page"},
     {"--markdown", Form::markdown, &OutputOptions::markdown, kReportingCommands | kCompareCommand,
      "Write a summary for a CI job"},
+    {"--record", Form::record, &OutputOptions::record, kRunCommand | kReportCommand,
+     "Write a cluster's acceptance record, as one page to print"},
     {"--emit-c", Form::program, &OutputOptions::emit_c, kRunCommand | kReplayCommand,
      "Write the case, or the first finding, as a C program"},
     {"--emit-issue", Form::issue, &OutputOptions::emit_issue, kRunCommand | kReplayCommand,

@@ -54,6 +54,73 @@ bool is_race(const Result& result, const Finding& finding) {
   return finding.defect.is_intermittent && result.policy().is_concurrent;
 }
 
+// A defect of the catalogue's is the library's, on whichever nodes it happens to show.
+bool marks_node(const Result& result, const Finding& finding) {
+  return result.policy().schedule == Schedule::cluster
+             ? result.policy().judges_node
+             : !is_race(result, finding) && finding.upstream.id.empty();
+}
+
+// Sorts what has failed, or has not run, into hardware and software.
+class VerdictSplitter {
+ public:
+  VerdictSplitter(const Report& report, ClusterAssessment& assessment)
+      : report_(report), assessment_(assessment) {
+    const bool is_complete = !report.interrupted && report.work_undone().empty() && report.has_checked();
+    if (!is_complete) assessment.hardware = Verdict::error;
+    bool has_software = false;
+    for (const Result& result : report.results) {
+      const Policy policy = result.policy();
+      // The suites whose ranks and threads race say little about a node.
+      if (result.broken && !policy.is_concurrent) assessment.hardware = Verdict::error;
+      if (result.broken && policy.schedule != Schedule::cluster) assessment.software = Verdict::error;
+      has_software |= !policy.is_incidental && result.status() != Status::skip;
+      for (const Finding& finding : result.findings) {
+        if (result.check == kIdentityCheck && is_software_identity(key_of(finding)))
+          odd_software_.add(result.nodes);
+      }
+    }
+    if (!is_complete || !has_software || !report.shortfalls().empty()) assessment.software = Verdict::error;
+  }
+
+  void take(const Cause& cause, const Members& unshared) {
+    const std::set<std::pair<const Result*, const Finding*>> own(unshared.begin(), unshared.end());
+    for (const auto& member : cause.members) {
+      const auto& [result, finding] = member;
+      if (!report_.counts_against(*finding)) continue;
+      const bool is_hardware = is_of_hardware(*result, *finding, own.count(member) > 0);
+      // With one node, nothing tells its fault from its library's.
+      if (is_hardware && report_.nodes.size() == 1 && result->policy().schedule != Schedule::cluster &&
+          !result->policy().tests_hardware) {
+        assessment_.software = Verdict::fail;
+        if (assessment_.hardware == Verdict::pass) assessment_.hardware = Verdict::error;
+      } else {
+        (is_hardware ? assessment_.hardware : assessment_.software) = Verdict::fail;
+      }
+    }
+  }
+
+ private:
+  static std::string key_of(const Finding& finding) {
+    return finding.signature.substr(0, finding.signature.rfind(':'));
+  }
+
+  bool is_of_hardware(const Result& result, const Finding& finding, bool is_unshared) const {
+    const Policy policy = result.policy();
+    if (result.check == kIdentityCheck) return !is_software_identity(key_of(finding));
+    if (result.check == kAliveCheck) return finding.kind != Kind::runtime_conflict;
+    if (policy.schedule == Schedule::cluster || policy.tests_hardware) return true;
+    NodeSet both = odd_software_;
+    both.add(result.nodes);
+    const bool has_usual_software = both.size() > odd_software_.size();
+    return is_unshared && has_usual_software && marks_node(result, finding);
+  }
+
+  const Report& report_;
+  ClusterAssessment& assessment_;
+  NodeSet odd_software_;
+};
+
 // Each node gets one remark for a cause, preferably from the cause's example.
 void add_remarks(const Report& report, const Cause& cause, Members members,
                  std::vector<NodeRemarks>& remarks) {
@@ -65,8 +132,7 @@ void add_remarks(const Report& report, const Cause& cause, Members members,
   for (const auto& [result, finding] : members) {
     const bool compares = result->policy().schedule == Schedule::cluster;
     // Neither end of a single bad link is known to be at fault.
-    const bool drains = report.counts_against(*finding) &&
-                        (compares ? result->policy().judges_node : !is_race(*result, *finding));
+    const bool drains = report.counts_against(*finding) && marks_node(*result, *finding);
     for (const size_t node : result->nodes.indexes()) {
       if (!told.insert(node).second) continue;
       remarks[node].drains |= drains;
@@ -79,6 +145,8 @@ void add_remarks(const Report& report, const Cause& cause, Members members,
 }
 
 }  // namespace
+
+const char* word_for(Verdict verdict) { return verdict == Verdict::error ? "incomplete" : name_of(verdict); }
 
 ClusterAssessment assess_cluster(const Report& report) {
   ClusterAssessment assessment;
@@ -96,8 +164,10 @@ ClusterAssessment assess_cluster(const Report& report) {
         remarks[node].warnings = {result.check + " is inconclusive: its speed is noisy"};
     }
   }
+  VerdictSplitter splitter(report, assessment);
   for (const Cause& cause : causes_of(report)) {
     const Members members = unshared(cause, runners);
+    splitter.take(cause, members);
     assessment.has_race |= std::any_of(members.begin(), members.end(), [&](const auto& member) {
       return report.counts_against(*member.second) && is_race(*member.first, *member.second);
     });

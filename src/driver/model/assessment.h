@@ -21,7 +21,12 @@ struct ClusterAssessment {
   NodeSet drain;
   bool fails_everywhere = false;  // some failure is on every node, so draining would not help
   bool has_race = false;          // some failure may be a race in the software
+  Verdict hardware = Verdict::pass;
+  Verdict software = Verdict::pass;
 };
+
+// "pass", "fail" or "incomplete".
+const char* word_for(Verdict verdict);
 
 ClusterAssessment assess_cluster(const Report& report);
 

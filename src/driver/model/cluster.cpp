@@ -1,9 +1,12 @@
 #include "driver/model/cluster.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <stdexcept>
 
 #include "driver/support/hostlist.h"
+#include "protocol/text.h"
 
 namespace numport {
 namespace {
@@ -11,6 +14,23 @@ namespace {
 constexpr const char* kStateNames[] = {"pending", "done", "never-started", "refused", "died", "hung"};
 
 }  // namespace
+
+bool is_software_identity(const std::string& key) {
+  return starts_with(key, "/") || contains({"Linux", "GPU driver", "numport"}, key);
+}
+
+bool is_firmware_identity(const std::string& key) {
+  return contains({kModelIdentity, kBiosIdentity, kMicrocodeIdentity, kGpuFirmwareIdentity}, key);
+}
+
+bool is_same_memory(uint64_t bytes, uint64_t other) {
+  const uint64_t parts = 64;
+  return bytes == 0 || other == 0 || std::max(bytes, other) - std::min(bytes, other) <= bytes / parts;
+}
+
+std::string memory_text(uint64_t bytes) {
+  return fmt::format("{:.1f} GiB", static_cast<double>(bytes) / (1 << 30));
+}
 
 void NodeSet::add(size_t first, size_t end) {
   auto next = ranges_.upper_bound(first);

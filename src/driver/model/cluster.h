@@ -36,15 +36,30 @@ struct NodeFigure {
 // Keys in Node::identity.
 constexpr const char* kGpuIdentity = "GPU";
 constexpr const char* kCoresIdentity = "cores";
+constexpr const char* kModelIdentity = "model";
+constexpr const char* kBiosIdentity = "BIOS";
+constexpr const char* kMicrocodeIdentity = "microcode";
+constexpr const char* kGpuFirmwareIdentity = "GPU firmware";
+
+// Whether the key names a library, the kernel or a driver.
+bool is_software_identity(const std::string& key);
+// Whether the key names firmware, in which sound nodes often differ.
+bool is_firmware_identity(const std::string& key);
+
+// Identical nodes reserve slightly different amounts. 0 is unknown, and equals anything.
+bool is_same_memory(uint64_t bytes, uint64_t other);
+// "251.4 GiB".
+std::string memory_text(uint64_t bytes);
 
 struct Node {
   enum class State { pending, done, absent, refused, died, hung };
 
   std::string name;
   State state = State::pending;
-  std::string reason;               // why it is not done
-  std::string machine;              // the boot id; nodes with the same one share their cores
-  Environment identity;             // what identical nodes have in common
+  std::string reason;    // why it is not done
+  std::string machine;   // the boot id; nodes with the same one share their cores
+  Environment identity;  // what identical nodes have in common
+  uint64_t memory_bytes = 0;
   std::vector<std::string> stages;  // the stages that it has finished
   std::vector<std::string> errors;
   std::vector<NodeFigure> figures;
@@ -71,6 +86,20 @@ struct Link {
 
   bool is_noisy() const;
   bool has_gone_wrong() const { return !failure.empty() && kind != Kind::slow; }
+};
+
+// One figure of a cluster, over runs on different days.
+struct Trend {
+  struct Point {
+    std::string started;
+    double usual;
+    double worst;
+    std::string worst_on;
+  };
+
+  std::string name;
+  std::string place;
+  std::vector<Point> points;  // the oldest first
 };
 
 const char* name_of(Node::State state);

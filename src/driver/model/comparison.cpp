@@ -203,6 +203,7 @@ Comparison compare_reports(const Report& before, const Report& after, const std:
   comparer.sort_new_findings(path_before, path_after);
   comparer.sort_old_results();
   Comparison& comparison = comparer.comparison;
+  comparison.drift = drift_between(before, after);
   comparison.shortfalls = after.work_undone();
   if (const Result* broken = comparer.first_broken())
     comparison.shortfalls.push_back(broken->check + ": " + broken->reason);
@@ -214,8 +215,9 @@ Comparison compare_reports(const Report& before, const Report& after, const std:
 }
 
 Verdict Comparison::verdict(bool strict, bool allows_lost) const {
-  if (counts(added, strict)) return Verdict::fail;
-  const bool is_complete = shortfalls.empty() && !counts(undecided, strict) && (lost.empty() || allows_lost);
+  if (counts(added, strict) || drift.fails()) return Verdict::fail;
+  const bool is_complete = shortfalls.empty() && !counts(undecided, strict) &&
+                           ((lost.empty() && drift.lost_nodes.empty()) || allows_lost);
   return is_complete ? Verdict::pass : Verdict::error;
 }
 

@@ -1,7 +1,7 @@
 // What has changed between two reports.
 #pragma once
 
-#include "driver/model/report.h"
+#include "driver/model/drift.h"
 
 namespace numport {
 
@@ -20,6 +20,7 @@ struct Comparison {
   std::vector<Change> undecided;        // in both reports, but one does not list the failing cases
   std::vector<Change> lost;             // checks that ran before, and now did not run or ran less
   std::vector<std::string> shortfalls;  // what the later run was asked for and did not do
+  Drift drift;
 
   Verdict verdict(bool strict, bool allows_lost) const;
 };

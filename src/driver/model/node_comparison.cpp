@@ -86,9 +86,10 @@ class NodeComparer {
             kIdentityCheck, set, Kind::runtime_conflict, name,
             fmt::format("{} is {}, but {} on {}", name, value, usual->first, counted(count, "other node")));
         // With no majority it is unclear which nodes are wrong, so only warn.
-        if (2 * count <= compared) finding.severity = Severity::warn;
+        if (2 * count <= compared || is_firmware_identity(name)) finding.severity = Severity::warn;
       }
     }
+    compare_memory();
     add_pass(kIdentityCheck, done_);
   }
 
@@ -121,7 +122,7 @@ class NodeComparer {
     for (size_t index = 0; index < links.size(); ++index) {
       const Link& link = links[index];
       const std::vector<size_t> ends = link.nodes.indexes();
-      if (problems[index].empty() || !any_started) {
+      if (problems[index].empty() || !any_started || (link.check == kSolveCheck && !link.error.empty())) {
         const bool is_noisy = link.is_noisy();
         Result& result = sound[{link.check, is_noisy}];
         result.nodes.add(link.nodes);
@@ -141,7 +142,7 @@ class NodeComparer {
     }
     for (auto& [key, result] : sound) {
       const std::string& check = key.first;
-      result.routine = check == kLinkCheck ? "MPI_Send" : "MPI_Allreduce";
+      result.routine = check == kLinkCheck ? "MPI_Send" : check == kSolveCheck ? "pdgesv" : "MPI_Allreduce";
       add_result(check, std::move(result));
     }
   }
@@ -156,6 +157,30 @@ class NodeComparer {
   }
 
  private:
+  // More memory than usual harms no job, so it only warns.
+  void compare_memory() {
+    std::vector<uint64_t> sizes;
+    for (const size_t index : done_) {
+      if (nodes_[index].memory_bytes != 0) sizes.push_back(nodes_[index].memory_bytes);
+    }
+    if (sizes.empty()) return;
+    std::sort(sizes.begin(), sizes.end());
+    const uint64_t usual = sizes[sizes.size() / 2];
+    const auto count = static_cast<size_t>(std::count_if(
+        sizes.begin(), sizes.end(), [&](uint64_t size) { return is_same_memory(usual, size); }));
+    std::map<std::pair<bool, std::string>, NodeSet> odd;
+    for (const size_t index : done_) {
+      const uint64_t own = nodes_[index].memory_bytes;
+      if (!is_same_memory(usual, own)) odd[{own > usual, memory_text(own)}].add(index);
+    }
+    for (const auto& [size, set] : odd) {
+      Finding& finding = add_finding(kIdentityCheck, set, Kind::runtime_conflict, "memory",
+                                     fmt::format("memory is {}, but {} on {}", size.second,
+                                                 memory_text(usual), counted(count, "other node")));
+      if (size.first || 2 * count <= sizes.size()) finding.severity = Severity::warn;
+    }
+  }
+
   // Whether this identity key can be compared for the node. It cannot if the job held only part of that
   // resource. The CUDA driver's entry depends on the GPUs held too.
   bool shows(size_t node, const std::string& name) const {

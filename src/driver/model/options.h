@@ -73,6 +73,7 @@ struct ClusterOptions {
   double silence = 60;  // seconds after which a node counts as hung
   double queue_seconds = 3600;
   bool resumes = false;
+  bool takes_all_pairs = false;
   int jobs = 0;  // on each node; 0 means one for each core
 };
 
@@ -89,6 +90,8 @@ struct RunOptions {
   Floors floors;
   bool offers_perf = false;  // a run with no selection includes the perf suite
   double soak_seconds = 0;
+  double solve_percent = 0;  // of each node's memory
+  std::string scalapack;
   std::vector<std::string> notes;  // for the report, on how the selection came about
   std::string node;                // the name under which this machine joins a cluster's report
 };

@@ -160,6 +160,7 @@ struct Report {
   std::string launch;  // of a cluster: the run's flags, without the node list
   std::vector<Node> nodes;
   std::vector<Link> links;
+  std::vector<Trend> trends;
   std::vector<Target> targets;
   std::vector<Result> results;
 

@@ -5,6 +5,7 @@
 #include "driver/report/json_fields.h"
 #include "driver/report/markdown.h"
 #include "driver/report/wording.h"
+#include "driver/support/hostlist.h"
 #include "driver/support/quoting.h"
 #include "protocol/text.h"
 
@@ -32,24 +33,42 @@ std::vector<std::string> finding_lines(const std::vector<Change>& changes, bool 
   return lines;
 }
 
-std::vector<std::string> loss_lines(const std::vector<Change>& changes) {
+std::vector<std::string> drift_lines(const std::vector<Drift::Entry>& entries) {
+  const size_t most_bytes = 200;
+  std::vector<std::string> lines;
+  lines.reserve(entries.size());
+  for (const Drift::Entry& entry : entries) {
+    const std::string nodes =
+        entry.nodes.size() > most_bytes ? entry.nodes.substr(0, most_bytes) + "..." : entry.nodes;
+    lines.push_back(
+        printable((entry.fails ? "fail " : "") + (nodes.empty() ? "" : nodes + ": ") + entry.text));
+  }
+  return lines;
+}
+
+std::vector<std::string> loss_lines(const Comparison& comparison) {
+  const std::vector<Change>& changes = comparison.lost;
   std::map<std::string, std::vector<std::string>> checks;
   for (const Change& change : changes)
     checks[place_of_change(change) + ": " + change.reason].push_back(change.result->check);
   std::vector<std::string> lines;
-  lines.reserve(checks.size());
+  if (!comparison.drift.lost_nodes.empty())
+    lines.push_back(printable("nodes " + comparison.drift.lost_nodes));
   for (const auto& [loss, own] : checks) lines.push_back(printable(short_list(own, 1) + " on " + loss));
   return lines;
 }
 
 std::string counts_text(const Comparison& comparison) {
-  const auto if_any = [](const std::vector<Change>& changes, const char* word) {
+  const auto if_any = [](const auto& changes, const char* word) {
     return changes.empty() ? "" : fmt::format(", {} {}", changes.size(), word);
   };
   return fmt::format("{} new, {} fixed, {} unchanged{}{}; {} lost", comparison.added.size(),
                      comparison.fixed.size(), comparison.unchanged.size(),
                      if_any(comparison.not_seen, "not seen"), if_any(comparison.undecided, "undecided"),
-                     counted(comparison.lost.size(), "check"));
+                     counted(comparison.lost.size(), "check")) +
+         if_any(expand_hostlist(comparison.drift.lost_nodes), "of the nodes lost") +
+         if_any(comparison.drift.moved, "moved in speed") +
+         if_any(comparison.drift.changed, "changed in the inventory");
 }
 
 std::vector<std::string> errors_of(const Comparison& comparison) {
@@ -74,7 +93,9 @@ std::string changes_text(const Comparison& comparison, Verdict verdict, bool ver
   std::vector<std::string> errors = errors_of(comparison);
   std::transform(errors.begin(), errors.end(), errors.begin(), printable);
   add("error", errors);
-  add("lost", loss_lines(comparison.lost));
+  add("lost", loss_lines(comparison));
+  add("moved", drift_lines(comparison.drift.moved));
+  add("changed", drift_lines(comparison.drift.changed));
   add("fixed", finding_lines(comparison.fixed, false));
   add("not seen", finding_lines(comparison.not_seen, true));
   if (verbose) add("undecided", finding_lines(comparison.undecided, false));
@@ -94,7 +115,9 @@ std::string changes_markdown(const Comparison& comparison, Verdict verdict) {
   };
   add("New", finding_lines(comparison.added, true));
   add("Errors", errors_of(comparison));
-  add("Lost", loss_lines(comparison.lost));
+  add("Lost", loss_lines(comparison));
+  add("Moved", drift_lines(comparison.drift.moved));
+  add("Changed", drift_lines(comparison.drift.changed));
   add("Fixed", finding_lines(comparison.fixed, false));
   add("Not seen", finding_lines(comparison.not_seen, true));
   return text;
@@ -118,6 +141,13 @@ std::string changes_json(const Comparison& comparison, Verdict verdict) {
     }
     return entries;
   };
+  const auto drifts = [](const std::vector<Drift::Entry>& entries) {
+    Json all = Json::array();
+    for (const Drift::Entry& entry : entries)
+      all.push_back(
+          {{"nodes", entry.nodes}, {"name", entry.what}, {"summary", entry.text}, {"fails", entry.fails}});
+    return all;
+  };
   const Json whole = {{"schema", 1},
                       {"verdict", name_of(verdict)},
                       {"new", list(comparison.added)},
@@ -126,6 +156,9 @@ std::string changes_json(const Comparison& comparison, Verdict verdict) {
                       {"not_seen", list(comparison.not_seen)},
                       {"undecided", list(comparison.undecided)},
                       {"lost", list(comparison.lost)},
+                      {"lost_nodes", comparison.drift.lost_nodes},
+                      {"moved", drifts(comparison.drift.moved)},
+                      {"changed", drifts(comparison.drift.changed)},
                       {"errors", errors_of(comparison)}};
   return whole.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
 }

@@ -21,10 +21,12 @@ std::string range_text(const std::string& name, double worst, const std::string&
   return "worst " + amount_text(name, worst) + " on " + holder + ", best " + amount_text(name, best);
 }
 
-void add_link_rows(const Report& report, std::vector<FigureRow>& rows) {
+void add_link_rows(const Report& report, bool all, std::vector<FigureRow>& rows) {
   std::map<std::string, std::vector<std::pair<double, const Link*>>> by_name;
   for (const Link& link : report.links) {
-    for (const Figure& figure : link.figures) by_name[figure.name].emplace_back(figure.value, &link);
+    for (const Figure& figure : link.figures) {
+      if (all || !is_detail(figure)) by_name[figure.name].emplace_back(figure.value, &link);
+    }
   }
   for (auto& [name, values] : by_name) {
     std::sort(values.begin(), values.end());
@@ -64,7 +66,7 @@ std::vector<FigureRow> figure_rows(const Report& report, bool all) {
                                group.members.back().measured->figure.value),
                     place_of(report.targets[target], usual)});
   }
-  add_link_rows(report, rows);
+  add_link_rows(report, all, rows);
   return rows;
 }
 

@@ -23,6 +23,7 @@ void visit_node(Visitor& field, T& node) {
   field.optional("reason", node.reason);
   field.optional("machine", node.machine);
   field("identity", node.identity);
+  field.optional("memory_bytes", node.memory_bytes);
   field.optional("stages", node.stages);
   field.optional("errors", node.errors);
   field.optional("gpus", node.gpus);
@@ -143,7 +144,20 @@ std::string cluster_text(const Report& report, Hostlists& hostlists) {
     return Json{
         {"nodes", hostlists.text_of(group.nodes)}, {"status", group.status}, {"reasons", group.reasons}};
   };
-  return ",\n\"drain\":" + one_line(hostlists.text_of(assessment.drain)) +
+  const Json verdicts = {{"hardware", word_for(assessment.hardware)},
+                         {"software", word_for(assessment.software)}};
+  const auto trend_json = [](const Trend& trend) {
+    Json points = Json::array();
+    for (const Trend::Point& point : trend.points)
+      points.push_back({{"started", point.started},
+                        {"usual", point.usual},
+                        {"worst", point.worst},
+                        {"worst_on", point.worst_on}});
+    return Json{{"name", trend.name}, {"of", trend.place}, {"points", points}};
+  };
+  return (report.trends.empty() ? "" : list_text("trends", report.trends, trend_json)) +
+         ",\n\"verdicts\":" + one_line(verdicts) +
+         ",\n\"drain\":" + one_line(hostlists.text_of(assessment.drain)) +
          list_text("groups", assessment.kinds, kind_json) + list_text("odd", assessment.odd, odd_json) +
          list_text("nodes", report.nodes,
                    [&](const Node& node) {

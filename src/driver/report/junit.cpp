@@ -142,6 +142,16 @@ std::string changes_junit(const Comparison& comparison, bool strict, bool allows
   add_changes("not seen", comparison.not_seen, skip);
   add_changes("fixed", comparison.fixed, describe);
   add_changes("unchanged", comparison.unchanged, describe);
+  for (const auto& [name, entries] :
+       {std::pair("moved", &comparison.drift.moved), {"changed", &comparison.drift.changed}}) {
+    const pugi::xml_node suite = entries->empty() ? pugi::xml_node() : add_suite(root, name);
+    for (const Drift::Entry& entry : *entries) {
+      pugi::xml_node test =
+          add_case(suite, entry.what + (entry.nodes.empty() ? "" : " on " + entry.nodes), 0);
+      if (entry.fails) mark(test, "failure", "failures", entry.text);
+      if (!entry.fails) test.append_child("system-out").text() = printable(entry.text).c_str();
+    }
+  }
   const pugi::xml_node whole = add_case(add_suite(root, "numport"), "compare", 0);
   if (comparison.verdict(strict, allows_lost) == Verdict::error)
     mark(whole, "error", "errors",

@@ -46,7 +46,8 @@ std::string table_of(const Grid& grid) {
 
 std::string nodes_text(const Report& report) {
   const ClusterAssessment assessment = assess_cluster(report);
-  std::string text = "\n" + markdown_escaped(decision_text(report, assessment)) + "\n";
+  std::string text =
+      "\n" + markdown_escaped(verdicts_text(assessment) + " " + decision_text(report, assessment)) + "\n";
   const std::string drain = drain_command(report, assessment);
   if (!drain.empty()) text += "\n    " + drain + "\n";
   if (!assessment.odd.empty())

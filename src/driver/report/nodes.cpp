@@ -1,6 +1,7 @@
 #include "driver/report/nodes.h"
 
 #include <algorithm>
+#include <set>
 
 #include "driver/model/gaps.h"
 #include "driver/support/quoting.h"
@@ -27,11 +28,23 @@ std::vector<Detail> kinds_of_nodes(const Report& report, const ClusterAssessment
     for (const auto& part : usual) {
       if (group.identity->count(part.first) == 0) kind.lines.push_back(part.first + ": absent");
     }
+    const uint64_t memory = report.nodes[group.nodes.indexes()[0]].memory_bytes;
+    std::set<uint64_t> sizes;
+    for (const size_t node : group.nodes.indexes()) sizes.insert(report.nodes[node].memory_bytes);
+    if (memory != 0)
+      kind.lines.push_back(
+          "memory: " + memory_text(*sizes.begin()) +
+          (is_same_memory(*sizes.begin(), *sizes.rbegin()) ? "" : " to " + memory_text(*sizes.rbegin())));
     std::stable_partition(kind.lines.begin(), kind.lines.end(),
                           [](const std::string& line) { return line[0] != '/'; });
     kinds.push_back(kind);
   }
   return kinds;
+}
+
+std::string verdicts_text(const ClusterAssessment& assessment) {
+  return std::string("Hardware: ") + word_for(assessment.hardware) +
+         ". Software: " + word_for(assessment.software) + ".";
 }
 
 std::string decision_text(const Report& report, const ClusterAssessment& assessment) {
@@ -51,6 +64,11 @@ std::string decision_text(const Report& report, const ClusterAssessment& assessm
   if (report.verdict() == Verdict::error)
     return std::string("Undecided: the run is incomplete.") +
            (report.launch.empty() ? "" : " --resume runs what is missing.");
+  if (assessment.hardware == Verdict::pass && assessment.drain.empty())
+    return "No node to drain, of " + total +
+           ". The failures are the software's: --waive known accepts those that upstream " +
+           "has too, and --baseline any others." +
+           (assessment.has_race ? " A race drains no node; replay it on another to confirm that." : "");
   return "Reject: " + (assessment.drain.empty() ? "none" : with_commas(assessment.drain.size())) + " of " +
          total + " to drain." +
          (already.empty() ? ""

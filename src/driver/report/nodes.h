@@ -13,6 +13,8 @@ std::string brief_hostlist(const NodeSet& set, const Report& report);
 // the rest.
 std::vector<Detail> kinds_of_nodes(const Report& report, const ClusterAssessment& assessment);
 
+// "Hardware: pass. Software: fail."
+std::string verdicts_text(const ClusterAssessment& assessment);
 // "Accept: all 64 nodes pass.", or why not.
 std::string decision_text(const Report& report, const ClusterAssessment& assessment);
 // The scontrol command that drains the failing nodes, or empty. Nodes already out of service are left out, to

@@ -114,6 +114,18 @@ std::string figures_text(const Report& report, const SummaryStyle& style) {
   return text;
 }
 
+std::string trends_text(const Report& report) {
+  std::string text;
+  for (const Trend& trend : report.trends) {
+    const Trend::Point& first = trend.points.front();
+    const Trend::Point& last = trend.points.back();
+    text += line(fmt::format("  {:<21} {} on {:.10}, {} on {:.10}  {}", trend.name,
+                             amount_text(trend.name, first.usual), first.started,
+                             amount_text(trend.name, last.usual), last.started, trend.place));
+  }
+  return text.empty() ? "" : line("Over time:") + text;
+}
+
 std::string trouble_text(const Report& report, const SummaryStyle& style) {
   std::map<std::string, std::vector<std::string>> broken;
   std::map<std::string, size_t> skipped;
@@ -203,7 +215,8 @@ std::string summary_text(const Report& report, const SummaryStyle& style) {
                  " more; --verbose or --json has them all");
   text += waived_text(report, style) + odd_nodes_text(report, assessment, style) + bits_text(report, style) +
           logs_text(report, style) + trouble_text(report, style) + verdict_text(report, all_causes, style);
-  if (report.is_cluster()) text += line(decision_text(report, assessment));
+  if (report.is_cluster())
+    text += trends_text(report) + line(verdicts_text(assessment)) + line(decision_text(report, assessment));
   const std::string drain = drain_command(report, assessment);
   return text + (drain.empty() ? "" : line("To drain: " + drain));
 }

@@ -70,7 +70,8 @@ void add_squares(pugi::xml_node body, const Report& report, const ClusterAssessm
 
 void add_node_map(pugi::xml_node body, const Report& report) {
   const ClusterAssessment assessment = assess_cluster(report);
-  add_element(body, "p", {{"class", "across"}}, decision_text(report, assessment));
+  add_element(body, "p", {{"class", "across"}},
+              verdicts_text(assessment) + " " + decision_text(report, assessment));
   const std::string drain = drain_command(report, assessment);
   if (!drain.empty()) add_element(body, "code", {{"class", "drain"}}, drain);
   add_squares(body, report, assessment);

@@ -213,12 +213,17 @@ std::string to_html(const Report& report) {
 
   add_figures(body, report);
   // A merged result has the curve of one node only.
+  if (!report.trends.empty()) add_element(body, "h2", {}, "Over time");
+  if (!report.trends.empty()) add_trend_plots(add_element(body, "section", {{"class", "plots"}}), report);
   if (!report.is_cluster()) add_plots(add_element(body, "section", {{"class", "plots"}}), report);
   add_element(body, "h2", {}, "About this run");
   add_builders(body, report);
   add_remarks(body, report);
   add_bit_table(body, report);
+  return page_with(body);
+}
 
+std::string page_with(pugi::xml_node body) {
   std::string page = kPageFrame;
   return page.replace(page.find(kBodyMark), strlen(kBodyMark), markup_of(body));
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ctime>
 
 #include "driver/report/html/element.h"
 #include "protocol/text.h"
@@ -158,6 +159,30 @@ void add_plots(pugi::xml_node parent, const Report& report) {
                                      "unless the run had --jobs 1.");
   const auto [threads, fastest] = extent_of(speeds);
   add_plot(second, speeds, steps(1, threads, 1), steps(0, fastest, 0.1), "threads", "GFLOP/s");
+}
+
+void add_trend_plots(pugi::xml_node parent, const Report& report) {
+  const auto day_of = [](const std::string& started) {
+    tm parts = {};
+    strptime(started.c_str(), "%Y-%m-%d", &parts);
+    return timegm(&parts) / (24L * 60 * 60);
+  };
+  for (const Trend& trend : report.trends) {
+    const std::string& first = trend.points[0].started;
+    Series series;
+    for (const Trend::Point& point : trend.points) {
+      series["the median"][day_of(point.started) - day_of(first)] = point.usual;
+      series["the worst; now " + trend.points.back().worst_on][day_of(point.started) - day_of(first)] =
+          point.worst;
+    }
+    const auto [days, highest] = extent_of(series);
+    if (!(highest > 0 && std::isfinite(highest))) continue;
+    const pugi::xml_node figure = add_element(parent, "figure");
+    add_element(figure, "figcaption", {}, trend.name + ", of " + trend.place);
+    add_plot(figure, series, steps(0, days, 1),
+             steps(0, highest, std::pow(10, std::floor(std::log10(highest)) - 1)),
+             fmt::format("days since {:.10}", first).c_str(), quantity_of(trend.name).unit);
+  }
 }
 
 }  // namespace numport

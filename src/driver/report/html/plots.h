@@ -8,5 +8,6 @@ namespace numport {
 
 // Rounding errors and thread scaling, as inline SVG.
 void add_plots(pugi::xml_node parent, const Report& report);
+void add_trend_plots(pugi::xml_node parent, const Report& report);
 
 }  // namespace numport

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
+#include "probe/core/bits.h"
 #include "probe/core/channel.h"
-#include "probe/runtimes/cuda/gemm.h"
 #include "protocol/text.h"
 
 namespace numport {
@@ -25,6 +25,15 @@ Residues times(const std::vector<T>& matrix, const Residues& vector) {
   return product;
 }
 
+// Of an integer that both formats hold exactly.
+uint16_t narrow_bits(int32_t value, DataType data) {
+  const uint32_t bits = bit_cast<uint32_t>(static_cast<float>(value));
+  if (data == kBfloat16Data || value == 0) return static_cast<uint16_t>(bits >> 16);
+  const uint32_t bias_difference = 127 - 15;
+  return static_cast<uint16_t>((bits >> 16 & 0x8000) |
+                               (((bits & 0x7FFFFFFF) >> 13) - (bias_difference << 10)));
+}
+
 template <typename T>
 Residues project(const DeviceMemory& memory, const Residues& weights) {
   std::vector<T> matrix(memory.bytes / sizeof(T));
@@ -41,14 +50,17 @@ Residues project(const DeviceMemory& memory, const Residues& weights) {
 
 }  // namespace
 
-ExactProduct::ExactProduct(const Trial& trial, int64_t order, bool wide, Random& random)
+ExactProduct::ExactProduct(const Trial& trial, int64_t order, Factors factors, Random& random)
     : trial_(trial),
       context_(trial.session.context(trial.device)),
       order_(order),
-      wide_(wide),
-      a_(context_, static_cast<size_t>(order * order) * (wide ? sizeof(double) : sizeof(float))),
+      factors_(factors),
+      wide_(factors.data == kDoubleData),
+      a_(context_, static_cast<size_t>(order * order) * (wide_                        ? 8
+                                                         : factors.data == kFloatData ? 4
+                                                                                      : 2)),
       b_(context_, a_.bytes),
-      c_(context_, a_.bytes),
+      c_(context_, static_cast<size_t>(order * order) * (wide_ ? sizeof(double) : sizeof(float))),
       weights_(order) {
   for (uint64_t& weight : weights_) weight = random.next() | 1;
   const Residues half_way = times(fill(b_, random), weights_);
@@ -65,13 +77,19 @@ std::vector<int32_t> ExactProduct::fill(const DeviceMemory& memory, Random& rand
     values[index] = static_cast<int32_t>(bits & ((1U << width) - 1)) - (1 << (width - 1));
   }
   if (wide_) memory.upload(std::vector<double>(values.begin(), values.end()).data());
-  if (!wide_) memory.upload(std::vector<float>(values.begin(), values.end()).data());
+  if (factors_.data == kFloatData) memory.upload(std::vector<float>(values.begin(), values.end()).data());
+  if (wide_ || factors_.data == kFloatData) return values;
+  std::vector<uint16_t> narrow(values.size());
+  for (size_t index = 0; index < values.size(); ++index)
+    narrow[index] = narrow_bits(values[index], factors_.data);
+  memory.upload(narrow.data());
   return values;
 }
 
-void ExactProduct::multiply() const {
-  start_gemm(trial_, {wide_ ? kDoubleData : kFloatData, wide_ ? kDoubleCompute : kFloatCompute, false, false,
-                      order_, order_, order_, a_.address, b_.address, c_.address, 0});
+void ExactProduct::multiply(int times) const {
+  for (int time = 0; time < times; ++time)
+    start_gemm(trial_, {factors_.data, factors_.compute, false, false, order_, order_, order_, a_.address,
+                        b_.address, c_.address, 0, !wide_});
   context_.synchronise();
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "probe/core/random.h"
-#include "probe/runtimes/cuda/check.h"
+#include "probe/runtimes/cuda/gemm.h"
 
 namespace numport {
 namespace cuda {
@@ -11,13 +11,21 @@ constexpr int64_t kLargestOrder = 4096;
 // Work that takes this long hides the cost of its launch.
 constexpr double kLongEnoughSeconds = 0.002;
 
+struct Factors {
+  DataType data;
+  ComputeType compute;
+};
+
+constexpr Factors kDoubleFactors = {kDoubleData, kDoubleCompute};
+constexpr Factors kFloatFactors = {kFloatData, kFloatCompute};
+
 class ExactProduct {
  public:
-  // Of doubles, or of floats.
-  ExactProduct(const Trial& trial, int64_t order, bool wide, Random& random);
+  // The product of narrow factors is in floats.
+  ExactProduct(const Trial& trial, int64_t order, Factors factors, Random& random);
 
   // Returns when it is done.
-  void multiply() const;
+  void multiply(int times = 1) const;
   // Throws Fault.
   void verify() const;
 
@@ -27,6 +35,7 @@ class ExactProduct {
   const Trial& trial_;
   const Context& context_;
   const int64_t order_;
+  const Factors factors_;
   const bool wide_;
   const DeviceMemory a_, b_, c_;
   std::vector<uint64_t> weights_;

@@ -50,8 +50,9 @@ void start_gemm(const Trial& trial, const Gemm& gemm) {
     return cublas.call(std::string(gemm_name(trial, gemm.data)) + "_v2", words);
   }
   const int default_algorithm = -1;
-  words.insert(words.end(), {gemm.a, gemm.data, lda, gemm.b, gemm.data, ldb, beta, gemm.c, gemm.data, gemm.m,
-                             gemm.compute, default_algorithm});
+  words.insert(words.end(),
+               {gemm.a, gemm.data, lda, gemm.b, gemm.data, ldb, beta, gemm.c,
+                gemm.gives_floats ? kFloatData : gemm.data, gemm.m, gemm.compute, default_algorithm});
   cublas.call("cublasGemmEx", words);
 }
 

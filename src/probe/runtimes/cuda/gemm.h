@@ -7,7 +7,7 @@ namespace numport {
 namespace cuda {
 
 // cuBLAS's numbers.
-enum DataType { kFloatData = 0, kDoubleData = 1, kHalfData = 2 };
+enum DataType { kFloatData = 0, kDoubleData = 1, kHalfData = 2, kBfloat16Data = 14 };
 enum ComputeType { kFloatCompute = 68, kDoubleCompute = 70, kTf32Compute = 77 };
 
 // C = op(A) op(B) + beta C, on matrices with no gaps between their columns.
@@ -18,6 +18,7 @@ struct Gemm {
   int64_t m, n, k;
   Handle a, b, c;
   double beta;
+  bool gives_floats;  // whatever the type of A and B
 };
 
 // Without it there are only cublasSgemm and cublasDgemm.

@@ -2,6 +2,8 @@
 
 #include <sys/resource.h>
 
+#include <algorithm>
+
 #include "probe/collectives/backend.h"
 #include "probe/core/channel.h"
 #include "probe/core/check.h"
@@ -146,6 +148,99 @@ void World::ping_pong(const std::string& prefix) {
   const int taken = watch.percent_taken();
   add_figure(prefix + "-latency", latencies, taken);
   add_figure(prefix + "-bandwidth", rates, taken);
+}
+
+// A transport changes its protocol at some size, so each power of two is tried with the length beyond it.
+void World::sweep_sizes() {
+  const int peer = 1 - rank_;
+  for (int power = 1; power < kLargeCount; power *= 2) {
+    for (const int count : {power, power + 1}) {
+      Values own = values_of(rank_, count);
+      Values got(count + 1, -1);
+      call("MPI_Sendrecv", {own.data(), count, type_, peer, 0, got.data(), count, type_, peer, 0, world_,
+                            library_.status_ignore()});
+      expect("MPI_Sendrecv", got, [&](int index) { return index < count ? value_of(peer, index) : -1; });
+    }
+  }
+  for (const int kibibytes : {1, 16, 256}) {
+    std::vector<double> times = round_trip_seconds(kibibytes * 256, kLargeTrips);
+    for (double& value : times) value *= 1e6 / 2;
+    add_figure(printed("link-time-%dk", kibibytes), times, 0);
+  }
+}
+
+void World::time_alltoall(const std::string& name) {
+  const int each = std::max(1024, 2 * kLargeCount / size_);
+  Values own = values_of(rank_, each * size_);
+  Values got(own.size());
+  const CpuWatch watch;
+  std::vector<double> rates;
+  const auto exchange = [&] {
+    call("MPI_Alltoall", {own.data(), each, type_, got.data(), each, type_, world_});
+  };
+  for (int sample = -1; sample < samples_; ++sample) {
+    got.assign(got.size(), -1);
+    call("MPI_Barrier", {world_});
+    const double seconds = timing::seconds_of(exchange);
+    if (sample >= 0) rates.push_back(4.0 * each * (size_ - 1) / seconds / 1e9);
+    expect("MPI_Alltoall", got,
+           [&](int index) { return value_of(index / each, rank_ * each + index % each); });
+  }
+  add_figure(name, rates, watch.percent_taken());
+}
+
+// In each element three ranks give a small number and the others the neutral one, so no type overflows.
+template <typename T>
+void World::check_operations(const char* type, bool has_bits) {
+  struct Operation {
+    const char* name;
+    int neutral;
+    int (*apply)(int, int);
+  };
+  const Operation operations[] = {{"sum", 0, [](int a, int b) { return a + b; }},
+                                  {"prod", 1, [](int a, int b) { return a * b; }},
+                                  {"max", 0, [](int a, int b) { return std::max(a, b); }},
+                                  {"min", 100, [](int a, int b) { return std::min(a, b); }},
+                                  {"band", 127, [](int a, int b) { return a & b; }},
+                                  {"bor", 0, [](int a, int b) { return a | b; }},
+                                  {"bxor", 0, [](int a, int b) { return a ^ b; }}};
+  const int givers = std::min(3, size_);
+  const auto given = [](int index, int giver) { return 1 + (index / 3 + 2 * giver) % 5; };
+  for (const Operation& operation : operations) {
+    for (const int count : {3, 4099}) {
+      if (!has_bits && operation.name[0] == 'b') continue;
+      std::vector<T> own(count);
+      std::vector<T> got(count);
+      for (int index = 0; index < count; ++index) {
+        const int giver = (rank_ + index) % size_;
+        own[index] = static_cast<T>(giver < givers ? given(index, giver) : operation.neutral);
+      }
+      call("MPI_Allreduce", {own.data(), got.data(), count, library_.constant(type),
+                             library_.constant(operation.name), world_});
+      Values whole;
+      for (const T value : got)
+        whole.push_back(
+            value <= 127 && value == static_cast<T>(static_cast<int>(value)) ? static_cast<int>(value) : -1);
+      expect(printed("MPI_Allreduce(%s of %s)", operation.name, type).c_str(), whole, [&](int index) {
+        int result = operation.neutral;
+        for (int giver = 0; giver < givers; ++giver) result = operation.apply(result, given(index, giver));
+        return result;
+      });
+    }
+  }
+}
+
+void World::check_types_and_operations() {
+  check_operations<int8_t>("int8_t", true);
+  check_operations<uint8_t>("uint8_t", true);
+  check_operations<int16_t>("int16_t", true);
+  check_operations<uint16_t>("uint16_t", true);
+  check_operations<int32_t>("int32_t", true);
+  check_operations<uint32_t>("uint32_t", true);
+  check_operations<int64_t>("int64_t", true);
+  check_operations<uint64_t>("uint64_t", true);
+  check_operations<float>("float", false);
+  check_operations<double>("double", false);
 }
 
 // In the best algorithm each rank sends 2 (n - 1) / n of its buffer. That rate is the bus bandwidth.

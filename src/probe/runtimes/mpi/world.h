@@ -21,6 +21,11 @@ class World {
   void ping_pong(const std::string& prefix);
   void time_allreduce(const std::string& name);
   void check_collectives();
+  // Likewise in a job of two ranks: messages of each size up to 4 MiB, with some of them timed.
+  void sweep_sizes();
+  // Every rank sends to every other, so all links are loaded at once.
+  void time_alltoall(const std::string& name);
+  void check_types_and_operations();
 
   std::vector<Figure> figures;
   std::vector<Failure> failures;  // that this rank saw
@@ -34,6 +39,8 @@ class World {
   void add_figure(const std::string& name, const std::vector<double>& samples, int percent_taken);
   std::vector<double> round_trip_seconds(int count, int trips);
   void expect(const char* routine, const Values& got, const std::function<int32_t(int)>& right);
+  template <typename T>
+  void check_operations(const char* type, bool has_bits);
   int32_t sum_at(int index) const;
 
   const Library& library_;

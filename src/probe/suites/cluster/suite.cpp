@@ -4,6 +4,7 @@
 #include "probe/core/channel.h"
 #include "probe/core/single_case.h"
 #include "probe/runtimes/mpi/world.h"
+#include "probe/suites/cluster/solve.h"
 #include "protocol/text.h"
 
 namespace numport {
@@ -17,12 +18,18 @@ using namespace collectives;
 
 const WorldCheck kChecks[] = {
     {kLinkCheck, "MPI_Send", "verified messages between two nodes; run only by --launcher",
-     [](World& world) { world.ping_pong("link"); }},
+     [](World& world) {
+       world.ping_pong("link");
+       world.sweep_sizes();
+     }},
     {kFabricCheck, "MPI_Allreduce", "verified collectives with a rank on each node; run only by --launcher",
      [](World& world) {
        world.check_collectives();
+       world.check_types_and_operations();
        world.time_allreduce("cluster-allreduce-bus");
+       world.time_alltoall("cluster-alltoall");
      }},
+    {kSolveCheck, "pdgesv", "a verified solve by ScaLAPACK across all nodes; run only by --solve", nullptr},
 };
 
 // Ranks on different nodes share no memory, so each is a lone probe under a driver of its own.
@@ -49,7 +56,7 @@ class RemoteCase : public SingleCase {
     if (request_.job.pair > 0) world.narrow_to(request_.job.pair);
     begin_step("");
     try {
-      definition_.run(world);
+      definition_.run != nullptr ? definition_.run(world) : solve(library_, request_, world);
     } catch (const LibraryError& error) {
       return {failure_of(Kind::api_error, Severity::fail, "refused", error.what())};
     }

@@ -9,6 +9,7 @@ namespace cuda {
 void add_load_orders(std::vector<Check>& checks);
 void add_device_checks(std::vector<Check>& checks);
 void add_cublas_checks(std::vector<Check>& checks);
+void add_health_checks(std::vector<Check>& checks);
 void add_peer_checks(std::vector<Check>& checks);
 void add_thread_checks(std::vector<Check>& checks);
 void add_nccl_checks(std::vector<Check>& checks);

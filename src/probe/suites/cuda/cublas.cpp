@@ -110,7 +110,7 @@ void multiply(const Trial& trial, const Precision& precision) {
   b.upload(product.b.bytes.data());
   c.upload(product.c.bytes.data());
   start_gemm(trial, {precision.data, precision.compute, trial[kTransA] != 0, trial[kTransB] != 0, product.m,
-                     product.n, product.k, a.address, b.address, c.address, -1});
+                     product.n, product.k, a.address, b.address, c.address, -1, false});
   std::vector<char> result(c.bytes);
   c.download(result.data());
   for (int64_t index = 0; index < product.m * product.n; ++index) {

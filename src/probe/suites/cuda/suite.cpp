@@ -14,7 +14,7 @@ const std::vector<Check>& all_checks() {
   static const std::vector<Check> all = [] {
     std::vector<Check> checks;
     for (const auto add : {add_device_checks, add_cublas_checks, add_thread_checks, add_nccl_checks,
-                           add_peer_checks, add_load_orders})
+                           add_peer_checks, add_health_checks, add_load_orders})
       add(checks);
     return checks;
   }();

@@ -9,6 +9,7 @@
 #include "probe/runtimes/timing/sampling.h"
 #include "probe/suite.h"
 #include "probe/suites/soak/gpu.h"
+#include "probe/suites/soak/memory.h"
 #include "probe/suites/soak/slice.h"
 #include "protocol/case_id.h"
 #include "protocol/text.h"
@@ -20,11 +21,16 @@ namespace {
 // New data costs more than a call, and a call that gives the same bits is not judged again.
 constexpr int kCallsPerProblem = 12;
 
+int cpu_of(const std::string& id) {
+  int cpu = 0;
+  if (sscanf(suffix_of(id).c_str(), "%d", &cpu) != 1 || cpu < 0)
+    throw std::invalid_argument("the check needs a CPU's number, as in " + without_suffix(id) + ".0");
+  return cpu;
+}
+
 class Slice : public SingleCase {
  public:
-  Slice(call::Session& session, const std::string& id) : SingleCase(id), session_(session) {
-    if (sscanf(suffix_of(id).c_str(), "%d", &cpu_) != 1 || cpu_ < 0)
-      throw std::invalid_argument("the check needs a CPU's number, as in " + without_suffix(id) + ".0");
+  Slice(call::Session& session, const std::string& id) : SingleCase(id), session_(session), cpu_(cpu_of(id)) {
     add_slice_knobs(knobs);
     for (const char* name : {"dgemm", "sgemm", "zgemm"}) {
       const call::Routine* routine = routines::find(name);
@@ -75,7 +81,7 @@ class Slice : public SingleCase {
   }
 
   call::Session& session_;
-  int cpu_ = 0;
+  const int cpu_;
   std::vector<const call::Routine*> routines_;
 };
 
@@ -84,17 +90,20 @@ class SoakSuite : public Suite {
   explicit SoakSuite(SuiteContext& context) : context_(context) {}
 
   std::vector<CheckInfo> checks() const override {
-    std::vector<CheckInfo> list(2);
+    std::vector<CheckInfo> list(3);
     list[0].id = kSoakAlone;
     list[0].description = "exact products on each CPU in turn; run only by --soak";
     list[1].id = kSoakTogether;
     list[1].description = "exact products on every CPU at once; run only by --soak";
+    list[2].id = kSoakMemory;
+    list[2].description = "patterns in most of the memory; run only by --soak";
     list[0].routine = list[1].routine = "dgemm";
     cuda::list_checks(gpu_checks_, list);
     return list;
   }
 
   std::unique_ptr<Cases> open(const std::string& check) override {
+    if (without_suffix(check) == kSoakMemory) return memory_slice(check, cpu_of(check));
     if (without_suffix(check) != kSoakAlone && without_suffix(check) != kSoakTogether)
       return cuda::open_check(context_.cuda, gpu_checks_, check);
     return std::unique_ptr<Cases>(new Slice(context_.blas, check));
