@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <mutex>
 
 #include "driver/known/scope.h"
 #include "protocol/text.h"
@@ -59,15 +60,17 @@ KnownDefect defect_in(const toml::table& table, const toml::table& file) {
   return defect;
 }
 
-const std::vector<KnownDefect>& known_defects() {
-  static const std::vector<KnownDefect> all = [] {
-    const toml::table file = toml::parse(std::string_view(kCatalogueText));
-    std::vector<KnownDefect> defects;
-    for (const toml::node& entry : *file["defect"].as_array())
-      defects.push_back(defect_in(*entry.as_table(), file));
-    return defects;
-  }();
-  return all;
+// A file is parsed when a search first reaches it, which most searches never do.
+const std::vector<KnownDefect>& defects_of(std::size_t file) {
+  static const toml::table releases = toml::parse(kReleasesFile);
+  static std::vector<std::vector<KnownDefect>> defects(kDefectFiles.size());
+  static std::vector<std::once_flag> parsed(kDefectFiles.size());
+  std::call_once(parsed[file], [file] {
+    const toml::table table = toml::parse(kDefectFiles[file]);
+    for (const toml::node& entry : *table["defect"].as_array())
+      defects[file].push_back(defect_in(*entry.as_table(), releases));
+  });
+  return defects[file];
 }
 
 // A version counts as the last release up to it that was tried. netlib's libraries tell no version.
@@ -94,15 +97,17 @@ std::optional<Upstream> upstream_in(const KnownDefect& defect, const std::string
 Upstream upstream_of(const Target& target, const Result& result, const Finding& finding) {
   // A separate LAPACK has no vendor of its own to ask, and nearly all are netlib's.
   const bool is_of_lapack = !target.lapack.empty() && target.facts.providers.count(result.routine) > 0;
-  for (const KnownDefect& defect : known_defects()) {
-    std::optional<Upstream> upstream = upstream_in(defect, target.facts.vendor, target.facts.version);
-    if (!upstream && is_of_lapack) upstream = upstream_in(defect, kNetlib, "");
-    if (!upstream || finding.severity > defect.severity) continue;
-    std::vector<const Scope*> scopes;
-    for (const Scope& scope : defect.scopes) {
-      if (scope.concerns(target, result, finding)) scopes.push_back(&scope);
+  for (std::size_t file = 0; file < kDefectFiles.size(); ++file) {
+    for (const KnownDefect& defect : defects_of(file)) {
+      std::optional<Upstream> upstream = upstream_in(defect, target.facts.vendor, target.facts.version);
+      if (!upstream && is_of_lapack) upstream = upstream_in(defect, kNetlib, "");
+      if (!upstream || finding.severity > defect.severity) continue;
+      std::vector<const Scope*> scopes;
+      for (const Scope& scope : defect.scopes) {
+        if (scope.concerns(target, result, finding)) scopes.push_back(&scope);
+      }
+      if (covers(scopes, finding.defect)) return *upstream;
     }
-    if (covers(scopes, finding.defect)) return *upstream;
   }
   return {};
 }

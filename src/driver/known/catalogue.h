@@ -1,6 +1,9 @@
 // The known defects of released libraries. The files in catalogue/ are built into the program.
 #pragma once
 
+#include <string_view>
+#include <vector>
+
 #include "driver/model/report.h"
 
 namespace numport {
@@ -8,7 +11,8 @@ namespace numport {
 // Sets the `upstream` of each finding.
 void look_up_in_catalogue(Result& result, const Target& target);
 
-// The files, one after another.
-extern const char* const kCatalogueText;
+// The text of the files.
+extern const std::vector<std::string_view> kDefectFiles;
+extern const std::string_view kReleasesFile;
 
 }  // namespace numport
