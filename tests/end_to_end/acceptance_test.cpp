@@ -80,8 +80,9 @@ TEST_CASE("a node with less memory or a slower port is drained, and one with ano
                      {"class/net/" + node + "/device/vendor", ""},
                      {"class/net/virtual-" + node + "/speed", node.substr(1)},
                      {"devices/system/node/node0/cpulist", "0-15"}}) {
-      fs::create_directories(fs::path(site.at(node + "/" + file)).parent_path());
-      write_file(site.at(node + "/" + file), text + "\n");
+      const fs::path path = fs::path(site.at(node)) / file;
+      fs::create_directories(path.parent_path());
+      write_file(path, text + "\n");
     }
     site.run_node("2026-01", node, "", "none", {{"NUMPORT_SYSFS", site.at(node)}});
   }
@@ -212,7 +213,7 @@ TEST_CASE("a simulated GPU is measured against its own peak, on verified product
   const auto [fault, check] =
       GENERATE(table<std::string, std::string>({{"lost-term", "perf/gpu/tensor.0"},
                                                 {"peer-corruption", "perf/gpu/peer.0-to-2"},
-                                                {"peer-corruption", "perf/gpu/nccl"}}));
+                                                {"flipped-bit", "perf/gpu/nccl"}}));
   CHECK(Reported(gpu + Words{"--env", "FAULT=" + fault, "--filter", check}).finding("wrong-result").check ==
         check);
 }

@@ -99,6 +99,7 @@ TEST_CASE("every cuda check catches a planted fault", "[slow]") {
       {"peer-corruption", "cuda/peer/*.0-to-2", "wrong-result", "fail", "from device 0 to device 2"},
       {"flipped-bit", "cuda/nccl/*", "wrong-result", "fail", "device 1: element 0"},
       {"flipped-bit", "cuda/mpi/*", "wrong-result", "fail", "rank 1 on"},
+      {"narrow-link", "cuda/health/readings.0", "device-fault", "fail", "8 of 16 lanes"},
       {"host-only", "cuda/mpi/MPI_Allreduce", "crash", "fail", "SIGSEGV"},
       {"crash-after-fork", "cuda/load-order/fork", "crash", "fail", "in the child, SIGSEGV"},
   };

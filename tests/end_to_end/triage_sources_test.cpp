@@ -67,8 +67,8 @@ TEST_CASE("triage reads a log from a file, a pipe or gzip, and never blames a li
 
   const std::string file = shell_word(shop.at("job.out"));
   const std::string triage = shell_word(numport_path()) + " triage";
-  for (const std::string& command :
-       {"cat " + file + " | " + triage, "gzip <" + file + " | " + triage + " --log -"})
+  const Words commands = {"cat " + file + " | " + triage, "gzip <" + file + " | " + triage + " --log -"};
+  for (const std::string& command : commands)
     CHECK_THAT(shell(command).out, Catch::Contains("SIGSEGV in inner_thread"));
   const Ran healthy = shell("echo done | " + triage);
   CHECK(healthy.code == 2);

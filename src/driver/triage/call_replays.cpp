@@ -47,7 +47,7 @@ bool ends_alike(const Finding& finding, const Trace& trace) {
   // A small overrun faults only just across the edge of a page, and so never at a null pointer.
   if (finding.kind == Kind::out_of_bounds && finding.severity == Severity::warn)
     return trace.code == SIGSEGV && trace.address.value_or(0) >= kLowestMapping &&
-           (*trace.address + kReachOfOverrun) % kSmallestPage < 2 * kReachOfOverrun;
+           (trace.address.value_or(0) + kReachOfOverrun) % kSmallestPage < 2 * kReachOfOverrun;
   return finding.kind == Kind::crash || finding.kind == Kind::out_of_bounds ||
          finding.kind == Kind::register_clobber || finding.kind == Kind::device_fault;
 }

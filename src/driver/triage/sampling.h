@@ -15,7 +15,7 @@ struct ThreadControl {
 
 // Takes about `seconds`. Sets how the trace ends, its threads, and what it says of the process that matters
 // most.
-void sample_processes(const std::vector<pid_t>& processes, double seconds, const ThreadControl& control,
+void sample_processes(const std::vector<pid_t>& ids, double seconds, const ThreadControl& control,
                       Trace& trace);
 
 // Sets what /proc says of the process that failed. Any of its threads will do.

@@ -66,11 +66,13 @@ bool is_system(const StackFrame& frame) {
 
 Part part_of(const StackFrame& frame, const Inventory* inventory) {
   if (frame.module.empty()) return part_by_function(frame.function);
-  for (const Object* object : inventory == nullptr ? std::vector<const Object*>() : inventory->objects()) {
-    const Part part = inventory->role(object).part;
-    if (object->path != frame.module || part == Part::none) continue;
-    // A framework may contain a BLAS, as PyTorch does. C++ functions in it are the framework's own.
-    return part == Part::blas && contains(frame.function, "::") ? Part::none : part;
+  if (inventory != nullptr) {
+    for (const Object* object : inventory->objects()) {
+      const Part part = inventory->role(object).part;
+      if (object->path != frame.module || part == Part::none) continue;
+      // A framework may contain a BLAS, as PyTorch does. C++ functions in it are the framework's own.
+      return part == Part::blas && contains(frame.function, "::") ? Part::none : part;
+    }
   }
   return starts_with(frame.function, "mkl_") ? Part::blas : part_by_file(frame.module);
 }

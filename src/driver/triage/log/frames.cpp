@@ -99,9 +99,9 @@ std::optional<LoggedFrame> native_frame_in(Text line) {
 
 std::optional<std::string> python_frame_in(Text line) {
   const Text rest = after(line, "\", line ");
-  if (!begins(line, "File \"") || !number_at(rest)) return {};
-  return fmt::format("{} ({}:{})", after(rest, " in "), before(line.substr(6), "\", line "),
-                     *number_at(rest));
+  const std::optional<int> number = number_at(rest);
+  if (!begins(line, "File \"") || !number) return {};
+  return fmt::format("{} ({}:{})", after(rest, " in "), before(line.substr(6), "\", line "), *number);
 }
 
 bool is_signal_frame(const StackFrame& frame) {

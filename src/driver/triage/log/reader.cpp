@@ -126,30 +126,31 @@ LogReader::Line LogReader::without_labels(Text whole) {
   line.whole = line.body = trimmed(begins(whole, "\xEF\xBB\xBF") ? whole.substr(3) : whole);
   for (;;) {
     const Text word = first_word(line.body);
+    const bool is_level =
+        word.size() > 6 && ends(word, ":") && consists_of(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ:");
+    const bool is_time =
+        word.size() >= 8 && consists_of(word, "0123456789-:.,/+TZ") && !consists_of(word, "0123456789");
     Text label;
     if (begins(word, "[") && has(line.body, "]") && !begins(word, "[0x")) {
       label = line.body.substr(0, line.body.find(']', begins(word, "[[") ? line.body.find(']') + 1 : 0) + 1);
       if (label.empty()) break;
       const Text inside = label.substr(1, label.size() - 2);
-      const std::optional<int> rank =
-          number_at(begins(inside, "rank") ? inside.substr(4) : after(inside, ","));
+      const int rank = number_at(begins(inside, "rank") ? inside.substr(4) : after(inside, ",")).value_or(-1);
       const bool is_process = has(inside, ":") && isalpha(static_cast<unsigned char>(inside[0])) != 0 &&
                               !has(before(inside, ":"), " ") && number_at(after(inside, ":"));
-      if (rank >= 0 && !has(inside, ":")) line.rank = *rank;
+      if (rank >= 0 && !has(inside, ":")) line.rank = rank;
       if (is_process) line.host = before(inside, ":");
-      if (is_process && line.rank < 0) line.source = std::to_string(*number_at(after(inside, ":")));
+      if (is_process && line.rank < 0)
+        line.source = std::to_string(number_at(after(inside, ":")).value_or(0));
     } else if (ends(word, ":") && consists_of(word.substr(0, word.size() - 1), "0123456789")) {
       label = word;
       line.rank = number_at(word).value_or(-1);
     } else if (begins_with_any(word, {"<stderr>:", "<stdout>:"})) {
       label = word.substr(0, word.find(':') + 1);
-    } else if (word.size() > 6 && ends(word, ":") && consists_of(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ:")) {
+    } else if (is_level || is_time) {
       label = word;
     } else if (word == "*" || word == "|" || word == ">" || begins(word, ":")) {
       label = word.substr(0, 1);
-    } else if (word.size() >= 8 && consists_of(word, "0123456789-:.,/+TZ") &&
-               !consists_of(word, "0123456789")) {
-      label = word;
     } else {
       break;
     }
