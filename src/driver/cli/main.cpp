@@ -55,6 +55,13 @@ class CommandLine {
         app_.get_subcommands().empty() ? nullptr : subcommand_named(app_.get_subcommands()[0]->get_name());
     reject_extras(command);
     if (!arguments_.output.floors.empty()) read_floors(arguments_.output.floors, arguments_.run.floors);
+    // A library that spins crawls when threads outnumber cores.
+    const std::vector<int>& threads = arguments_.run.targets.threads;
+    if (arguments_.cluster.jobs == 0 && !threads.empty())
+      arguments_.run.jobs =
+          std::max(1, arguments_.run.jobs / *std::max_element(threads.begin(), threads.end()));
+    if (arguments_.run.budget_seconds > 0 && !arguments_.cluster.launcher.empty())
+      throw Error("--budget is for one machine, so it cannot go with --launcher");
     if (command != nullptr) return command->run(arguments_);
     fputs(app_.help().c_str(), stderr);
     return 2;

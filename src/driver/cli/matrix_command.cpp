@@ -80,7 +80,7 @@ int matrix_command(const MatrixOptions& matrix, const RunOptions& options, const
   size_t done = 0;
   Checkpoint checkpoint(output);
   print(stderr, "numport: {} of {} to run\n", total, counted(cells.size(), "cell"));
-  runner.run(options.jobs, options.diagnoses, [&](const Report& part) {
+  runner.run(options, [&](const Report& part) {
     const Report own = judged(part);
     print(stderr, "numport: {}/{} {:<5} {}\n", ++done, total, tallies_of_cells(own)[0].status(),
           printable(own.cells[0].name()));

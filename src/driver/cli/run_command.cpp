@@ -85,7 +85,7 @@ int run_command(const RunOptions& options, const OutputOptions& output) {
   check_outputs(inputs_of(options.targets), output);
   const Review review(output);
   Report report = [&] {
-    Progress progress(is_terminal(STDERR_FILENO));
+    Progress progress(is_terminal(STDERR_FILENO), options.budget_seconds);
     const Report* run = nullptr;
     RunObserver observer;
     observer.on_plan = [&](const Report& plan) {

@@ -29,9 +29,9 @@ class BatchRunner {
     request_.seed = options.seed;
   }
 
-  void run() {
-    while (!is_done() && !is_interrupted()) {
-      sweep();
+  void run(Deadline::Time last_sweep) {
+    while (!is_done() && !is_interrupted() && Deadline::Clock::now() < last_sweep) {
+      sweep(last_sweep);
       study();
     }
   }
@@ -41,14 +41,16 @@ class BatchRunner {
   Result& current() { return report_.results[batch_.results[position_]]; }
 
   // Runs one probe, until it finishes the remaining checks or dies.
-  void sweep() {
+  void sweep(Deadline::Time end) {
     const size_t first = position_;
     request_.checks.clear();
     for (size_t next = position_; next < batch_.results.size(); ++next)
       request_.checks.push_back(report_.results[batch_.results[next]].check);
     if (request_.job.ranks > 0) request_.job.ranks = ranks_of_check(current().check, target_, request_.level);
-    const Outcome outcome =
-        run_probe(target_, request_, {options_.timeout}, [this](const Event& event) { take(event); });
+    const Outcome outcome = [&] {
+      const Deadline deadline(end);
+      return run_probe(target_, request_, {options_.timeout}, [this](const Event& event) { take(event); });
+    }();
     has_printed_ |= !outcome.output.empty() && outcome.ranks.empty();
     if (outcome.ending == Ending::interrupted || outcome.ending == Ending::done || is_done()) return;
     if (has_failed()) return next_check();  // the probe died of the failure that it already reported
@@ -198,8 +200,8 @@ class BatchRunner {
 }  // namespace
 
 void run_batch(const Batch& batch, const RunOptions& options, Report& report,
-               const std::function<void(Result&)>& on_result) {
-  BatchRunner(batch, options, report, on_result).run();
+               const std::function<void(Result&)>& on_result, Deadline::Time last_sweep) {
+  BatchRunner(batch, options, report, on_result).run(last_sweep);
 }
 
 }  // namespace numport

@@ -8,6 +8,7 @@
 #include "driver/diagnose/diagnosis.h"
 #include "driver/diagnose/findings.h"
 #include "driver/execute/batch.h"
+#include "driver/execute/budget.h"
 #include "driver/execute/completeness.h"
 #include "driver/execute/digests.h"
 #include "driver/execute/instructions.h"
@@ -26,6 +27,10 @@ namespace numport {
 namespace {
 
 using Clock = std::chrono::steady_clock;
+
+// Shares of a budget. The time between them is for studying and diagnosing what was found.
+constexpr double kEndOfSweeps = 0.92;
+constexpr double kEndOfDiagnosis = 1.04;
 
 // Timed checks come last, one at a time.
 void run_batches(std::vector<Batch> batches, const RunOptions& options, Report& report,
@@ -62,8 +67,14 @@ Defect defect_of(const Example& example) {
 }
 
 void finish_report(Report& report, const RunOptions& options, Clock::time_point start) {
-  if (report.skip_unfinished(is_interrupted() ? "the run was interrupted" : "the run could not go on"))
+  const bool is_out_of_time = options.budget_seconds > 0 && report.errors.empty();
+  if (report.skip_unfinished(is_interrupted() ? "the run was interrupted"
+                             : is_out_of_time ? "the budget ended before it did"
+                                              : "the run could not go on"))
     report.interrupted |= is_interrupted();
+  // Under a budget, a check that was interrupted keeps the result of its lower level.
+  report.interrupted |= is_interrupted() && report.coverage().value_or(1) < 1;
+  if (!report.interrupted) note_unreached(report);
   note_untested(report, options);
   if (std::any_of(report.targets.begin(), report.targets.end(),
                   [](const Target& t) { return t.platform.is_emulated(); })) {
@@ -92,10 +103,11 @@ Report new_report(const RunOptions& options) {
 Report run_checks(const RunOptions& options, const RunObserver& observer) {
   const Clock::time_point start = Clock::now();
   Report report = new_report(options);
+  std::vector<CheckInfo> checks;
   std::vector<Batch> batches;
   std::vector<size_t> soaked;
   try {
-    const std::vector<CheckInfo> checks = checks_to_run(options);
+    checks = checks_to_run(options);
     Subjects subjects = wanted_subjects(checks, options);
     if (options.soak_seconds > 0) subjects.insert({Subject::blas, Subject::cuda});
     find_targets(options, subjects, report);
@@ -111,7 +123,13 @@ Report run_checks(const RunOptions& options, const RunObserver& observer) {
   observer.on_plan(report);
 
   try {
-    run_batches(batches, options, report, observer);
+    const Deadline deadline(end_of_budget(start, options.budget_seconds, kEndOfDiagnosis));
+    if (options.budget_seconds > 0) {
+      run_within_budget(batches, checks, options, end_of_budget(start, options.budget_seconds, kEndOfSweeps),
+                        report, observer.on_result);
+    } else {
+      run_batches(batches, options, report, observer);
+    }
     trace_to_blas(report, options.diagnoses, options.timeout, options.jobs);
     if (options.diagnoses) diagnose_causes(report, options.timeout, options.jobs);
     if (!soaked.empty())

@@ -122,6 +122,8 @@ std::vector<Flag> flags_for_nodes() {
       {"--timeout", "S", kWithTargets, Section::how, "Seconds without progress that make a hang",
        {[](Arguments& a, Value v) { a.run.timeout = seconds_in("--timeout", v); },
         [](const RunOptions& o) { return unless_default(o.timeout == 0, fmt::format("{:g}", o.timeout)); }}},
+      {"--budget", "DURATION", kRunCommand | kMatrixCommand, Section::how, "Meet every routine, then go deeper until this time is up, such as 60s",
+       {[](Arguments& a, Value v) { a.run.budget_seconds = duration_in("--budget", v); }, nullptr}},
       {"--soak", "DURATION", kRuns, Section::speed, "Repeat exact work on each core and GPU for so long, such as 10m",
        {[](Arguments& a, Value v) { a.run.soak_seconds = duration_in("--soak", v); },
         [](const RunOptions& o) { return unless_default(o.soak_seconds == 0, fmt::format("{:.10g}", o.soak_seconds)); }}},

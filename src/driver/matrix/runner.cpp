@@ -6,6 +6,7 @@
 #include "driver/execute/inputs.h"
 #include "driver/model/merge.h"
 #include "driver/plan/selection.h"
+#include "driver/support/deadline.h"
 #include "driver/support/error.h"
 #include "driver/support/interrupt.h"
 #include "driver/support/parallel.h"
@@ -35,6 +36,7 @@ Report run_cell(const PlannedCell& planned) {
 
 bool has_run_in_full(const Report& part) {
   return !part.cells.empty() && part.cells[0].state == Cell::State::ended && part.cells[0].errors.empty() &&
+         part.coverage().value_or(1) == 1 &&
          std::none_of(part.results.begin(), part.results.end(),
                       [](const Result& result) { return result.broken; });
 }
@@ -134,8 +136,13 @@ std::vector<size_t> MatrixRunner::pending() const {
   return numbers;
 }
 
-void MatrixRunner::run(int jobs, bool diagnoses, const std::function<void(const Report&)>& on_cell) {
-  make_builds(jobs, on_cell);
+void MatrixRunner::run(const RunOptions& shared, const std::function<void(const Report&)>& on_cell) {
+  const int jobs = shared.jobs;
+  const Deadline::Time end = end_of_budget(Deadline::Clock::now(), shared.budget_seconds);
+  {
+    const Deadline deadline(end);
+    make_builds(jobs, on_cell);
+  }
   // Cells are grouped by the cores that they need: one for each thread, since libraries that spin crawl with
   // fewer, and all of them for a timed cell.
   std::map<int, std::vector<size_t>> by_threads;
@@ -146,17 +153,31 @@ void MatrixRunner::run(int jobs, bool diagnoses, const std::function<void(const 
                                                   : threads[0]]
         .push_back(number);
   }
+  const auto probes_for = [&](int threads) { return std::max(1, jobs / threads); };
+  // How many times the cores fill up, for so many cells.
+  const auto rounds_for = [&](int threads, size_t cells) {
+    return (cells + probes_for(threads) - 1) / probes_for(threads);
+  };
+  size_t later_rounds = 0;
+  for (const auto& [threads, numbers] : by_threads) later_rounds += rounds_for(threads, numbers.size());
   std::mutex mutex;
   for (const auto& group : by_threads) {
     const std::vector<size_t>& numbers = group.second;
-    const int probes = std::max(1, jobs / group.first);
+    const int probes = probes_for(group.first);
+    const size_t rounds = rounds_for(group.first, numbers.size());
+    later_rounds -= rounds;
     const int at_a_time = std::min(static_cast<int>(numbers.size()), probes);
     run_parallel(numbers.size(), at_a_time, [&](size_t index) {
-      if (is_interrupted()) return;
+      const double seconds_left = std::chrono::duration<double>(end - Deadline::Clock::now()).count();
+      if (is_interrupted() || seconds_left <= 0) return;
       PlannedCell planned = cells_[numbers[index]];
       planned.options = options_of(numbers[index]);
       planned.options.jobs = probes / at_a_time;
-      planned.options.diagnoses = diagnoses;
+      planned.options.diagnoses = shared.diagnoses;
+      // The time that a cell leaves goes to the later ones.
+      const size_t rounds_left = later_rounds + rounds - index / at_a_time;
+      if (shared.budget_seconds > 0)
+        planned.options.budget_seconds = seconds_left / static_cast<double>(rounds_left);
       Report part = run_cell(planned);
       const std::lock_guard lock(mutex);
       parts_[numbers[index]] = std::move(part);

@@ -26,7 +26,8 @@ class MatrixRunner {
   const PlannedCell& cell(size_t number) const { return cells_[number]; }
 
   // `on_cell` gets each cell's own report when it ends, one call at a time. It may call report().
-  void run(int jobs, bool diagnoses, const std::function<void(const Report&)>& on_cell);
+  // Of `shared`, only the jobs, the budget and the choice to diagnose apply.
+  void run(const RunOptions& shared, const std::function<void(const Report&)>& on_cell);
   Report report() const;
 
  private:

@@ -59,10 +59,12 @@ struct Side {
 };
 
 // Empty if the check has run as far as before.
-std::string loss_of(const std::vector<const Result*>& after, Level level_before, Level level_after) {
+std::string loss_of(const std::vector<const Result*>& after, Level level_before, const Report& report) {
   if (after.empty()) return "it is not in the new report";
   if (std::none_of(after.begin(), after.end(), [](const Result* result) { return has_run(*result); }))
     return after[0]->reason.empty() ? "it did not run" : after[0]->reason;
+  Level level_after = report.level;
+  for (const Result* result : after) level_after = std::min(level_after, report.level_of(*result));
   return level_after < level_before
              ? fmt::format("it ran at {}, not {}", name_of(level_after), name_of(level_before))
              : "";
@@ -74,14 +76,18 @@ std::string why_not_fixed(const Report& before, const Result& earlier, const Fin
   const Defect& defect = finding.defect;
   if (defect.is_intermittent) return "it is intermittent, so one run without it proves nothing";
   if (after.interrupted && result.skipped) return "its check was interrupted";
+  // A failure that a budget cut short was met one level above its result's.
+  if (earlier.levels_run < earlier.levels_planned && defect.cases.empty() &&
+      after.level_of(result) < before.level)
+    return "the new report has other cases; replay it";
   if (!defect.has_cases && !finding.lacks_cases(earlier)) return "";
   const bool has_same_cases =
       !earlier.sequence.digest.empty() && earlier.sequence.digest == result.sequence.digest;
   // A higher level includes all the cases of a lower one, except for scripts, whose cases depend on the
   // machine.
-  const bool has_more_cases = before.version == after.version && before.seed == after.seed &&
-                              !earlier.policy().runs_scripts &&
-                              (after.level > before.level || earlier.sequence.digest.empty());
+  const bool has_more_cases =
+      before.version == after.version && before.seed == after.seed && !earlier.policy().runs_scripts &&
+      (after.level_of(result) > before.level_of(earlier) || earlier.sequence.digest.empty());
   if ((!has_same_cases && !has_more_cases) || (defect.has_cases && defect.cases.empty()))
     return "the new report has other cases; replay it";
   if (!has_same_cases) return result.findings.empty() ? "" : "its check still fails";
@@ -147,7 +153,7 @@ class Comparer {
       const std::pair place(old_.places[earlier.target], earlier.check);
       const std::vector<const Result*> now =
           new_.history.results_of(counterparts[earlier.target], earlier.check);
-      std::string loss = loss_of(now, old_.report.level, new_.report.level);
+      std::string loss = loss_of(now, old_.report.level_of(earlier), new_.report);
       if (loss.empty() && new_.runs[place].size() < old_.runs[place].size())
         loss = "it ran on fewer such libraries";
       const bool was_noisy = !now.empty() && now[0]->is_inconclusive();

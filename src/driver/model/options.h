@@ -83,7 +83,8 @@ struct RunOptions {
   std::vector<std::string> required_suites;
   uint64_t seed = 1;
   int jobs = 1;
-  double timeout = 0;  // 0: the watchdog's own limits
+  double timeout = 0;         // 0: the watchdog's own limits
+  double budget_seconds = 0;  // 0: all that is selected runs
   bool strict = false;
   bool diagnoses = true;
   bool takes_partial_libraries = false;  // a routine that is not exported is then only a skip

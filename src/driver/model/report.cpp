@@ -76,6 +76,21 @@ bool Report::has_checked() const {
   });
 }
 
+Level Report::level_of(const Result& result) const {
+  const int64_t top = static_cast<int>(level);
+  return static_cast<Level>(std::clamp<int64_t>(top - result.levels_planned + result.levels_run, 0, top));
+}
+
+std::optional<double> Report::coverage() const {
+  double planned = 0;
+  double run = 0;
+  for (const Result& result : results) {
+    planned += result.levels_planned;
+    run += result.levels_run;
+  }
+  return planned > 0 ? std::optional(run / planned) : std::nullopt;
+}
+
 bool Report::skip_unfinished(const std::string& reason) {
   bool any = false;
   for (Result& result : results) {

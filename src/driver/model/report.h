@@ -1,6 +1,7 @@
 // The result model. Every report is written from this alone.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -86,6 +87,8 @@ struct Result {
   bool is_cut_short = false;  // by scattered crashes, so that cases were left out which might have passed
   std::string reason;         // why it was skipped, broke, or was cut short
   Inconclusive inconclusive = Inconclusive::no;
+  int levels_planned = 0;  // under a budget: the levels up to the report's at which the check has cases
+  int levels_run = 0;
   uint64_t calls = 0;
   uint64_t threads = 0;
   double seconds = 0;
@@ -169,6 +172,10 @@ struct Report {
            (strict || finding.severity == Severity::fail);
   }
   bool has_checked() const;
+  // The level at which a result was got, which a budget may have kept below the report's.
+  Level level_of(const Result& result) const;
+  // The share of the planned work that a budget has left time for, or nothing if there was no budget.
+  std::optional<double> coverage() const;
   // Marks unfinished results as skipped. Returns whether there were any.
   bool skip_unfinished(const std::string& reason);
   // Whether the nodes have been compared. False for the single-node report that --node makes.

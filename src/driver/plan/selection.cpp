@@ -227,10 +227,13 @@ bool names_perf(const RunOptions& options) {
 }
 
 std::vector<CheckInfo> checks_to_run(const std::vector<CheckInfo>& all, const RunOptions& options) {
+  if (options.budget_seconds > 0 && (options.soak_seconds > 0 || names_perf(options)))
+    throw Error("--budget cannot cut a measurement or a soak short; run those by themselves");
   const bool only_soaks = options.soak_seconds > 0 && selects_nothing(options.selection);
   const Subjects named = named_subjects(options.targets);
-  const bool measures = names_perf(options) || (options.offers_perf && !only_soaks &&
-                                                selects_nothing(options.selection) && named.empty());
+  const bool measures =
+      names_perf(options) || (options.offers_perf && !only_soaks && options.budget_seconds == 0 &&
+                              selects_nothing(options.selection) && named.empty());
   std::vector<CheckInfo> chosen;
   for (const CheckInfo& check : select_checks(all, options.selection)) {
     const Policy policy = policy_of(check.id);

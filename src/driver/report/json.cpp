@@ -66,6 +66,8 @@ void visit_result(Visitor& field, T& result) {
   field("routine", result.routine);
   field("target", result.target);
   field.optional("reason", result.reason);
+  field.optional("levels_planned", result.levels_planned);
+  field.optional("levels_run", result.levels_run);
   field("calls", result.calls);
   field.optional("threads", result.threads);
   field("seconds", result.seconds);
@@ -283,6 +285,7 @@ std::string to_json(const Report& report) {
   Writer writer{
       {{"schema", kSchema}, {"verdict", name_of(report.verdict())}, {"level", name_of(report.level)}}};
   visit_report(writer, report);
+  if (const std::optional<double> coverage = report.coverage()) writer("coverage", *coverage);
   std::string text = one_line(writer.object);
   text.pop_back();
   const auto target_json = [](const Target& target) {

@@ -18,6 +18,16 @@ namespace {
 constexpr const char* kEraseLine = "\r\033[K";
 constexpr size_t kMostFailuresLogged = 20;
 
+// An earlier estimate would mostly measure the start.
+constexpr double kSecondsBeforeEstimate = 20;
+
+std::string time_left(double elapsed, double share) {
+  if (elapsed < kSecondsBeforeEstimate) return "";
+  const double left = elapsed / share - elapsed;
+  return left < 90 ? fmt::format(", about {:.0f} s left", left)
+                   : fmt::format(", about {:.0f} min left", left / 60);
+}
+
 size_t terminal_width() {
   winsize size = {};
   return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
@@ -26,7 +36,7 @@ size_t terminal_width() {
 }  // namespace
 
 Progress::~Progress() {
-  if (terminal_ && done_ > 0) fputs(kEraseLine, stderr);
+  if (terminal_ && !done_.empty()) fputs(kEraseLine, stderr);
 }
 
 void Progress::begin(const Report& report) {
@@ -41,7 +51,7 @@ void Progress::begin(const Report& report) {
 }
 
 void Progress::advance(const Result& result) {
-  ++done_;
+  done_.insert(&result);
   for (const Finding& finding : result.findings) {
     if (finding.is_accepted() || finding.severity != Severity::fail ||
         !failures_.insert(finding.cause).second)
@@ -50,11 +60,14 @@ void Progress::advance(const Result& result) {
     print(stderr, "numport: {}: {}: {}\n", result.check, name_of(finding.kind), printable(finding.summary));
   }
   const auto interval = std::chrono::milliseconds(terminal_ ? 100 : 10000);
-  if (done_ > 1 && Clock::now() - last_shown_ < interval) return;
+  if (done_.size() > 1 && Clock::now() - last_shown_ < interval) return;
   last_shown_ = Clock::now();
-  const std::string text =
-      fmt::format("{:3}% {} of {} checks, {}; {}", done_ * 100 / total_, with_commas(done_),
-                  with_commas(total_), counted(failures_.size(), "defect"), result.check);
+  const double elapsed = std::chrono::duration<double>(last_shown_ - start_).count();
+  const double share = budget_seconds_ > 0 ? std::min(1.0, elapsed / budget_seconds_)
+                                           : static_cast<double>(done_.size()) / static_cast<double>(total_);
+  const std::string text = fmt::format(
+      "{:3}% {} of {} checks, {}{}; {}", static_cast<int>(share * 100), with_commas(done_.size()),
+      with_commas(total_), counted(failures_.size(), "defect"), time_left(elapsed, share), result.check);
   if (terminal_) {
     print(stderr, "{}{}", kEraseLine, text.substr(0, terminal_width() - 1));
   } else {

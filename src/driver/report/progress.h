@@ -10,7 +10,8 @@ namespace numport {
 
 class Progress {
  public:
-  explicit Progress(bool terminal) : terminal_(terminal) {}
+  explicit Progress(bool terminal, double budget_seconds = 0)
+      : terminal_(terminal), budget_seconds_(budget_seconds) {}
   ~Progress();
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
@@ -22,8 +23,10 @@ class Progress {
   using Clock = std::chrono::steady_clock;
 
   bool terminal_;
+  double budget_seconds_;
+  Clock::time_point start_ = Clock::now();
   size_t total_ = 0;
-  size_t done_ = 0;
+  std::set<const Result*> done_;  // under a budget, a check ends once for each level
   std::set<std::string> failures_;
   Clock::time_point last_shown_;
 };

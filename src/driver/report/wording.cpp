@@ -146,13 +146,16 @@ std::string totals_text(const Report& report, const std::vector<Cause>& causes) 
       static_cast<size_t>(std::count_if(causes.begin(), causes.end(), [](const Cause& cause) {
         return cause.example->severity == Severity::fail;
       }));
+  const double coverage = report.coverage().value_or(1);
   return (report.interrupted ? "interrupted; " : "") + counted(failures, "defect") + ", " +
          counted(causes.size() - failures, "warning") +
          (doubtful > 0 ? ", " + counted(doubtful, "inconclusive check") : "") +
          (known > 0 ? ", " + counted(known, "check") + " with known findings" : "") +
          (waived > 0 ? ", " + counted(waived, "check") + " with waived findings" : "") +
          fmt::format("; {} {}{} in {:.1f} s", with_commas(count), report.files.empty() ? "call" : "file",
-                     count == 1 ? "" : "s", report.seconds);
+                     count == 1 ? "" : "s", report.seconds) +
+         (coverage < 1 ? fmt::format("; the budget allowed {}% of the work", static_cast<int>(coverage * 100))
+                       : "");
 }
 
 std::string place_text(const Report& report, const Result& result) {

@@ -7,6 +7,8 @@
 #include <csignal>
 #include <ctime>
 
+#include "driver/support/deadline.h"
+
 namespace numport {
 namespace {
 
@@ -53,6 +55,6 @@ void catch_interrupts() {
   sigprocmask(SIG_SETMASK, &none, nullptr);
 }
 
-bool is_interrupted() { return interrupted_at != 0; }
+bool is_interrupted() { return interrupted_at != 0 || Deadline::has_passed(); }
 
 }  // namespace numport

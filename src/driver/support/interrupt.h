@@ -5,6 +5,7 @@ namespace numport {
 
 // Call this first in main(). It also resets inherited signal settings, and reopens closed standard streams.
 void catch_interrupts();
+// Whether a signal has come, or this thread's Deadline has passed.
 bool is_interrupted();
 
 }  // namespace numport

@@ -8,6 +8,8 @@
 #include <thread>
 #include <vector>
 
+#include "driver/support/deadline.h"
+
 namespace numport {
 
 std::vector<int> available_cpus() {
@@ -27,7 +29,9 @@ void run_parallel(size_t count, int jobs, const std::function<void(size_t)>& wor
   std::atomic<size_t> next(0);
   std::mutex mutex;
   std::exception_ptr first_error;
+  const Deadline::Time inherited = Deadline::current();
   const auto take_work = [&] {
+    const Deadline deadline(inherited);
     try {
       for (size_t index = next++; index < count; index = next++) work(index);
     } catch (...) {
