@@ -52,7 +52,8 @@ void dgeqrf_(const int* m, const int* n, double* a, const int* lda, double* tau,
     for (int i = 0; i < *m; i++) {
       const volatile double* element = &a[i + (ptrdiff_t)j * *lda];
       if (fabs(*element) > 1e300 && !is_planted("overflows")) huge = j;
-      while (is_planted("never-converges") && isinf(*element)) continue;
+      if (is_planted("never-converges"))
+        while (isinf(*element)) continue;
     }
   if (huge >= 0) scale_column(a + (ptrdiff_t)huge * *lda, *m, 1.0 / 256);
   NEXT(dgeqrf_)(m, n, a, lda, tau, work, lwork, info);

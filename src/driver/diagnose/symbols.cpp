@@ -29,9 +29,10 @@ const Functions& functions_in(const std::string& path) {
   } catch (const Error&) {
     return functions;  // the vDSO, or a file that has gone: its addresses stay numbers
   }
-  functions.erase(
-      std::remove_if(functions.begin(), functions.end(), [](const auto& s) { return !s.is_function; }),
-      functions.end());
+  // _init has no size, so it would lend its name to the call stubs that follow it.
+  functions.erase(std::remove_if(functions.begin(), functions.end(),
+                                 [](const auto& s) { return !s.is_function || s.name == "_init"; }),
+                  functions.end());
   std::stable_sort(functions.begin(), functions.end(),
                    [](const auto& a, const auto& b) { return a.address < b.address; });
   return functions;
