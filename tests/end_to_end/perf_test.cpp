@@ -81,14 +81,14 @@ TEST_CASE("every figure can be held to a floor", "[slow]") {
   const std::string floors = folder.path() + "/floors.toml";
   write_file(floors,
              "peak = 1e6\ntriad-node = 1e6\nmpi-latency = 1e-6\nallreduce-bus = 1e6\ngpu-sgemm = "
-             "1e6\ngpu-copy = 1e6\n");
+             "1e6\ngpu-half = 1e6\ngpu-copy = 1e6\n");
   const Reported run(kQuick +
                      Words{"--filter", "perf/machine/*,perf/mpi/*,perf/gpu/*.0", "--floors", floors, "--mpi",
                            debian_library("libmpi.so.40"), "--ranks", "2", "--cuda-driver",
                            fixture("cuda/libcuda.so")} +
                      fed_timings(""));
   INFO(run.out);
-  CHECK(run.findings.size() == 6);
+  CHECK(run.findings.size() == 7);
   for (const nlohmann::json& result : (*run.report)["results"]) CHECK(result["status"] == "fail");
   write_file(folder.path() + "/report.json", run.report->dump());
   CHECK(schema_errors(folder.path() + "/report.json").empty());
