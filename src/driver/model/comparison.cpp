@@ -90,7 +90,7 @@ std::string why_not_fixed(const Report& before, const Result& earlier, const Fin
       (after.level_of(result) > before.level_of(earlier) || earlier.sequence.digest.empty());
   if ((!has_same_cases && !has_more_cases) || (defect.has_cases && defect.cases.empty()))
     return "the new report has other cases; replay it";
-  if (!has_same_cases) return result.findings.empty() ? "" : "its check still fails";
+  if (!has_same_cases || defect.cases.empty()) return result.findings.empty() ? "" : "its check still fails";
   if (defect.cases.back() >= result.sequence.recorded_until) return "not all of its cases have run again";
   for (const Finding& other : result.findings) {
     const CaseNumbers& failing = other.defect.cases;
