@@ -9,6 +9,7 @@ add_custom_target(numport-manual-page ALL DEPENDS numport.1)
 add_dependencies(numport-programs numport-manual-page)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/numport.1 DESTINATION share/man/man1)
 install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME numport)
+install(FILES numportConfig.cmake DESTINATION share/cmake/numport)
 install(FILES modulefile DESTINATION share/modulefiles/numport RENAME ${PROJECT_VERSION})
 
 # What is linked in brings its own notice, as Debian ships it.
@@ -28,6 +29,34 @@ foreach(licence GPL-2 GPL-3 LGPL-2.1 LGPL-3)
 endforeach()
 
 set(CPACK_GENERATOR TGZ)
+# Only these builds run on the glibc that the packages ask for.
+if(NUMPORT_PACKAGE)
+  list(APPEND CPACK_GENERATOR DEB RPM)
+endif()
 set(CPACK_PACKAGE_FILE_NAME numport-${PROJECT_VERSION}-${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_PACKAGE_CHECKSUM SHA256)
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Tests BLAS, LAPACK, OpenMP, MPI, gloo and CUDA installations")
+set(CPACK_PACKAGE_DESCRIPTION "numport tells whether a numerics stack works, and what is broken if it does not.")
+set(CPACK_PACKAGE_CONTACT "The numport contributors")
+set(CPACK_PACKAGE_VENDOR ${CPACK_PACKAGE_CONTACT})
+
+set(debian_x86_64 amd64)
+set(debian_aarch64 arm64)
+set(debian_ppc64le ppc64el)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_ARCHITECTURE ${debian_${CMAKE_SYSTEM_PROCESSOR}})
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= 2.17)")
+
+set(CPACK_RPM_FILE_NAME RPM-DEFAULT)
+set(CPACK_RPM_PACKAGE_ARCHITECTURE ${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_RPM_PACKAGE_LICENSE "MIT, and the licences in NOTICE.md")
+# The optional modules and the examples must not pull in what they can use.
+set(CPACK_RPM_PACKAGE_AUTOREQPROV no)
+set(CPACK_RPM_PACKAGE_REQUIRES "glibc >= 2.17")
+# Stripping would take the names out of the probe's backtraces.
+set(CPACK_RPM_SPEC_MORE_DEFINE "%define __os_install_post %{nil}\n%define _build_id_links none")
+set(CPACK_RPM_EXCLUDE_FROM_AUTO_FILELIST_ADDITION /usr/libexec /usr/share/man /usr/share/man/man1 /usr/share/cmake
+  /usr/share/modulefiles /usr/share/bash-completion /usr/share/bash-completion/completions)
+set(CPACK_VERBATIM_VARIABLES ON)
 include(CPack)

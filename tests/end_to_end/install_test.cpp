@@ -55,6 +55,28 @@ TEST_CASE("an installation runs where it is moved to, with the probes of other p
   CHECK(loaded.out == (installed.prefix / "bin/numport").string() + "\n");
 }
 
+TEST_CASE("numport_add_test fails a project's CTest run when its library is wrong") {
+  const Installation installed({"native"});
+  const ScratchFolder project;
+  write_file(project.path() + "/CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.25)
+project(blas C)
+enable_testing()
+find_package(numport REQUIRED)
+add_library(blas SHARED ${SOURCE})
+numport_add_test(NAME sound BLAS blas ARGS --level quick --filter blas/exact/dgemm)
+numport_add_test(NAME wrong BLAS blas ARGS --level quick --filter blas/exact/dgemm --env FAULT=wrong:m=7)
+)");
+  const std::string build = project.path() + "/build";
+  REQUIRE(shell(shell_command({"cmake", "-GNinja", "-S", project.path(), "-B", build,
+                               "-DCMAKE_PREFIX_PATH=" + installed.prefix.string(),
+                               "-DSOURCE=" + source_path("tests/regressing_blas/dgemm.c")}))
+              .code == 0);
+  REQUIRE(shell(shell_command({"cmake", "--build", build})).code == 0);
+  CHECK(shell(shell_command({"ctest", "--test-dir", build, "-R", "sound"})).code == 0);
+  CHECK(shell(shell_command({"ctest", "--test-dir", build, "-R", "wrong"})).code != 0);
+  CHECK(nlohmann::json::parse(read_if_present(build + "/wrong.json"))["verdict"] == "fail");
+}
+
 TEST_CASE("the manual page and the completion know every command and flag") {
   const std::string page = replaced(numport({"manual-page"}).out, "\\-", "-");
   const auto completions = [](const Words& typed) {
