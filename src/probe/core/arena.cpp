@@ -66,7 +66,7 @@ int nameless_file(size_t bytes) {
 
 }  // namespace
 
-Arena::Arena() : is_counting_threads_(false), faults_(0), guard_hits_() {
+Arena::Arena() : is_counting_threads_(false), faults_(0), opened_parts_(0), guard_hits_() {
   for (Arena* vacant = nullptr; !registry[slot_].compare_exchange_strong(vacant, this); vacant = nullptr) {
     if (++slot_ == kMostArenas) throw std::length_error("too many operands at once");
   }
@@ -128,11 +128,20 @@ void Arena::close_windows() {
   windows_.clear();
 }
 
+unsigned Arena::part_at(uintptr_t address) const {
+  unsigned part = 1;
+  for (const char* start : {writable_, readable_, readable_ + size_})
+    part <<= address >= address_of(start) ? 1 : 0;
+  return part;
+}
+
 void Arena::close_guards() {
   if (faults_ == 0 || sparse_) return;
-  for (char* guard : {reservation_, writable_ + size_, readable_ + size_})
-    map(guard, kGuardBytes, PROT_NONE, -1);
-  mprotect(readable_, size_, PROT_READ);
+  const unsigned opened = opened_parts_.exchange(0);
+  for (char* guard : {reservation_, writable_ + size_, readable_ + size_}) {
+    if ((opened & part_at(address_of(guard))) != 0) map(guard, kGuardBytes, PROT_NONE, -1);
+  }
+  if ((opened & part_at(address_of(readable_))) != 0) mprotect(readable_, size_, PROT_READ);
   ++guard_closings;
   faults_ = 0;
 }
@@ -225,6 +234,7 @@ bool Arena::absorb(uintptr_t address, uintptr_t pc, GuardFault& fault) {
     fault.side = GuardFault::inside;
     fault.distance = address - operand_begin_;
   }
+  opened_parts_ |= part_at(address);
   if (++faults_ > kMostFaults) return false;
 
   // A thread's second fault on a page, which its first made readable, is a write. Asking this way works on

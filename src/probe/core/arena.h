@@ -59,6 +59,8 @@ class Arena {
   static bool absorb_fault(uintptr_t address, uintptr_t pc, GuardFault& fault);
 
  private:
+  // A bit for the guard, or the read-only view, that holds the address.
+  unsigned part_at(uintptr_t address) const;
   void release();
   void close_windows();
   void protect_operand(int protection);
@@ -80,6 +82,7 @@ class Arena {
   uintptr_t operand_begin_ = 0;
   uintptr_t operand_end_ = 0;
   std::atomic<int> faults_;
+  std::atomic<unsigned> opened_parts_;  // by faults; closing a part costs a system call
   GuardHit guard_hits_[4];
   size_t slot_ = 0;
 };
