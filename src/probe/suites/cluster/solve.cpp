@@ -100,7 +100,7 @@ class Solver {
     }
     for (size_t i = 0; i < rows_.size(); ++i) b[i] = element_at(rows_[i], -1);
     std::vector<int> pivots(stride + kBlock);
-    const int one = 1;
+    static const int one = 1;  // static, since gcc 4.8 cannot take the address of a captured constant
     const int of_a[] = {1, context_, order_, order_, kBlock, kBlock, 0, 0, stride};
     const int of_b[] = {1, context_, order_, 1, kBlock, kBlock, 0, 0, stride};
     mpi_.call("MPI_Barrier", {mpi_.constant("comm_world")});
