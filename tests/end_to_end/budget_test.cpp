@@ -2,6 +2,7 @@
 #include <catch2/catch.hpp>
 #include <nlohmann/json.hpp>
 
+#include "driver/execute/budget.h"
 #include "support/workshop.h"
 
 namespace numport::test {
@@ -36,6 +37,22 @@ TEST_CASE("a budget that does not reach every routine is exit 2") {
   CHECK((*run.report)["interrupted"] == false);
   CHECK(run.result("blas/exact/dgemm")["status"] == "skip");
   CHECK_THAT((*run.report)["errors"][0].get<std::string>(), Catch::Contains("dgemm"));
+}
+
+TEST_CASE("a check that skips does not reach a routine which the library has") {
+  const bool is_exported = GENERATE(true, false);
+  Report report;
+  report.targets.emplace_back();
+  if (is_exported) report.targets[0].facts.routines = {"dgemm"};
+  for (const int levels_run : {1, 0}) {
+    Result& result = report.results.emplace_back();
+    result.routine = "dgemm";
+    result.skipped = true;
+    result.levels_planned = 1;
+    result.levels_run = levels_run;
+  }
+  note_unreached(report);
+  CHECK(report.errors.size() == (is_exported ? 1 : 0));
 }
 
 TEST_CASE("a budget ends a call that outlasts it, and does not call that a hang") {

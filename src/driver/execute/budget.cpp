@@ -141,18 +141,29 @@ void run_within_budget(const std::vector<Batch>& batches, const std::vector<Chec
 }
 
 void note_unreached(Report& report) {
-  std::vector<std::map<std::string, bool>> reached(report.targets.size());
+  struct Reach {
+    bool has_run = false;
+    bool was_tested = false;
+    bool has_work_left = false;
+  };
+  std::vector<std::map<std::string, Reach>> units(report.targets.size());
   for (const Result& result : report.results) {
-    if (result.levels_planned > 0) reached[result.target][unit_of(result)] |= result.levels_run > 0;
+    if (result.levels_planned == 0) continue;
+    Reach& reach = units[result.target][unit_of(result)];
+    reach.has_run |= result.levels_run > 0;
+    reach.was_tested |= result.levels_run > 0 && (result.calls > 0 || !result.skipped);
+    reach.has_work_left |= result.levels_run < result.levels_planned;
   }
-  for (size_t index = 0; index < reached.size(); ++index) {
+  for (size_t index = 0; index < units.size(); ++index) {
     std::vector<std::string> missed;
-    for (const auto& [unit, was_reached] : reached[index]) {
-      if (!was_reached) missed.push_back(unit);
+    for (const auto& [unit, reach] : units[index]) {
+      if (reach.was_tested || !reach.has_work_left) continue;
+      // A skip settles only a routine that the library lacks.
+      if (!reach.has_run || contains(report.targets[index].facts.routines, unit)) missed.push_back(unit);
     }
     if (missed.empty()) continue;
     report.errors.push_back(
-        fmt::format("the budget ended before {} of {} was reached ({}); raise --budget or select less",
+        fmt::format("the budget ended without reaching {} of {} ({}); raise --budget or select less",
                     counted(missed.size(), "routine"), report.targets[index].label(), short_list(missed, 4)));
   }
 }
