@@ -1,4 +1,6 @@
 // The programs are stripped, as users' often are.
+#include <sched.h>
+
 #include <catch2/catch.hpp>
 #include <nlohmann/json.hpp>
 
@@ -67,6 +69,19 @@ TEST_CASE("triage lets the only run of a job do all its work") {
                         " triage -- bash job.sh | cat; timeout 60 sh -c 'echo late >gate; cat copy answer'");
   CHECK_THAT(ran.err, Catch::Contains("once, with no time limit"));
   CHECK_THAT(ran.out, Catch::Contains("left processes running") && Catch::EndsWith("data\nlate\n"));
+}
+
+TEST_CASE("triage follows a child whose parent ends before it first runs") {
+  const Workshop shop;
+  const std::string program =
+      shop.build("p", "int main(int n, char** v) { if (fork() == 0) usleep(20000), creat(v[1], 0600); }");
+  // On one CPU, the parent wins about one race in three.
+  const Words pinned = {"taskset", "-c", std::to_string(sched_getcpu()), numport_path(), "triage", "--"};
+  for (int run = 0; run < 20; ++run) {
+    const std::string file = shop.at("written" + std::to_string(run));
+    shell(shell_command(pinned + Words{program, file}));
+    CHECK(is_present(file));
+  }
 }
 
 TEST_CASE("triage stops a deadlock by itself, and shows where an interrupted command was", "[slow]") {

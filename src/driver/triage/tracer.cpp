@@ -149,14 +149,15 @@ class Tracer {
     if (event == 0 && number == SIGTRAP && recorder_.take_trap(thread, process_of(thread))) number = 0;
     if (event == PTRACE_EVENT_EXEC) recorder_.note_exec(thread);
     if (event == PTRACE_EVENT_FORK) forkers_.insert(process_of(thread));
-    if ((event == PTRACE_EVENT_FORK || event == PTRACE_EVENT_VFORK) && is_traced(static_cast<pid_t>(other)))
-      recorder_.note_fork(process_of(thread), static_cast<pid_t>(other));
+    // A child counts from its birth: its parent may end before the child's first stop is reported.
+    const auto child = static_cast<pid_t>(other);
+    if (event >= PTRACE_EVENT_FORK && event <= PTRACE_EVENT_CLONE && is_traced(child)) {
+      threads_.insert(child);
+      if (event != PTRACE_EVENT_CLONE) recorder_.note_fork(process_of(thread), child);
+    }
     if (is_letting_go_) {
       ptrace(PTRACE_DETACH, thread, 0, event == 0 ? number : 0);
       threads_.erase(thread);
-      // A child that was just being forked is already traced, and will stop by itself.
-      if (event >= PTRACE_EVENT_FORK && event <= PTRACE_EVENT_CLONE && is_traced(static_cast<pid_t>(other)))
-        threads_.insert(static_cast<pid_t>(other));
       return;
     }
     if (is_killing_) kill(thread, SIGKILL);
