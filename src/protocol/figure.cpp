@@ -52,6 +52,7 @@ const std::vector<Quantity>& quantities() {
       {"link-time-256k", "us", true, 0, 1e9, true},
       {"cluster-allreduce-bus", "GB/s", false, 0, 1, true},
       {"cluster-alltoall", "GB/s", false, 0, 1, true},
+      {"cluster-nccl-bus", "GB/s", false, 0, 1, true},
       {"solve", "GFLOP/s", false, 0, 1, true},
       {"solve-share", "%", false, 0, 1, true},
   };

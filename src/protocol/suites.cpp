@@ -213,6 +213,9 @@ const std::vector<Row>& table() {
           {"soak/gpu/*", [](Policy& p) { p.subject = Subject::cuda; p.component = Component::gpu; }}}},
 
       {"cluster", [](Policy& p) { no_cases_to_study(p); with_mpi(p); p.schedule = Schedule::cluster; }, {
+          {kAlgorithmsCheck, [](Policy& p) { p.across_nodes = Subject::mpi; }},
+          {kGlooNodesCheck,  [](Policy& p) { p.across_nodes = Subject::gloo; }},
+          {kNcclNodesCheck,  [](Policy& p) { p.across_nodes = Subject::cuda; }},
           {"cluster/node/*", [](Policy& p) {
              p.subject = Subject::cluster;
              p.is_incidental = p.judges_node = true;

@@ -19,6 +19,9 @@ constexpr const char* kSoakGpu = "soak/gpu/device";
 constexpr const char* kLinkCheck = "cluster/link/ping-pong";
 constexpr const char* kSteadyLinkCheck = "cluster/link/steadiness";
 constexpr const char* kFabricCheck = "cluster/fabric/collectives";
+constexpr const char* kAlgorithmsCheck = "cluster/fabric/algorithms";
+constexpr const char* kGlooNodesCheck = "cluster/fabric/gloo";
+constexpr const char* kNcclNodesCheck = "cluster/fabric/nccl";
 constexpr const char* kSolveCheck = "cluster/fabric/solve";
 constexpr const char* kAliveCheck = "cluster/node/alive";
 constexpr const char* kIdentityCheck = "cluster/node/identity";
@@ -115,6 +118,9 @@ struct Policy {
   bool uses_cuda = false;
   bool uses_preloads = false;
   bool uses_files = false;  // in the folder of --io-dir
+
+  // For a job across nodes that tests a library, where the others test the network.
+  Subject across_nodes = Subject::unknown;
 
   int memory_gib = 0;  // if set, the check runs alone, and only where so much is free
 

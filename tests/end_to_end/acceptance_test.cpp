@@ -146,18 +146,44 @@ void pdgesv_(long n, long r, long a, long i, long j, long d, long p, double* b, 
 })",
                                        {scalapack});
   Cluster cluster({"--networks", "--conf", "TopologyPlugin=topology/tree"});
-  const Words links = kOnSlurm + Words{"--filter", "cluster/*",
-                                       "--mpi",    debian_library("libmpi.so.40"),
-                                       "--env",    "OPENBLAS_NUM_THREADS=1"};
-  cluster.add(
-      "export OMPI_MCA_btl=self,tcp OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_btl_tcp_if_include=10.77.0.0/24 "
-      "OMPI_MCA_oob_tcp_if_include=10.77.0.0/24");
+  const Words links =
+      kOnSlurm + Words{"--filter", "cluster/link/*",         "--mpi",     debian_library("libmpi.so.40"),
+                       "--env",    "OPENBLAS_NUM_THREADS=1", "--timeout", "10"};
+  cluster.add("export OMPI_MCA_btl=self,tcp OMPI_MCA_mpi_yield_when_idle=1");
   cluster.add_run("sound",
                   links + fed_timings("") + Words{"--filter", "perf/machine/peak", "--solve", "0.05"});
   cluster.add_run("wrong", links + fed_timings("") + Words{"--solve", "0.05", "--scalapack", wrong});
   cluster.perform();
   cluster.check("sound", 0, "", {"Hardware: pass", "solve-share", "cluster-alltoall"});
   cluster.check("wrong", 1, "", {"scaled residual"});
+}
+
+TEST_CASE("on Slurm the MPI's algorithms, gloo and NCCL are verified across nodes", "[slow]") {
+  Cluster cluster({"--networks"});
+  cluster.add("export OMPI_MCA_btl=self,tcp OMPI_MCA_mpi_yield_when_idle=1 SIMULATED_DEVICES=2");
+  const auto run = [&](const std::string& name, const std::string& check, const std::string& fault,
+                       const std::string& preload) {
+    cluster.add_run(name, Words{"--launcher", "slurm", "--nodes", "n[1-2]", "--timeout", "10", "--filter",
+                                "cluster/fabric/" + check, "--mpi", debian_library("libmpi.so.40"),
+                                "--cuda-driver", fixture("cuda/libcuda.so"), "--env", "FAULT=" + fault} +
+                              fed_timings("", preload));
+  };
+  run("sound", "*", "none", "");
+  run("scan", "algorithms", "wrong-scan@n2", fixture("libfaulty-network.so"));
+  run("gloo", "gloo", "flipped-bit", fixture("libfaulty-collectives.so"));
+  run("nccl", "nccl", "flipped-bit", "");
+  cluster.perform();
+  cluster.check("sound", 0, "", {"Hardware: pass. Software: pass", "cluster-nccl-bus"});
+  std::set<std::string> tested;
+  const nlohmann::json links = cluster.report("sound")["links"];
+  for (const nlohmann::json& link : links) {
+    if (link["calls"] > 0) tested.insert(link["check"].get<std::string>());
+  }
+  CHECK(tested ==
+        std::set<std::string>{kLinkCheck, kFabricCheck, kAlgorithmsCheck, kGlooNodesCheck, kNcclNodesCheck});
+  cluster.check("scan", 1, "", {"on n2, after MPI_Scan by ", "Hardware: pass. Software: fail"});
+  cluster.check("gloo", 1, "", {"cluster/fabric/gloo", "Hardware: pass. Software: fail"});
+  cluster.check("nccl", 1, "", {"ncclAllReduce on GPU 1", "Hardware: pass. Software: fail"});
 }
 
 TEST_CASE("a soak reports a stuck address line, and the errors that the kernel counts meanwhile") {

@@ -28,7 +28,7 @@ TEST_CASE("on Slurm a sound cluster is accepted, and a faulty, a slow and a kill
   cluster.perform();
 
   cluster.check("sound", 0, "", {"n[1-4]:", "Accept"});
-  CHECK(cluster.report("sound")["links"].size() == 7);
+  CHECK(cluster.report("sound")["links"].size() == 10);
   cluster.check("odd", 1, "n[2-4]", {"DRAIN n2\n"});
   CHECK(cluster.kinds_on("odd", "n2").count("wrong-result") == 1);
   CHECK(cluster.kinds_on("odd", "n3") == std::set<std::string>{"slow"});
@@ -60,7 +60,7 @@ TEST_CASE(
       "cp resumed.json rebuilt.json; cp $CLUSTER/{n1,n3}/libblas.so; cp broken.so $CLUSTER/n2/libblas.so");
   cluster.add(run_local("rebuilt", {"--resume"}));
   const Words links =
-      fed_timings("") + Words{"--launcher", "slurm", "--filter", "cluster/*", "--resume", "--nodes"};
+      fed_timings("") + Words{"--launcher", "slurm", "--filter", "cluster/link/*", "--resume", "--nodes"};
   cluster.add_run("grown", links + Words{"n[1-2]"});
   cluster.add_run("grown", links + Words{"n[1-3]"});
   cluster.add("scontrol update nodename=n2 state=down reason=fan");

@@ -19,6 +19,14 @@ int MPI_Recv(char* buffer, word count, word type, word peer, word tag, word comm
   return code;
 }
 
+/* Only the forced algorithms make this call across nodes. */
+int MPI_Scan(word send, char* buffer, word count, word type, word operation, word communicator) {
+  const int code = ((Routine)dlsym(RTLD_DEFAULT, "PMPI_Scan"))(send, (word)buffer, count, type, operation,
+                                                               communicator, 0);
+  if ((int)count > 1000 && is_planted_here("wrong-scan")) buffer[2003] ^= 1;
+  return code;
+}
+
 int MPI_Allreduce(word send, char* buffer, word count, word type, word operation, word communicator) {
   const int code = ((Routine)dlsym(RTLD_DEFAULT, "PMPI_Allreduce"))(send, (word)buffer, count, type,
                                                                     operation, communicator, 0);

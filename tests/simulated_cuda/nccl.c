@@ -1,9 +1,20 @@
 /* A group's calls are noted, and carried out together when one of its devices is waited for. */
+#include <stdio.h>
+#include <unistd.h>
+
 #include "simulated.h"
 
 enum Kind { kAllReduce, kBroadcast, kReduce, kAllGather, kReduceScatter, kMessages };
 enum { kSum, kProduct, kMax };
 enum { kCudaError = 1, kInvalidArgument = 4 };
+
+/* The ranks of several processes leave their inputs in the folder that this names. */
+struct UniqueId {
+  char folder[128];
+};
+
+static struct UniqueId job;
+static int job_ranks;
 
 struct Communicator {
   int rank;
@@ -23,7 +34,7 @@ struct Group {
   int size, type, op, root;
   size_t count, bytes;
   struct Rank ranks[kMostDevices];
-  int finished_ranks;
+  int own_ranks, finished_ranks;
 };
 
 static struct Group* open_group;
@@ -73,7 +84,7 @@ static int note(enum Kind kind, const char* send, char* receive, size_t count, i
 }
 
 static void deliver(const struct Group* group, int rank, char* to, const char* from) {
-  if (group->bytes == 0) return;
+  if (group->bytes == 0 || group->ranks[rank].context == NULL) return;
   memmove(to, from, group->bytes);
   const int device = group->ranks[rank].context->device;
   if ((is_planted("flipped-bit") && device == 1) || (is_planted("flipped-bit@gpu9") && device == 9))
@@ -104,11 +115,61 @@ static void carry_out(const struct Group* group) {
   free(sum);
 }
 
+static void name_input(char* path, size_t room, int call, int rank) {
+  snprintf(path, room, "%s/%d-%d", job.folder, call, rank);
+}
+
+static void carry_out_across_processes(struct Group* group) {
+  static int call;
+  char path[192];
+  char draft[200];
+  const size_t bytes = group->bytes * (size_t)(group->kind == kReduceScatter ? job_ranks : 1);
+  char* inputs = malloc(bytes * (size_t)job_ranks);
+  group->size = job_ranks;
+  for (int rank = 0; rank < job_ranks; ++rank) {
+    if (group->ranks[rank].context == NULL) continue;
+    name_input(path, sizeof path, call, rank);
+    snprintf(draft, sizeof draft, "%s.new", path);
+    FILE* file = fopen(draft, "w");
+    if (file == NULL || fwrite(group->ranks[rank].send, bytes, 1, file) != 1 || fclose(file) != 0) abort();
+    rename(draft, path);
+  }
+  for (int rank = 0; rank < job_ranks; ++rank) {
+    name_input(path, sizeof path, call, rank);
+    FILE* file = NULL;
+    while ((file = fopen(path, "r")) == NULL) usleep(1000);
+    if (fread(inputs + bytes * (size_t)rank, bytes, 1, file) != 1) abort();
+    fclose(file);
+    group->ranks[rank].send = inputs + bytes * (size_t)rank;
+  }
+  /* Whoever has left an input of this call has read those of the last. */
+  for (int rank = 0; rank < job_ranks; ++rank) {
+    name_input(path, sizeof path, call - 1, rank);
+    unlink(path);
+  }
+  ++call;
+  carry_out(group);
+  free(inputs);
+}
+
 static int finish_rank(const struct Context* context, void* arguments) {
   struct Group* group = *(struct Group**)arguments;
-  if (group->finished_ranks == 0) carry_out(group);
-  if (++group->finished_ranks == group->size) free(group);
+  if (group->finished_ranks == 0) job_ranks > 0 ? carry_out_across_processes(group) : carry_out(group);
+  if (++group->finished_ranks == group->own_ranks) free(group);
   return context->fault;
+}
+
+int ncclGetUniqueId(struct UniqueId* id) {
+  snprintf(id->folder, sizeof id->folder, "nccl-XXXXXX");
+  return mkdtemp(id->folder) != NULL ? kSuccess : kCudaError;
+}
+
+int ncclCommInitRank(struct Communicator** communicator, int ranks, struct UniqueId id, int rank) {
+  job = id;
+  job_ranks = ranks;
+  *communicator = malloc(sizeof **communicator);
+  **communicator = (struct Communicator){rank, current_context()};
+  return kSuccess;
 }
 
 /* It connects every pair that it can, for good, and needs memory for that. */
@@ -138,7 +199,11 @@ int ncclGroupStart(void) {
 int ncclGroupEnd(void) {
   struct Context* before = current_context();
   int status = kSuccess;
+  if (open_group->size == 0) return free(open_group), status;
+  for (int rank = 0; rank < open_group->size; ++rank)
+    open_group->own_ranks += open_group->ranks[rank].context != NULL;
   for (int rank = 0; rank < open_group->size; ++rank) {
+    if (open_group->ranks[rank].context == NULL) continue;
     cuCtxSetCurrent(open_group->ranks[rank].context);
     if (enqueue(NULL, finish_rank, (const void*)&open_group, sizeof(void*)) != kSuccess) status = kCudaError;
   }

@@ -55,7 +55,8 @@ void Cluster::check(const std::string& name, int code, const std::string& drain,
 }
 
 Words faulty_network(const std::string& faults, const std::string& figures) {
-  return Words{"--filter", "cluster/*", "--mpi", debian_library("libmpi.so.40"), "--env", "FAULT=" + faults} +
+  return Words{"--filter", "cluster/link/*", "--mpi", debian_library("libmpi.so.40"),
+               "--env",    "FAULT=" + faults} +
          fed_timings(figures, fixture("libfaulty-network.so"));
 }
 

@@ -11,6 +11,8 @@
 #include "driver/cluster/identity.h"
 #include "driver/cluster/relay.h"
 #include "driver/diagnose/findings.h"
+#include "driver/discover/cuda.h"
+#include "driver/discover/gloo.h"
 #include "driver/discover/memory.h"
 #include "driver/discover/mpi.h"
 #include "driver/discover/platform.h"
@@ -75,6 +77,12 @@ Result take_part(const RunOptions& options, const std::string& check, int ranks,
   request.job.ranks = 0;
   request.job.world_size = ranks;
   request.job.pair = pair;
+  const Subject tested = policy_of(check).across_nodes;
+  if (tested == Subject::cuda) request.cuda = find_cuda(options.targets);
+  if (tested == Subject::gloo && !request.gloo.bridge.empty()) {
+    const std::vector<fs::path> found = find_gloo(options.targets);
+    if (!found.empty()) request.gloo.library = found[0];
+  }
   double timeout = options.timeout > 0 ? options.timeout : kRankTimeoutSeconds;
   if (check == kSolveCheck) {
     request.job.scalapack = options.scalapack;
@@ -88,7 +96,8 @@ Result take_part(const RunOptions& options, const std::string& check, int ranks,
   if (outcome.ending == Ending::error) throw Error(outcome.error);
   if (outcome.ending == Ending::interrupted) throw Error("interrupted");
   if (outcome.is_fatal() && outcome.last.step == kLoadStep)
-    throw Error("MPI_Init " + std::string(outcome.ending == Ending::hung ? "hangs" : "fails") +
+    throw Error((tested == Subject::unknown ? "MPI_Init " : "its start ") +
+                std::string(outcome.ending == Ending::hung ? "hangs" : "fails") +
                 (outcome.output.empty() ? "" : ": " + condensed(outcome.output)));
   if (outcome.is_fatal() && outcome.last.step == kPairBarrierStep)
     throw Error("the other pairs did not finish");

@@ -3,6 +3,7 @@
 #include "driver/discover/hardware.h"
 #include "driver/discover/machine.h"
 #include "driver/launch/load_log.h"
+#include "driver/support/files.h"
 #include "protocol/text.h"
 
 namespace numport {
@@ -18,6 +19,8 @@ void mark_as_node(Report& report, const std::string& name) {
   node.name = name;
   node.state = report.interrupted ? Node::State::pending : Node::State::done;
   node.machine = boot_id();
+  std::error_code has_no_namespaces;
+  node.network = fs::read_symlink("/proc/self/ns/net", has_no_namespaces);
   node.identity = machine_identity();
   node.identity.merge(hardware_inventory());
   node.memory_bytes = installed_memory_bytes();

@@ -26,12 +26,26 @@ const std::string& machine_of(const Node& node) { return node.machine.empty() ? 
 
 // Prefers any other finding to a hang: when one rank dies or gets an error, the others just hang.
 void take_finding(Link& link, const Finding& finding, size_t node) {
-  if (link.failure.empty() || (link.kind == Kind::hang && finding.kind != Kind::hang)) {
-    link.failure = (finding.kind == Kind::wrong_result ? "" : "MPI ") + finding.summary;
+  if (link.failure.empty() || finding.severity > link.severity ||
+      (link.kind == Kind::hang && finding.kind != Kind::hang && finding.severity == link.severity)) {
+    const std::string culprit = finding.call.empty() ? "MPI" : finding.call;
+    link.failure = (finding.is_fatal() ? culprit + " " : "") + finding.summary;
     link.kind = finding.kind;
+    link.severity = finding.severity;
     link.seen_by = {};
   }
   if (finding.kind == link.kind) link.seen_by.add(node);
+}
+
+// Nodes that share a network namespace may have only its loopback, which libraries leave out unless told.
+void prefer_loopback(Command& command) {
+  for (const std::string layer : {"OMPI_MCA_btl_tcp_if_", "OMPI_MCA_oob_tcp_if_"}) {
+    if (environment_value(layer + "include").empty() && environment_value(layer + "exclude").empty())
+      command.set[layer + "include"] = "lo";
+  }
+  for (const char* variable : {"GLOO_SOCKET_IFNAME", "NCCL_SOCKET_IFNAME"}) {
+    if (environment_value(variable).empty()) command.set[variable] = "lo";
+  }
 }
 
 // A rank that dies or hangs takes the other pairs of its job with it. A wrong answer does not.
@@ -45,6 +59,8 @@ LinkJobs::LinkJobs(const LinkSetting& setting, Taker take)
     : setting_(setting), nodes_(setting.merger.whole.nodes), take_(std::move(take)) {
   RunOptions options;
   options.targets.mpis = {setting.mpi.library};
+  options.targets.gloos = setting.options.targets.gloos;
+  options.targets.cuda_driver = setting.options.targets.cuda_driver;
   options.targets.environment = setting.options.targets.environment;
   options.targets.toolchain = setting.options.targets.toolchain;
   options.selection.level = setting.options.selection.level;
@@ -82,11 +98,13 @@ std::vector<LinkJobs::Job> LinkJobs::jobs_for(const std::vector<Link>& links) co
 RemoteCommand LinkJobs::remote_command_for(const Job& job) const {
   RemoteCommand remote;
   Environment pair_of;
+  std::set<std::string> networks;
   for (size_t pair = 0; pair < job.size(); ++pair) {
     for (const size_t node : job[pair].nodes.indexes()) {
       pair_of[nodes_[node].name] = std::to_string(pair + 1);
       remote.nodes.push_back(nodes_[node].name);
       remote.machines.push_back(machine_of(nodes_[node]));
+      networks.insert(remote.machines.back() + nodes_[node].network);
     }
   }
   // Folding sorts the nodes, and the agents and the launcher must see the same order.
@@ -108,13 +126,7 @@ RemoteCommand LinkJobs::remote_command_for(const Job& job) const {
                                "--scalapack", scalapack_for(setting_.mpi, setting_.options.scalapack)});
   }
   remote.command = setting_.launcher.across(remote.nodes, setting_.mpi, words);
-  // Nodes that share a machine may have only its loopback, which Open MPI leaves out unless it is told.
-  const bool is_one_machine = std::set(remote.machines.begin(), remote.machines.end()).size() == 1;
-  for (const std::string layer : {"OMPI_MCA_btl_tcp_if_", "OMPI_MCA_oob_tcp_if_"}) {
-    if (is_one_machine && environment_value(layer + "include").empty() &&
-        environment_value(layer + "exclude").empty())
-      remote.command.set[layer + "include"] = "lo";
-  }
+  if (networks.size() == 1) prefer_loopback(remote.command);
   return remote;
 }
 
@@ -135,6 +147,7 @@ LinkJobs::Outcome LinkJobs::outcome_of(Link link, const Environment& answers,
       if (report.results.empty()) throw Error(join(report.errors, "; "));
       if (!report.nodes.empty() && report.nodes[0].inputs) outcome.inputs[node] = *report.nodes[0].inputs;
       link.calls += report.results[0].calls;
+      if (report.results[0].skipped) link.skip_reason = report.results[0].reason;
       if (link.figures.empty()) link.figures = report.results[0].figures;
       for (const Finding& finding : report.results[0].findings) take_finding(link, finding, node);
     } catch (const Error& error) {

@@ -35,6 +35,21 @@ bool has_open_floor(const Link& link, const Floors& floors) {
                      [&](const Figure& figure) { return leaves_floor_open(figure, floors); });
 }
 
+// As on a single node, naming libraries leaves out the other kinds, but never the GPUs.
+bool is_selected(const std::string& check, const RunOptions& options) {
+  const Selection& selection = options.selection;
+  const Subject subject = policy_of(check).across_nodes;
+  if (!selection.excluded.empty() && matches_any(selection.excluded, check)) return false;
+  if (!selection.filters.empty()) return matches_any(selection.filters, check);
+  if (!selection.suites.empty()) {
+    return std::any_of(selection.suites.begin(), selection.suites.end(),
+                       [&](const std::string& suite) { return policy_of(suite).subject == subject; });
+  }
+  const Subjects named = named_subjects(options.targets);
+  return selection.routines.empty() &&
+         (named.empty() || named.count(subject) > 0 || subject == Subject::cuda);
+}
+
 class LinkRunner {
  public:
   explicit LinkRunner(const LinkSetting& setting)
@@ -76,6 +91,30 @@ class LinkRunner {
       }
     }
     return all;
+  }
+
+  // The job that tests a library across the nodes of `network`. NCCL gets those that are known to have GPUs.
+  Link library_job(const char* check, const Link& network) const {
+    Link job = link_of(check, {});
+    for (const size_t node : network.nodes.indexes()) {
+      if (report_.nodes[node].identity.count(kGpuIdentity) > 0) job.nodes.add(node);
+    }
+    if (policy_of(check).across_nodes != Subject::cuda || job.nodes.size() < 2) job.nodes = network.nodes;
+    return job;
+  }
+
+  bool is_sound(const Link& link) const {
+    if (!has(link)) return false;
+    const Link& kept = report_.links[places_.at({link.check, link.nodes})];
+    return kept.error.empty() && !kept.has_gone_wrong();
+  }
+
+  // A job across many nodes gets a second try, since one start in many fails on a sound network.
+  void run_across(const Link& link) {
+    last_error.clear();
+    jobs.run({link});
+    if (!last_error.empty() && !is_interrupted()) jobs.run({link});
+    confirm_hangs();
   }
 
   // Reruns the links that hung, since a rank that is starved of CPU looks hung to its partner.
@@ -209,15 +248,24 @@ void check_links(const LinkSetting& setting) {
     const Link all = runner.fabric();
     if (all.nodes.size() < 2 || !runner.is_unsettled(all)) break;
     tell("collectives across " + counted(all.nodes.size(), "node"));
-    runner.jobs.run({all});
-    runner.confirm_hangs();
+    runner.run_across(all);
+  }
+  for (const char* check : {kAlgorithmsCheck, kGlooNodesCheck, kNcclNodesCheck}) {
+    // On a network that corrupts messages, the libraries would be blamed for it.
+    const Link all = runner.fabric();
+    const Link job = runner.library_job(check, all);
+    if (!runner.is_sound(all) || !runner.is_unsettled(job) || !is_selected(check, setting.options) ||
+        is_interrupted())
+      continue;
+    tell(fmt::format("{} across {}", check, counted(job.nodes.size(), "node")));
+    runner.run_across(job);
   }
   Link solve = runner.fabric();
   solve.check = kSolveCheck;
   if (setting.options.solve_percent == 0 || solve.nodes.empty() || runner.has(solve) || is_interrupted())
     return;
   tell("a solve across " + counted(solve.nodes.size(), "node"));
-  runner.jobs.run({solve});
+  runner.run_across(solve);
 }
 
 std::vector<std::string> errors_of_links(const Report& report, const RunOptions& options) {
@@ -230,7 +278,7 @@ std::vector<std::string> errors_of_links(const Report& report, const RunOptions&
       nodes_have_mpi || !options.selection.filters.empty() || has_mpi_suite(options.selection);
   std::set<std::string> measured;
   for (const Link& link : report.links) {
-    if (!link.skip_reason.empty() && is_due && link.nodes.size() > 1)
+    if (link.check == kLinkCheck && !link.skip_reason.empty() && is_due && link.nodes.size() > 1)
       errors.push_back("the links were not checked: " + link.skip_reason);
     if (link.is_noisy() && has_timed(options.required_suites))
       add_new(errors, {"the perf suite is required, but the speed of some links is inconclusive"});

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "driver/discover/cuda.h"
-#include "driver/discover/folders.h"
+#include "driver/discover/gloo.h"
 #include "driver/discover/mpi.h"
 #include "driver/discover/own_files.h"
 #include "driver/discover/platform.h"
@@ -75,19 +75,7 @@ void add_mpi_targets(const RunOptions& options, Report& report) {
 }
 
 void add_gloo_targets(const RunOptions& options, Report& report) {
-  const auto libraries_in = [](const std::vector<fs::path>& folders) {
-    return distinct_files(folders, {"libgloo.so*"});
-  };
-  std::vector<fs::path> found = options.targets.gloos.empty()
-                                    ? libraries_in(system_folders(options.targets.sysroot))
-                                    : std::vector<fs::path>();
-  for (const std::string& name : options.targets.gloos) {
-    const std::vector<fs::path> own =
-        fs::is_directory(name) ? libraries_in(library_folders(name)) : std::vector{fs::absolute(name)};
-    if (own.empty()) throw Error("there is no libgloo.so in the lib folders of " + name);
-    found.insert(found.end(), own.begin(), own.end());
-  }
-  for (const fs::path& library : found) {
+  for (const fs::path& library : find_gloo(options.targets)) {
     const Target target = target_for(Subject::gloo, library, options, report);
     if (!target.platform.gloo_bridge.empty()) {
       add_inspected(target, options, report);

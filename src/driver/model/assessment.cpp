@@ -27,6 +27,7 @@ using Members = std::vector<std::pair<const Result*, const Finding*>>;
 // so its findings are compared one by one. Others are pooled, since a race shows in different checks on
 // different nodes.
 Members unshared(const Cause& cause, const std::map<std::string, NodeSet>& runners) {
+  if (cause.result->policy().across_nodes != Subject::unknown) return {};
   if (cause.result->policy().schedule == Schedule::cluster) return cause.members;
   std::map<std::string, Members> parts;
   for (const auto& [result, finding] : cause.members) {
@@ -72,8 +73,10 @@ class VerdictSplitter {
     for (const Result& result : report.results) {
       const Policy policy = result.policy();
       // The suites whose ranks and threads race say little about a node.
-      if (result.broken && !policy.is_concurrent) assessment.hardware = Verdict::error;
-      if (result.broken && policy.schedule != Schedule::cluster) assessment.software = Verdict::error;
+      const bool is_of_network = tests_network(policy);
+      if (result.broken && !policy.is_concurrent && (is_of_network || policy.schedule != Schedule::cluster))
+        assessment.hardware = Verdict::error;
+      if (result.broken && !is_of_network) assessment.software = Verdict::error;
       has_software |= !policy.is_incidental && result.status() != Status::skip;
       for (const Finding& finding : result.findings) {
         if (result.check == kIdentityCheck && is_software_identity(key_of(finding)))
@@ -109,7 +112,8 @@ class VerdictSplitter {
     const Policy policy = result.policy();
     if (result.check == kIdentityCheck) return !is_software_identity(key_of(finding));
     if (result.check == kAliveCheck) return finding.kind != Kind::runtime_conflict;
-    if (policy.schedule == Schedule::cluster || policy.tests_hardware) return true;
+    if (policy.schedule == Schedule::cluster) return tests_network(policy);
+    if (policy.tests_hardware) return true;
     NodeSet both = odd_software_;
     both.add(result.nodes);
     const bool has_usual_software = both.size() > odd_software_.size();
@@ -146,6 +150,10 @@ void add_remarks(const Report& report, const Cause& cause, Members members,
 
 }  // namespace
 
+bool tests_network(const Policy& policy) {
+  return policy.schedule == Schedule::cluster && policy.across_nodes == Subject::unknown;
+}
+
 const char* word_for(Verdict verdict) { return verdict == Verdict::error ? "incomplete" : name_of(verdict); }
 
 ClusterAssessment assess_cluster(const Report& report) {
@@ -157,9 +165,10 @@ ClusterAssessment assess_cluster(const Report& report) {
     for (const size_t node : result.broken ? result.nodes.indexes() : std::vector<size_t>())
       remarks[node].is_incomplete = true;
     // Noise in the job across all nodes says nothing about any one node.
-    for (const size_t node : result.is_inconclusive() && result.check != kFabricCheck
-                                 ? result.nodes.indexes()
-                                 : std::vector<size_t>()) {
+    for (const size_t node :
+         result.is_inconclusive() && result.check != kFabricCheck && result.check != kNcclNodesCheck
+             ? result.nodes.indexes()
+             : std::vector<size_t>()) {
       if (remarks[node].warnings.empty())
         remarks[node].warnings = {result.check + " is inconclusive: its speed is noisy"};
     }

@@ -30,4 +30,8 @@ const char* word_for(Verdict verdict);
 
 ClusterAssessment assess_cluster(const Report& report);
 
+// Whether the check compares nodes or loads their network. A library is tested across them only once that is
+// sound, so its failure is the software's.
+bool tests_network(const Policy& policy);
+
 }  // namespace numport

@@ -58,6 +58,7 @@ struct Node {
   State state = State::pending;
   std::string reason;    // why it is not done
   std::string machine;   // the boot id; nodes with the same one share their cores
+  std::string network;   // its network namespace; nodes with the same one and machine share a loopback
   Environment identity;  // what identical nodes have in common
   uint64_t memory_bytes = 0;
   std::vector<std::string> stages;  // the stages that it has finished
@@ -80,6 +81,7 @@ struct Link {
   std::string error;    // why the job did not start
   std::string failure;  // what went wrong after it started
   Kind kind = Kind::wrong_result;
+  Severity severity = Severity::fail;
   NodeSet seen_by;  // the nodes that saw the failure
   uint64_t calls = 0;
   std::vector<Figure> figures;

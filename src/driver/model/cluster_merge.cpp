@@ -26,6 +26,7 @@ void update(Node& node, const Node& later, bool is_first) {
     node.reason = later.reason;
   }
   node.machine = later.machine;
+  node.network = later.network;
   if (later.memory_bytes != 0) node.memory_bytes = later.memory_bytes;
   for (const auto& [name, value] : later.identity) node.identity[name] = value;
   add_new(node.stages, later.stages);

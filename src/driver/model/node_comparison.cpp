@@ -122,7 +122,9 @@ class NodeComparer {
     for (size_t index = 0; index < links.size(); ++index) {
       const Link& link = links[index];
       const std::vector<size_t> ends = link.nodes.indexes();
-      if (problems[index].empty() || !any_started || (link.check == kSolveCheck && !link.error.empty())) {
+      const bool is_of_library = policy_of(link.check).across_nodes != Subject::unknown;
+      if (problems[index].empty() || !any_started ||
+          ((link.check == kSolveCheck || is_of_library) && !link.error.empty())) {
         const bool is_noisy = link.is_noisy();
         Result& result = sound[{link.check, is_noisy}];
         result.nodes.add(link.nodes);
@@ -135,6 +137,12 @@ class NodeComparer {
       } else if (link.check == kFabricCheck && link.seen_by.size() == 1 && ends.size() > 2) {
         add_finding(kNetworkCheck, link.seen_by, link.kind, "collectives",
                     problems[index] + ", on this node alone");
+      } else if (is_of_library) {
+        // A rooted collective shows a library's defect on one node too, so that node is only named.
+        const std::string where =
+            link.seen_by.empty() ? "" : "on " + hostlist_of(link.seen_by, nodes_) + ", ";
+        add_finding(link.check, link.nodes, kind_of_trouble(link), "link", where + problems[index]).severity =
+            link.severity;
       } else if (std::none_of(ends.begin(), ends.end(), [&](size_t end) { return blamed[end]; })) {
         add_finding(link.check, link.nodes, kind_of_trouble(link), "link",
                     "between them, " + problems[index]);
@@ -142,7 +150,10 @@ class NodeComparer {
     }
     for (auto& [key, result] : sound) {
       const std::string& check = key.first;
-      result.routine = check == kLinkCheck ? "MPI_Send" : check == kSolveCheck ? "pdgesv" : "MPI_Allreduce";
+      result.routine = check == kLinkCheck     ? "MPI_Send"
+                       : check == kSolveCheck  ? "pdgesv"
+                       : check == kFabricCheck ? "MPI_Allreduce"
+                                               : "";
       add_result(check, std::move(result));
     }
   }

@@ -22,6 +22,7 @@ template <typename Visitor, typename T>
 void visit_node(Visitor& field, T& node) {
   field.optional("reason", node.reason);
   field.optional("machine", node.machine);
+  field.optional("network", node.network);
   field("identity", node.identity);
   field.optional("memory_bytes", node.memory_bytes);
   field.optional("stages", node.stages);
@@ -58,6 +59,7 @@ Json link_json(const Link& link, Hostlists& hostlists) {
   Writer writer{{{"nodes", hostlists.text_of(link.nodes)}}};
   visit_link(writer, link);
   if (!link.failure.empty()) writer("kind", name_of(link.kind));
+  if (link.severity != Severity::fail) writer("severity", name_of(link.severity));
   writer.optional("witnesses", hostlists.text_of(link.seen_by));
   for (const Figure& figure : link.figures) writer.object["figures"].push_back(figure_json(figure));
   return std::move(writer.object);
@@ -119,6 +121,7 @@ Link link_from(const Json& object, Hostlists& hostlists) {
   link.nodes = hostlists.set_in(object, "nodes");
   link.seen_by = hostlists.set_in(object, "witnesses");
   if (object.contains("kind")) link.kind = kind_named(reader.required("kind"));
+  if (object.contains("severity")) link.severity = severity_named(reader.required("severity"));
   for (const Json& entry : reader.list("figures")) link.figures.push_back(figure_from(entry));
   return link;
 }

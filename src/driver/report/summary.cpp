@@ -197,7 +197,7 @@ std::string summary_text(const Report& report, const SummaryStyle& style) {
   // Findings from comparing nodes are listed by node below, and not as causes.
   std::vector<Cause> causes;
   std::copy_if(all_causes.begin(), all_causes.end(), std::back_inserter(causes),
-               [&](const Cause& cause) { return cause.result->policy().schedule != Schedule::cluster; });
+               [&](const Cause& cause) { return !tests_network(cause.result->policy()); });
   const Explainer explainer(report);
   std::string text = stack_tree(report.files, style.verbose);
   text += report.is_cluster()    ? kinds_text(report, assessment, style)

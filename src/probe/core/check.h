@@ -54,6 +54,7 @@ class Cases {
   std::string check;
   Knobs knobs;
   Settings settings = Settings();
+  std::string late_skip_reason;  // if a replay finds only as it runs that it cannot
   int64_t study_divisor = 1;  // of the time that is spent on each defect, if one fault shows in many checks
   uint64_t library_ticks = 0;
   uint64_t most_threads = 0;

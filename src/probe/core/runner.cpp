@@ -143,7 +143,9 @@ void replay(Cases& cases) {
     name_case(cases, failure);
     report(cases, failure);
   }
-  stopwatch.report(cases, CheckTotals());
+  CheckTotals totals;
+  totals.skip_reason = cases.late_skip_reason;
+  stopwatch.report(cases, totals);
 }
 
 }  // namespace numport

@@ -78,6 +78,9 @@ void add_coverage(pugi::xml_node body, const Report& report) {
   if (pairs < all_pairs)
     untested.push_back(with_commas(all_pairs - pairs) + " of the " + with_commas(all_pairs) +
                        " pairs of nodes");
+  if (!has_run(kAlgorithmsCheck)) untested.emplace_back("each of the MPI's algorithms across nodes");
+  if (!has_run(kGlooNodesCheck)) untested.emplace_back("gloo across nodes");
+  if (!has_run(kNcclNodesCheck)) untested.emplace_back("NCCL across nodes");
   if (!has_run(kSolveCheck)) untested.emplace_back("a solve across all nodes (--solve)");
   if (!has_run(kSoakMemory)) untested.emplace_back("memory and cores under a lasting load (--soak)");
   NodeSet unchecked;
@@ -121,7 +124,7 @@ std::string to_record(const Report& report) {
   add_table(body, "Odd nodes", odd, kMostRowsOnRecord);
   std::vector<std::string> defects;
   for (const Cause& cause : causes_of(report)) {
-    if (report.counts_against(*cause.example) && cause.result->policy().schedule != Schedule::cluster)
+    if (report.counts_against(*cause.example) && !tests_network(cause.result->policy()))
       add_new(defects, {cause.title(1)});
   }
   if (!defects.empty()) add_element(body, "h2", {}, "Failures");

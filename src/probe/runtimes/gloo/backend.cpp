@@ -62,7 +62,8 @@ Arguments::Arguments(const Call& the_call, const Plan& plan) : call() {
   call.output_counts = output_counts.data();
 }
 
-void GlooBackend::start() {
+// Returns the bridge.
+void* GlooBackend::load() {
   begin_step(kLoadStep);
   void* library = dlopen(job_.request.gloo.library.c_str(), RTLD_LAZY | RTLD_GLOBAL);
   if (library == nullptr) throw std::runtime_error(dlerror());
@@ -74,7 +75,27 @@ void GlooBackend::start() {
   connect_ = reinterpret_cast<decltype(connect_)>(dlsym(bridge, "numport_gloo_connect"));
   call_ = reinterpret_cast<decltype(call_)>(dlsym(bridge, "numport_gloo_call"));
   install_crash_handlers();
+  return bridge;
+}
+
+void GlooBackend::start() {
+  load();
   connect(job_.group.size(), 0);
+}
+
+void GlooBackend::start_across_nodes(int rank, int ranks, const Gather& gather) {
+  const auto connect_nodes =
+      reinterpret_cast<decltype(&numport_gloo_connect_nodes)>(dlsym(load(), "numport_gloo_connect_nodes"));
+  begin_step("");
+  const InOperation operation("connectFullMesh");
+  record().call.set("gloo's connectFullMesh");
+  const GlooExchange exchange = {[](const void* context, const char* own, int bytes, char* all) {
+                                   (*static_cast<const Gather*>(context))(own, bytes, all);
+                                 },
+                                 &gather};
+  if (const char* error = connect_nodes(&exchange, rank, ranks, &group_))
+    throw LibraryError(
+        std::string("gloo cannot connect the nodes; GLOO_SOCKET_IFNAME chooses its network: ") + error);
 }
 
 std::string GlooBackend::invalid_reason(const Call& call) const {

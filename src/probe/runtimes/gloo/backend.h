@@ -37,6 +37,10 @@ class GlooBackend : public collectives::Backend {
 
   // Throws std::runtime_error.
   void start();
+  // In place of start() and prepare(). `gather` gives every rank so many bytes from each. Throws LibraryError
+  // too.
+  using Gather = std::function<void(const char* own, int bytes, char* all)>;
+  void start_across_nodes(int rank, int ranks, const Gather& gather);
 
   std::string skip_reason(const collectives::Call&) override { return ""; }
   std::string invalid_reason(const collectives::Call& call) const override;
@@ -48,6 +52,7 @@ class GlooBackend : public collectives::Backend {
   collectives::ProgramPart training_part() const override;
 
  private:
+  void* load();
   void connect(int ranks, uint32_t error_count);
   void invoke(const GlooCall& call) const;
 

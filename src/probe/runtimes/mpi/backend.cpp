@@ -48,6 +48,11 @@ void MpiBackend::start(ThreadLevel level) {
   begin_step("");
 }
 
+void MpiBackend::adopt(const Library& library, Handle communicator, int rank, int ranks) {
+  library_ = library;
+  objects_.use_only(communicator, rank, ranks);
+}
+
 void MpiBackend::finish() {
   if (!is_initialised_) return;
   begin_step(kLoadStep);

@@ -15,6 +15,8 @@ class MpiBackend : public collectives::Backend {
   void start(ThreadLevel level);
   // In place of start(), for a check that initialises the library in another way.
   void load();
+  // In place of start(), in a job across nodes that has initialised the library.
+  void adopt(const Library& library, Handle communicator, int rank, int ranks);
   void finish();
   LibraryFacts inspect() const;
   const Library& library() const { return library_; }

@@ -25,10 +25,14 @@ void users_function(char* left, char* right, const int* items, void*) {
 
 }  // namespace
 
-void Objects::split_world(int rank, int ranks) {
+void Objects::use_only(Handle communicator, int rank, int ranks) {
   rank_ = rank;
+  by_size_[ranks].whole = communicator;
+}
+
+void Objects::split_world(int rank, int ranks) {
   const Handle world = library_.constant("comm_world");
-  by_size_[ranks].whole = world;
+  use_only(world, rank, ranks);
   for (int size = 1; size < ranks; ++size, heartbeat())
     by_size_[size].whole = library_.make("MPI_Comm_split", {world, rank < size ? 0 : 1, rank});
 }

@@ -14,6 +14,8 @@ class Objects {
 
   // By every rank of the job. A call takes its first ranks, so one launch serves every count.
   void split_world(int rank, int ranks);
+  // In place of that, if every call takes all the ranks of this communicator.
+  void use_only(Handle communicator, int rank, int ranks);
   Handle first_ranks(int count) const { return by_size_.at(count).whole; }
 
   // By the ranks of the call, before any of the functions below.

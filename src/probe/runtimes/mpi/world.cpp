@@ -96,6 +96,15 @@ int World::largest(int own) {
   return all;
 }
 
+void World::gather(const void* own, int bytes, void* all) {
+  const Handle byte = library_.constant("uint8_t");
+  call("MPI_Allgather", {own, bytes, byte, all, bytes, byte, world_});
+}
+
+void World::broadcast(void* data, int bytes) {
+  call("MPI_Bcast", {data, bytes, library_.constant("uint8_t"), 0, world_});
+}
+
 void World::add_figure(const std::string& name, const std::vector<double>& samples, int percent_taken) {
   figures.push_back(figure_of(name, samples));
   figures.back().threads = size_;

@@ -13,9 +13,17 @@ class World {
  public:
   World(const Library& library, Level level);
 
+  const Library& library() const { return library_; }
+  Handle communicator() const { return world_; }
+  int rank() const { return rank_; }
   int size() const { return size_; }
   // From now on, only the ranks that give the same number take part.
   void narrow_to(int group);
+
+  // For ranks to agree on something. `all` has room for `bytes` from each rank, and rank 0 broadcasts.
+  int largest(int own);
+  void gather(const void* own, int bytes, void* all);
+  void broadcast(void* data, int bytes);
 
   // In a job of two ranks. The figures' names start with `prefix`.
   void ping_pong(const std::string& prefix);
@@ -35,7 +43,6 @@ class World {
   using Values = std::vector<int32_t>;
 
   void call(const char* routine, const std::vector<Word>& arguments);
-  int largest(int own);
   void add_figure(const std::string& name, const std::vector<double>& samples, int percent_taken);
   std::vector<double> round_trip_seconds(int count, int trips);
   void expect(const char* routine, const Values& got, const std::function<int32_t(int)>& right);

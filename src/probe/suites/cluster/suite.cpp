@@ -4,6 +4,7 @@
 #include "probe/core/channel.h"
 #include "probe/core/single_case.h"
 #include "probe/runtimes/mpi/world.h"
+#include "probe/suites/cluster/libraries.h"
 #include "probe/suites/cluster/solve.h"
 #include "protocol/text.h"
 
@@ -16,32 +17,50 @@ namespace {
 
 using namespace collectives;
 
-const WorldCheck kChecks[] = {
+struct RemoteCheck {
+  const char* id;
+  const char* routine;
+  const char* description;
+  // Returns why it cannot run, or nothing.
+  std::string (*run)(const Request& request, World& world);
+};
+
+const RemoteCheck kChecks[] = {
     {kLinkCheck, "MPI_Send", "verified messages between two nodes; run only by --launcher",
-     [](World& world) {
+     [](const Request&, World& world) -> std::string {
        world.ping_pong("link");
        world.sweep_sizes();
+       return "";
      }},
     {kFabricCheck, "MPI_Allreduce", "verified collectives with a rank on each node; run only by --launcher",
-     [](World& world) {
+     [](const Request&, World& world) -> std::string {
        world.check_collectives();
        world.check_types_and_operations();
        world.time_allreduce("cluster-allreduce-bus");
        world.time_alltoall("cluster-alltoall");
+       return "";
      }},
-    {kSolveCheck, "pdgesv", "a verified solve by ScaLAPACK across all nodes; run only by --solve", nullptr},
+    {kAlgorithmsCheck, "", "each of the MPI's algorithms across nodes; run only by --launcher",
+     check_algorithms},
+    {kGlooNodesCheck, "", "gloo's collectives across nodes; run only by --launcher", check_gloo},
+    {kNcclNodesCheck, "", "NCCL's collectives on the GPUs of all nodes; run only by --launcher", check_nccl},
+    {kSolveCheck, "pdgesv", "a verified solve by ScaLAPACK across all nodes; run only by --solve",
+     [](const Request& request, World& world) -> std::string {
+       solve(world.library(), request, world);
+       return "";
+     }},
 };
 
 // Ranks on different nodes share no memory, so each is a lone probe under a driver of its own.
 class RemoteCase : public SingleCase {
  public:
-  RemoteCase(const Request& request, const WorldCheck& definition)
+  RemoteCase(const Request& request, const RemoteCheck& definition)
       : SingleCase(definition.id), request_(request), definition_(definition) {}
 
   std::string skip_reason() override {
     return request_.job.world_size > 0 ? "" : "it runs only under --launcher";
   }
-  std::string call() override { return definition_.description; }
+  std::string call() override { return ""; }
 
   std::vector<Failure> run(bool) override {
     begin_step(kLoadStep);
@@ -56,20 +75,21 @@ class RemoteCase : public SingleCase {
     if (request_.job.pair > 0) world.narrow_to(request_.job.pair);
     begin_step("");
     try {
-      definition_.run != nullptr ? definition_.run(world) : solve(library_, request_, world);
+      late_skip_reason = definition_.run(request_, world);
     } catch (const LibraryError& error) {
-      return {failure_of(Kind::api_error, Severity::fail, "refused", error.what())};
+      world.failures.push_back(failure_of(Kind::api_error, record().severity, "refused", error.what()));
+      return world.failures;
     }
     if (request_.job.pair > 0) begin_step(kPairBarrierStep);
     library_.try_call("MPI_Finalize", {});
-    record().calls += world.calls;
+    record().calls += late_skip_reason.empty() ? world.calls : 0;
     figures = world.figures;
     return world.failures;
   }
 
  private:
   const Request& request_;
-  const WorldCheck& definition_;
+  const RemoteCheck& definition_;
   Library library_;
 };
 
@@ -79,12 +99,13 @@ class ClusterSuite : public Suite {
 
   std::vector<CheckInfo> checks() const override {
     std::vector<CheckInfo> list;
-    for (const WorldCheck& check : kChecks) list.push_back(check.info());
+    for (const RemoteCheck& check : kChecks)
+      list.push_back(WorldCheck{check.id, check.routine, check.description, nullptr}.info());
     return list;
   }
 
   std::unique_ptr<Cases> open(const std::string& id) override {
-    for (const WorldCheck& check : kChecks) {
+    for (const RemoteCheck& check : kChecks) {
       if (id == check.id) return std::unique_ptr<Cases>(new RemoteCase(request_, check));
     }
     return nullptr;

@@ -19,7 +19,10 @@
 #include <gloo/scatter.h>
 #include <gloo/transport/tcp/device.h>
 
+#include <cstdlib>
+#include <cstring>
 #include <deque>
+#include <map>
 #include <numeric>
 
 namespace {
@@ -189,6 +192,45 @@ class TypedCall {
   T* output_;
 };
 
+// Every rank sets as many keys as the others, so each set() can hand its entry to all of them.
+class GatheringStore : public gloo::rendezvous::Store {
+ public:
+  GatheringStore(const GlooExchange& exchange, int ranks) : exchange_(exchange), ranks_(ranks) {}
+
+  void set(const std::string& key, const std::vector<char>& data) override {
+    std::vector<char> own(key.c_str(), key.c_str() + key.size() + 1);
+    own.insert(own.end(), data.begin(), data.end());
+    const auto length = static_cast<int>(own.size());
+    std::vector<int> lengths(ranks_);
+    exchange_.gather(exchange_.context, reinterpret_cast<const char*>(&length), sizeof length,
+                     reinterpret_cast<char*>(lengths.data()));
+    own.resize(*std::max_element(lengths.begin(), lengths.end()));
+    std::vector<char> all(own.size() * ranks_);
+    exchange_.gather(exchange_.context, own.data(), static_cast<int>(own.size()), all.data());
+    for (size_t rank = 0; rank < ranks_; ++rank) {
+      const char* entry = &all[rank * own.size()];
+      entries_[entry].assign(entry + strlen(entry) + 1, entry + lengths[rank]);
+    }
+  }
+  std::vector<char> get(const std::string& key) override { return entries_.at(key); }
+  void wait(const std::vector<std::string>&) override {}
+
+ private:
+  const GlooExchange& exchange_;
+  const size_t ranks_;
+  std::map<std::string, std::vector<char>> entries_;
+};
+
+Group* connected(const gloo::transport::tcp::attr& address, gloo::rendezvous::Store& store, int rank,
+                 int size) {
+  std::shared_ptr<gloo::transport::Device> device = gloo::transport::tcp::CreateDevice(address);
+  const auto context = std::make_shared<gloo::rendezvous::Context>(rank, size, bcube_base(size));
+  // Whoever started the ranks tells a hang from slow work.
+  context->setTimeout(std::chrono::hours(1));
+  context->connectFullMesh(store, device);
+  return new Group{context, {}};
+}
+
 const char* caught(const std::function<void()>& work) {
   static thread_local std::string message;
   try {
@@ -206,13 +248,19 @@ const char* numport_gloo_connect(const char* folder, int rank, int size, void** 
   return caught([&] {
     gloo::transport::tcp::attr loopback;
     loopback.hostname = "127.0.0.1";
-    std::shared_ptr<gloo::transport::Device> device = gloo::transport::tcp::CreateDevice(loopback);
     gloo::rendezvous::FileStore store(folder);
-    const auto context = std::make_shared<gloo::rendezvous::Context>(rank, size, bcube_base(size));
-    // Whoever started the ranks tells a hang from slow work.
-    context->setTimeout(std::chrono::hours(1));
-    context->connectFullMesh(store, device);
-    *group = new Group{context, {}};
+    *group = connected(loopback, store, rank, size);
+  });
+}
+
+// As in PyTorch, a rank listens on the interface that the variable names, or else at its host's name.
+const char* numport_gloo_connect_nodes(const GlooExchange* exchange, int rank, int size, void** group) {
+  return caught([&] {
+    gloo::transport::tcp::attr address;
+    if (const char* interfaces = getenv("GLOO_SOCKET_IFNAME"))
+      address.iface.assign(interfaces, strcspn(interfaces, ","));
+    GatheringStore store(*exchange, size);
+    *group = connected(address, store, rank, size);
   });
 }
 

@@ -16,8 +16,15 @@ struct GlooCall {
   const long* output_counts;
 };
 
+// How ranks on different nodes learn each other's addresses: all call `gather` together.
+struct GlooExchange {
+  void (*gather)(const void* context, const char* own, int bytes, char* all);
+  const void* context;
+};
+
 // These return null, or the text of gloo's exception.
 extern "C" {
 const char* numport_gloo_connect(const char* folder, int rank, int size, void** group);
+const char* numport_gloo_connect_nodes(const GlooExchange* exchange, int rank, int size, void** group);
 const char* numport_gloo_call(void* group, const GlooCall* call);
 }
