@@ -63,6 +63,7 @@ class Probe {
       case Task::inspect: return inspect();
       case Task::sweep: return sweep_checks();
       case Task::study: return study_checks();
+      case Task::name: return name_numbered(*open(request_.checks.at(0)), request_.resume.first_case);
       case Task::replay: return replay(*requested_case());
       case Task::emit: return emit();
     }

@@ -113,6 +113,7 @@ std::string to_table(const std::vector<CheckInfo>& checks) {
     table += static_cast<char>('0' + static_cast<int>(check.level));
     table += static_cast<char>('0' + static_cast<int>(check.for_each));
     table += check.calls_blas ? '1' : '0';
+    table += check.is_most_used ? '1' : '0';
   }
   return table;
 }
@@ -136,6 +137,7 @@ std::vector<CheckInfo> from_table(const std::string& table) {
     check.level = static_cast<Level>(digit(static_cast<int>(Level::deep)));
     check.for_each = static_cast<ForEach>(digit(static_cast<int>(ForEach::pair)));
     check.calls_blas = digit(1) == 1;
+    check.is_most_used = digit(1) == 1;
     checks.push_back(std::move(check));
   }
   return checks;
@@ -177,7 +179,7 @@ std::string encode(const Event& event) {
   if (event.type == EventType::facts) object["facts"] = event.facts;
   if (event.type == EventType::failure) object["failure"] = event.failure;
   if (event.type == EventType::observation) object["observation"] = event.observation;
-  if (event.type == EventType::example) object["example"] = event.example;
+  if (!event.example.empty()) object["example"] = event.example;
   if (event.type == EventType::totals) object["totals"] = event.totals;
   if (event.type == EventType::resume) object["next_case"] = event.next_case;
   return to_line(std::move(object));

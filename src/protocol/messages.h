@@ -122,6 +122,7 @@ struct CheckInfo {
   std::string area_family;     // the area for all precisions, if each has its own
   std::string precision;       // "s", "d", "c" or "z", for LAPACK and for the BLAS routines that it may call
   bool calls_blas = false;     // the routine is LAPACK's
+  bool is_most_used = false;   // among the routines that programs call
   std::string emulator_flaw;   // why it cannot be trusted under QEMU
   Level level = Level::quick;  // the first level that runs it
   std::string process;         // checks share a process only if this is the same
@@ -188,6 +189,7 @@ enum class Task {
   inspect,   // load the library and find its facts
   sweep,     // run `checks`, each up to its first failure
   study,     // run the rest of `checks`, and sort their failures into defects
+  name,      // give the id of the case at which the first of `checks` would resume, as an observation
   replay,    // run `case_id`
   emit,      // write the C program for `case_id`
 };
@@ -286,7 +288,7 @@ enum class EventType {
   facts,        // `facts`
   failure,      // `failure` in `check`
   example,      // `example` is the case that a replay is about to run
-  observation,  // `observation`
+  observation,  // `observation`; in a sweep, its case is `example`
   totals,       // `totals` of `check` in this process
   resume,       // `check` needs a new process, from `next_case` on
   program,      // `text` is the C program

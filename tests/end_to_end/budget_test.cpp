@@ -2,7 +2,14 @@
 #include <catch2/catch.hpp>
 #include <nlohmann/json.hpp>
 
+#include "driver/execute/batch.h"
 #include "driver/execute/budget.h"
+#include "driver/execute/inspect.h"
+#include "driver/execute/targets.h"
+#include "driver/known/conditions.h"
+#include "driver/model/recognition.h"
+#include "driver/plan/priorities.h"
+#include "protocol/text.h"
 #include "support/workshop.h"
 
 namespace numport::test {
@@ -53,6 +60,63 @@ TEST_CASE("a check that skips does not reach a routine which the library has") {
   }
   note_unreached(report);
   CHECK(report.errors.size() == (is_exported ? 1 : 0));
+}
+
+TEST_CASE(
+    "a budget reaches every routine, then shares its time among the groups, and studies failures late") {
+  Report report;
+  report.level = Level::standard;
+  report.targets.emplace_back().facts.routines = {"dgemm", "ddot"};
+  Batch batch = {0, {}, ""};
+  for (const std::string group : {"exact", "guard"}) {
+    for (const std::string routine : {"ddot", "dgemm"}) {
+      batch.results.push_back(report.results.size());
+      report.results.emplace_back().check = join({"blas", group, routine}, "/");
+      report.results.back().routine = routine;
+    }
+  }
+  CheckInfo most_used;
+  most_used.id = "blas/guard/dgemm";
+  most_used.is_most_used = true;
+  Priorities priorities({batch}, {most_used}, 0.001, report);
+  // Does the next portion, which is one check, in so many seconds.
+  const auto step = [&](double seconds, bool is_late = false, bool fails = false) {
+    const Portion portion = priorities.take(is_late).value_or(Portion());
+    Result& result = report.results.at(portion.batch.results.at(0));
+    result.calls = 1;
+    if (fails) result.findings.emplace_back().cause = "wrong";
+    if (!fails) ++result.levels_run;
+    priorities.finish(portion, {true}, seconds);
+    return join({result.check, name_of(portion.level)}, " ") + (portion.studies ? " study" : "");
+  };
+  CHECK(step(5) == "blas/exact/ddot quick");
+  CHECK(step(5, false, true) == "blas/exact/dgemm quick");
+  CHECK(step(1) == "blas/guard/dgemm quick");
+  CHECK(step(1) == "blas/guard/ddot quick");
+  CHECK(step(1) == "blas/guard/dgemm standard");
+  CHECK(step(1, true) == "blas/exact/dgemm quick study");
+}
+
+TEST_CASE("a failure that a budget leaves unstudied is a defect of its one case") {
+  const std::string fault = GENERATE("wrong:m=7", "crash:m=7");
+  RunOptions options;
+  options.budget_seconds = 3600;
+  options.targets.libraries = {fixture("libregressing.so")};
+  options.targets.environment = {{"FAULT", fault}};
+  options.selection.filters = {"blas/exact/dgemm"};
+  Report report;
+  find_targets(options, {Subject::blas}, report);
+  const std::vector<Batch> batches = plan_batches(report, checks_to_run(options), options);
+  BatchLimits limits;
+  limits.studies = false;
+  run_batch(
+      batches.at(0), options, report, [](Result&) {}, limits);
+  const Finding& finding = report.results.at(0).findings.at(0);
+  CHECK_THAT(finding.case_id, Catch::Contains("m=7"));
+  for (const std::string condition : {"m = 7", "m = 8"}) {
+    const Conditions conditions = parse_conditions(condition);
+    CHECK(lies_within(finding.defect, {&conditions}) == (condition == "m = 7"));
+  }
 }
 
 TEST_CASE("a budget ends a call that outlasts it, and does not call that a hang") {

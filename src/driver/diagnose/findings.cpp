@@ -195,6 +195,18 @@ std::vector<Finding> findings_in(const Outcome& outcome, const Target& target) {
   return findings;
 }
 
+Defect defect_of(const Example& example) {
+  Defect defect;
+  defect.has_cases = true;
+  defect.examples = {example};
+  for (const auto& [name, values] : example) {
+    Condition& condition = defect.conditions.emplace_back();
+    condition.name = name;
+    condition.among = values;
+  }
+  return defect;
+}
+
 void complete_finding(Finding& finding, const Result& result, const Target& target,
                       const RunOptions& options) {
   finding.replay = replay_command(finding, result, target, options);

@@ -19,4 +19,7 @@ std::vector<Finding> findings_in(const Outcome& outcome, const Target& target);
 void complete_finding(Finding& finding, const Result& result, const Target& target,
                       const RunOptions& options);
 
+// A defect made of a single case, so that a baseline can recognize that case.
+Defect defect_of(const Example& example);
+
 }  // namespace numport

@@ -1,6 +1,7 @@
 #include "driver/execute/batch.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "driver/diagnose/findings.h"
 #include "driver/execute/study.h"
@@ -18,8 +19,9 @@ constexpr int kMostFailedStarts = 3;
 class BatchRunner {
  public:
   BatchRunner(const Batch& batch, const RunOptions& options, Report& report,
-              const std::function<void(Result&)>& on_result)
+              const std::function<void(Result&)>& on_result, const BatchLimits& limits)
       : batch_(batch),
+        limits_(limits),
         options_(options),
         report_(report),
         target_(report.targets[batch.target]),
@@ -29,10 +31,14 @@ class BatchRunner {
     request_.seed = options.seed;
   }
 
-  void run(Deadline::Time last_sweep) {
-    while (!is_done() && !is_interrupted() && Deadline::Clock::now() < last_sweep) {
-      sweep(last_sweep);
+  void run() {
+    while (!is_done() && !is_interrupted() && Deadline::Clock::now() < limits_.last_sweep) {
+      const size_t first = position_;
+      sweep(limits_.last_sweep);
       study();
+      if (position_ > first && request_.resume.first_case == 0 &&
+          Deadline::Clock::now() >= limits_.last_start)
+        return;
     }
   }
 
@@ -78,7 +84,7 @@ class BatchRunner {
     if (event.type == EventType::observation) {
       failed_.push_back({&result, {event.observation}, {}});
       for (const Failure& failure : event.observation.failures)
-        result.findings.push_back(finding_from(failure, target_));
+        result.findings.emplace_back(finding_from(failure, target_)).defect = defect_of(event.example);
     }
     if (event.type != EventType::totals) return;
     result.add(event.totals);
@@ -103,6 +109,7 @@ class BatchRunner {
     FailedCheck failed = {&result, {}, {}};
     failed.add_death(outcome, target_);
     result.findings.emplace_back(failed.deaths.begin()->second).case_id = result.check;
+    if (options_.budget_seconds > 0) name_fatal_case(outcome.last.case_index, result.findings.back());
     if (dead_checks_ < kMostDeadChecks || result.calls > 0) {
       failed_.push_back(failed);
       return next_check();
@@ -113,6 +120,22 @@ class BatchRunner {
       current().reason = "it was given up, since every call of so many checks has ended the process";
       finish_check();
     } while (!is_done() && is_of_routine(routine));
+  }
+
+  // A dead probe leaves only the case's number. If no study follows, a baseline or a waiver still needs its
+  // parameters.
+  void name_fatal_case(uint64_t number, Finding& finding) {
+    Request request = request_;
+    request.task = Task::name;
+    request.checks = {current().check};
+    request.resume.first_case = number;
+    const Outcome outcome = run_probe(target_, request, {options_.timeout});
+    const Event* named = outcome.find(EventType::observation);
+    // An example with no parameters meets no condition, so it is accepted only with its whole check.
+    finding.defect = defect_of(named == nullptr ? Example() : named->example);
+    if (named == nullptr) return;
+    finding.case_id = named->observation.failures.at(0).case_id;
+    finding.call = named->observation.failures[0].call;
   }
 
   // Only single-call checks count. The others take different paths through the library, even for one routine.
@@ -136,6 +159,10 @@ class BatchRunner {
   }
 
   void study() {
+    if (!limits_.studies) {
+      for (const FailedCheck& failed : std::exchange(failed_, {})) conclude(*failed.result);
+      return;
+    }
     study_failed_checks(failed_, target_, request_, options_.timeout, [this](const FailedCheck& failed) {
       dead_checks_ = failed.always_dies ? dead_checks_ + 1 : 0;
       const bool is_same = failed.result->routine == dead_routine_;
@@ -182,6 +209,7 @@ class BatchRunner {
   }
 
   const Batch& batch_;
+  const BatchLimits& limits_;
   const RunOptions& options_;
   Report& report_;
   const Target& target_;
@@ -200,8 +228,8 @@ class BatchRunner {
 }  // namespace
 
 void run_batch(const Batch& batch, const RunOptions& options, Report& report,
-               const std::function<void(Result&)>& on_result, Deadline::Time last_sweep) {
-  BatchRunner(batch, options, report, on_result).run(last_sweep);
+               const std::function<void(Result&)>& on_result, const BatchLimits& limits) {
+  BatchRunner(batch, options, report, on_result, limits).run();
 }
 
 }  // namespace numport

@@ -9,10 +9,15 @@
 
 namespace numport {
 
-// Writes only the batch's own results. Calls `on_result` as each is finished. After `last_sweep`, it only
-// studies the failures that it has found.
+// How a time budget cuts a batch short.
+struct BatchLimits {
+  Deadline::Time last_start = Deadline::Time::max();  // after it, no further check gets a probe
+  Deadline::Time last_sweep = Deadline::Time::max();  // after it, only the failures so far are studied
+  bool studies = true;  // otherwise a check ends at its first failure, as a defect of that one case
+};
+
+// Writes only the batch's own results. Calls `on_result` as each is finished.
 void run_batch(const Batch& batch, const RunOptions& options, Report& report,
-               const std::function<void(Result&)>& on_result,
-               Deadline::Time last_sweep = Deadline::Time::max());
+               const std::function<void(Result&)>& on_result, const BatchLimits& limits = {});
 
 }  // namespace numport

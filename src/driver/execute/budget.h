@@ -1,4 +1,4 @@
-// Runs as much as a time budget allows: every routine and group first, and then level by level.
+// Runs as much as a time budget allows, in the order that Priorities chooses.
 #pragma once
 
 #include <functional>

@@ -21,7 +21,7 @@ Result measure_once(Result blank, const Target& target, const RunOptions& option
   report.targets = {target};
   blank.target = 0;
   report.results = {blank};
-  run_batch({0, {0}}, options, report, [](Result&) {});
+  run_batch({0, {0}, ""}, options, report, [](Result&) {});
   return report.results[0];
 }
 

@@ -53,19 +53,6 @@ void run_batches(std::vector<Batch> batches, const RunOptions& options, Report& 
   }
 }
 
-// A defect made of a single case, so that a baseline can recognize that case.
-Defect defect_of(const Example& example) {
-  Defect defect;
-  defect.has_cases = true;
-  defect.examples = {example};
-  for (const auto& [name, values] : example) {
-    Condition& condition = defect.conditions.emplace_back();
-    condition.name = name;
-    condition.among = values;
-  }
-  return defect;
-}
-
 void finish_report(Report& report, const RunOptions& options, Clock::time_point start) {
   const bool is_out_of_time = options.budget_seconds > 0 && report.errors.empty();
   if (report.skip_unfinished(is_interrupted() ? "the run was interrupted"

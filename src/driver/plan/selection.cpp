@@ -313,7 +313,7 @@ std::vector<Batch> plan_batches(Report& report, std::vector<CheckInfo> checks, c
       if (!result.finished)
         own[{result.suite() + process, process.empty() ? turn % batches_each : 0}].push_back(index);
     }
-    for (const auto& entry : own) batches.push_back({t, entry.second});
+    for (const auto& entry : own) batches.push_back({t, entry.second, entry.first.first});
   }
   return batches;
 }

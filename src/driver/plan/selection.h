@@ -36,6 +36,7 @@ Subjects named_subjects(const TargetOptions& options);
 struct Batch {
   size_t target;
   std::vector<size_t> results;  // indexes into Report::results
+  std::string process;          // checks of other batches with the same could run in this one
 };
 
 // Adds a result to `report` for each check of each of its targets.

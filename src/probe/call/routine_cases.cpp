@@ -55,6 +55,7 @@ CheckInfo routine_check(const std::string& prefix, const Routine& routine, const
   const std::string precision = precisions[(routine.complex ? 2 : 0) + routine.format.bytes / 8];
   info.area = routine.is(kLevel3) ? precision + " level 3" : split(routine.family->names, ' ').back();
   if (!routine.is(kExtension)) info.precision = precision;
+  info.is_most_used = routine.is(kMostUsed);
   info.calls_blas = routine.is(kLapack);
   if (routine.is(kLevel3)) info.area_family = "level 3";
   info.level = level;

@@ -41,6 +41,7 @@ std::vector<Failure> run_numbered(Cases& cases, uint64_t& index) {
 void report_first_failure(Cases& cases, uint64_t index, std::vector<Failure> failures) {
   for (Failure& failure : failures) name_case(cases, failure);
   Event event = event_for(cases, EventType::observation);
+  event.example = cases.knobs.example(cases.settings);
   event.observation.check = cases.check;
   event.observation.key = index;
   event.observation.failures = std::move(failures);
@@ -120,6 +121,14 @@ bool sweep(Cases& cases, uint64_t first_case) {
   event.next_case = index;
   send(event);
   return false;
+}
+
+void name_numbered(Cases& cases, uint64_t number) {
+  for (uint64_t index = 0; index <= number; ++index) {
+    if (!cases.advance()) return;
+    heartbeat();
+  }
+  report_first_failure(cases, number, {Failure()});
 }
 
 void select_case(Cases& cases, const std::string& id) {

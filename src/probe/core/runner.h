@@ -51,4 +51,7 @@ class CaseDigest {
   uint64_t digest_ = 0;
 };
 
+// Reports the id and the parameters of the case with this number, without running it.
+void name_numbered(Cases& cases, uint64_t number);
+
 }  // namespace numport
