@@ -54,6 +54,7 @@ const std::vector<Quantity>& quantities() {
       {"cluster-alltoall", "GB/s", false, 0, 1, true},
       {"cluster-nccl-bus", "GB/s", false, 0, 1, true},
       {"solve", "GFLOP/s", false, 0, 1, true},
+      {"solve-order", "", false, 0, 1, true},
       {"solve-share", "%", false, 0, 1, true},
   };
   return all;

@@ -148,7 +148,7 @@ class LinkRunner {
         places_.emplace(std::pair(link.check, link.nodes), report_.links.size()).first->second;
     Link& kept = place == report_.links.size() ? report_.links.emplace_back() : report_.links[place];
     kept = better_link(kept, link);
-    if (kept.check == kSolveCheck && kept.figures.size() == 1) add_share_of_peak(kept);
+    if (kept.check == kSolveCheck && !kept.figures.empty()) add_share_of_peak(kept);
     hold_to_floors(kept);
     if (kept.has_gone_wrong() && kept.kind == Kind::hang) hung_.insert(place);
   }

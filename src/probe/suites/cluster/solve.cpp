@@ -16,7 +16,11 @@ namespace numport {
 namespace cluster {
 namespace {
 
-constexpr int kBlock = 128;
+constexpr int kUsualBlock = 128;
+// One column of the grid factors each panel at the speed of level 2, while the others wait. That takes a
+// small matrix longer than wide blocks save.
+constexpr int kNarrowBlock = 64;
+constexpr int kFewColumnsOfRank = 8192;
 // ScaLAPACK indexes a rank's part with 32-bit integers. The margin allows for uneven parts.
 constexpr double kMostElementsOfRank = 2e9;
 constexpr double kMostResidual = 16;  // HPL's limit, on the same measure
@@ -28,10 +32,10 @@ double element_at(int64_t row, int64_t column) {
 }
 
 // The indexes that one row or column of the grid holds.
-std::vector<int> indexes_of(int place, int places, int order) {
+std::vector<int> indexes_of(int place, int places, int order, int block) {
   std::vector<int> indexes;
   for (int index = 0; index < order; ++index) {
-    if (index / kBlock % places == place) indexes.push_back(index);
+    if (index / block % places == place) indexes.push_back(index);
   }
   return indexes;
 }
@@ -46,18 +50,20 @@ class Solver {
     std::vector<double> elements = {
         std::min(static_cast<double>(request.job.solve_bytes) / sizeof(double), kMostElementsOfRank)};
     reduce(elements, "min");
-    order_ = std::max(ranks_ * kBlock, static_cast<int>(std::sqrt(elements[0] * ranks_)) / kBlock * kBlock);
+    order_ = std::max(ranks_ * kUsualBlock,
+                      static_cast<int>(std::sqrt(elements[0] * ranks_)) / kUsualBlock * kUsualBlock);
     int grid_rows = static_cast<int>(std::sqrt(ranks_));
     while (ranks_ % grid_rows != 0) --grid_rows;
     int grid_columns = ranks_ / grid_rows;
+    block_ = order_ / grid_columns < kFewColumnsOfRank ? kNarrowBlock : kUsualBlock;
     int row = 0;
     int column = 0;
     call("Cblacs_pinfo", {&row, &column});
     call("Cblacs_get", {-1, 0, &context_});
     call("Cblacs_gridinit", {&context_, "R", grid_rows, grid_columns});
     call("Cblacs_gridinfo", {context_, &grid_rows, &grid_columns, &row, &column});
-    rows_ = indexes_of(row, grid_rows, order_);
-    columns_ = indexes_of(column, grid_columns, order_);
+    rows_ = indexes_of(row, grid_rows, order_, block_);
+    columns_ = indexes_of(column, grid_columns, order_, block_);
   }
 
   void run(mpi::World& world) {
@@ -70,7 +76,8 @@ class Solver {
           printed("pdgesv of order %d gives INFO = %d and a scaled residual of %.3g, where 16 is the limit",
                   order_, info_, residual)));
     const double order = order_;
-    world.figures = {figure_of("solve", {(2 * order / 3 + 1.5) * order * order / seconds / 1e9})};
+    world.figures = {figure_of("solve", {(2 * order / 3 + 1.5) * order * order / seconds / 1e9}),
+                     figure_of("solve-order", {order})};
     world.figures[0].threads = ranks_;
     ++world.calls;
   }
@@ -99,10 +106,10 @@ class Solver {
       for (size_t i = 0; i < rows_.size(); ++i) a[i + j * stride] = element_at(rows_[i], columns_[j]);
     }
     for (size_t i = 0; i < rows_.size(); ++i) b[i] = element_at(rows_[i], -1);
-    std::vector<int> pivots(stride + kBlock);
+    std::vector<int> pivots(stride + block_);
     static const int one = 1;  // static, since gcc 4.8 cannot take the address of a captured constant
-    const int of_a[] = {1, context_, order_, order_, kBlock, kBlock, 0, 0, stride};
-    const int of_b[] = {1, context_, order_, 1, kBlock, kBlock, 0, 0, stride};
+    const int of_a[] = {1, context_, order_, order_, block_, block_, 0, 0, stride};
+    const int of_b[] = {1, context_, order_, 1, block_, block_, 0, 0, stride};
     mpi_.call("MPI_Barrier", {mpi_.constant("comm_world")});
     std::vector<double> seconds = {timing::seconds_of([&] {
       call("pdgesv_",
@@ -143,6 +150,7 @@ class Solver {
   const int ranks_;
   void* const handle_;
   int order_ = 0;
+  int block_ = 0;
   int context_ = 0;
   int info_ = 0;
   std::vector<int> rows_;
