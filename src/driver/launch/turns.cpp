@@ -4,14 +4,10 @@
 #include <vector>
 
 #include "driver/support/parallel.h"
-#include "protocol/suites.h"
 
 namespace numport {
-namespace {
 
 bool takes_turns(const Policy& policy) { return policy.schedule == Schedule::gpu || policy.memory_gib > 0; }
-
-}  // namespace
 
 void run_with_turns(size_t count, int jobs, const std::function<std::string(size_t)>& check_of_work,
                     const std::function<void(size_t)>& work) {

@@ -5,7 +5,11 @@
 #include <functional>
 #include <string>
 
+#include "protocol/suites.h"
+
 namespace numport {
+
+bool takes_turns(const Policy& policy);
 
 // Like run_parallel(), but such checks run last, one at a time. They cannot overlap the other work, since any
 // job of a CUDA-aware MPI may open a device.

@@ -4,6 +4,7 @@
 #include <map>
 #include <numeric>
 
+#include "driver/launch/turns.h"
 #include "protocol/case_id.h"
 #include "protocol/text.h"
 
@@ -15,7 +16,7 @@ constexpr size_t kLargestPortion = 512;
 constexpr double kSecondsOfScript = 0.3;
 constexpr double kSecondsOfOtherCheck = 0.01;
 constexpr double kEmulationSlowness = 20;
-// Starting a job or an emulator is dear, so their turns are longer.
+// Starting a job, a GPU or an emulator is dear, so their turns are longer.
 constexpr double kLongTurnFactor = 4;
 
 template <typename Key>
@@ -77,10 +78,12 @@ Priorities::Priorities(const std::vector<Batch>& batches, const std::vector<Chec
       const bool is_emulated = target.platform.is_emulated();
       Group& group = groups_.emplace_back();
       group.is_job = policy.is_job;
-      group.turn_seconds = turn_seconds * (policy.is_job || is_emulated ? kLongTurnFactor : 1);
+      group.turn_seconds =
+          turn_seconds * (policy.is_job || policy.uses_cuda || is_emulated ? kLongTurnFactor : 1);
       group.seconds_each = (policy.runs_scripts ? kSecondsOfScript : kSecondsOfOtherCheck) *
                            (is_emulated ? kEmulationSlowness : 1);
     }
+    groups_[entry.group].takes_turns |= takes_turns(result.policy());
     groups_[entry.group].entries.push_back(index);
   }
   for (Group& group : groups_) {
@@ -94,6 +97,7 @@ std::optional<Portion> Priorities::portion_of(Group& group, const Filter& is_wan
   const auto is_free = [&](const Entry& entry) {
     return !entry.is_over && !entry.is_taken && is_wanted(entry);
   };
+  if (group.takes_turns && is_turn_taken_) return std::nullopt;
   const Entry* first = nullptr;
   for (const size_t index : group.entries) {
     const Entry& entry = entries_[index];
@@ -116,6 +120,7 @@ std::optional<Portion> Priorities::portion_of(Group& group, const Filter& is_wan
   }
   // It is charged in advance, or every worker would turn to the same group.
   group.seconds += group.turn_seconds;
+  is_turn_taken_ |= group.takes_turns;
   return portion;
 }
 
@@ -137,11 +142,12 @@ std::optional<Portion> Priorities::first_touches() {
 // One check of each cause, since only a study gives the smallest case and tells a race from a regression.
 std::optional<Portion> Priorities::new_failure() {
   for (const Entry& entry : entries_) {
-    if (entry.is_over || entry.is_taken || entry.new_cause.empty() ||
-        !studied_causes_.insert(entry.new_cause).second)
-      continue;
-    return portion_of(
+    if (entry.new_cause.empty() || studied_causes_.count(entry.new_cause) > 0) continue;
+    std::optional<Portion> portion = portion_of(
         groups_[entry.group], [&](const Entry& other) { return &other == &entry; }, 1);
+    if (!portion) continue;
+    studied_causes_.insert(entry.new_cause);
+    return portion;
   }
   return std::nullopt;
 }
@@ -168,6 +174,7 @@ std::optional<Portion> Priorities::take(bool is_late) {
 void Priorities::finish(const Portion& portion, const std::vector<bool>& has_run, double seconds) {
   Group& group = groups_[entries_[portion.batch.results[0]].group];
   group.seconds += seconds - group.turn_seconds;
+  if (group.takes_turns) is_turn_taken_ = are_all_reached_ = false;
   const auto count = std::count(has_run.begin(), has_run.end(), true);
   group.seconds_each = seconds / static_cast<double>(std::max<std::ptrdiff_t>(1, count));
   for (size_t place = 0; place < has_run.size(); ++place) {

@@ -52,6 +52,7 @@ class Priorities {
     double seconds = 0;  // that it has had
     double seconds_each = 0;
     bool is_job = false;
+    bool takes_turns = false;
   };
   struct Unit {
     bool is_reached = false;
@@ -70,6 +71,7 @@ class Priorities {
   std::vector<Unit> units_;
   std::set<std::string> studied_causes_;
   bool are_all_reached_ = false;
+  bool is_turn_taken_ = false;  // portions that waited for it would lose their order
 };
 
 }  // namespace numport
