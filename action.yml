@@ -21,22 +21,22 @@ runs:
       uses: actions/cache/restore@v4
       with:
         key: ${{ steps.key.outputs.key }}
-        path: ${{ runner.temp }}/numport
+        path: ~/.cache/numport-action
     - if: steps.restore.outputs.cache-hit != 'true'
       shell: bash
       env:
         SETUP: ${{ inputs.setup }}
-      run: '"$GITHUB_ACTION_PATH/ci/action" build "$SETUP" "$RUNNER_TEMP/numport"'
+      run: '"$GITHUB_ACTION_PATH/ci/action" build "$SETUP" "$HOME/.cache/numport-action"'
     # It is saved now, since the job fails if the run finds a defect.
     - if: steps.restore.outputs.cache-hit != 'true'
       uses: actions/cache/save@v4
       with:
         key: ${{ steps.key.outputs.key }}
-        path: ${{ runner.temp }}/numport
+        path: ~/.cache/numport-action
     - shell: bash
       env:
         SETUP: ${{ inputs.setup }}
         ARGUMENTS: ${{ inputs.arguments }}
       run: |
-        echo "$RUNNER_TEMP/numport/native/bin" >>"$GITHUB_PATH"
-        "$GITHUB_ACTION_PATH/ci/action" run "$SETUP" "$RUNNER_TEMP/numport" "$ARGUMENTS"
+        echo "$HOME/.cache/numport-action/native/bin" >>"$GITHUB_PATH"
+        "$GITHUB_ACTION_PATH/ci/action" run "$SETUP" "$HOME/.cache/numport-action" "$ARGUMENTS"
