@@ -172,6 +172,8 @@ TEST_CASE("on Slurm the MPI's algorithms, gloo and NCCL are verified across node
   run("scan", "algorithms", "wrong-scan@n2", fixture("libfaulty-network.so"));
   run("gloo", "gloo", "flipped-bit", fixture("libfaulty-collectives.so"));
   run("nccl", "nccl", "flipped-bit", "");
+  cluster.add("export SIMULATED_DEVICES=0");
+  run("absent", "nccl", "none", "");
   cluster.perform();
   cluster.check("sound", 0, "", {"Hardware: pass. Software: pass", "cluster-nccl-bus"});
   std::set<std::string> tested;
@@ -182,6 +184,7 @@ TEST_CASE("on Slurm the MPI's algorithms, gloo and NCCL are verified across node
   CHECK(tested ==
         std::set<std::string>{kLinkCheck, kFabricCheck, kAlgorithmsCheck, kGlooNodesCheck, kNcclNodesCheck});
   cluster.check("scan", 1, "", {"on n2, after MPI_Scan by ", "Hardware: pass. Software: fail"});
+  cluster.check("absent", 2, "", {"cluster/fabric/nccl could not run: a node has no GPU"});
   cluster.check("gloo", 1, "", {"cluster/fabric/gloo", "Hardware: pass. Software: fail"});
   cluster.check("nccl", 1, "", {"ncclAllReduce on GPU 1", "Hardware: pass. Software: fail"});
 }

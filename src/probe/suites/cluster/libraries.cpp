@@ -84,6 +84,8 @@ std::string check_algorithms(const Request& request, mpi::World& world) {
   if (calls.empty()) return "the library has no algorithm that can be forced while a job runs";
   // Those that the library may pick come first, since a crash ends the job.
   for (const bool is_on_request : {false, true}) {
+    // A crash that only warns must not take a wrong answer with it.
+    if (world.largest(world.failures.empty() ? 0 : 1) > 0) break;
     for (const Call& call : calls) {
       if (backend.takes_another_setting(call) != is_on_request || !backend.skip_reason(call).empty() ||
           !backend.invalid_reason(call).empty())
