@@ -3,6 +3,7 @@
 
 seed=${1:-1}
 count=${2:-300}
+export SEEDED_INTERFACE=${3:-fortran}
 build=${NUMPORT_BUILD:-$PWD/build/native}
 machine=$(uname -m)
 folder=/usr/lib/${machine/ppc/powerpc}-linux-gnu
@@ -22,10 +23,16 @@ joined() { cut -f "$1" "$3" | sort -u | paste -s -d "$2"; }
 # run_numport LEVEL FAULTS FLAG... runs the routines of those faults. Exit 1 only means that it found something.
 # Thread sweeps are slow, so only the faults that need threads get them; the counts are lower bounds.
 run_numport() {
-  local sweeps
+  local sweeps subject
   sweeps=$(awk -F '\t' '$4 == "partition" || $6 == "partition" { printf ",threads/sweep/%s", $2 }' "$2")
-  "$build/bin/numport" run --blas "$wrapper" --level "$1" --routine "$(joined 2 , "$2")" --no-diagnosis \
-    --filter "blas/*,abi/*$sweeps" "${@:3}" >log 2>&1 || (($? == 1)) || { cat log >&2 && exit 2; }
+  case $SEEDED_INTERFACE in
+    lapack) subject=(--blas "$wrapper" --suite lapack) ;;
+    # Forced algorithms and programs would meet the same wrapper again, slowly.
+    mpi) subject=(--mpi "$folder/libmpi.so.40" --env "LD_PRELOAD=$build/tests/libseeded-mpi.so" --filter 'mpi/exact/*,mpi/large/*,mpi/types/*,mpi/split/*') ;;
+    *) subject=(--blas "$wrapper" --filter "blas/*,abi/*$sweeps") ;;
+  esac
+  "$build/bin/numport" run "${subject[@]}" --level "$1" --routine "$(joined 2 , "$2")" --no-diagnosis "${@:3}" >log 2>&1 ||
+    (($? == 1)) || { cat log >&2 && exit 2; }
 }
 
 # A run holds one line of the list for each routine.

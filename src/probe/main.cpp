@@ -116,9 +116,10 @@ class Probe {
   void study_checks() {
     const OpenCheck open_check = [this](const std::string& check) { return open(check); };
     CaseRunner runner(request_, open_check, [this] { context_.blas.library.load(); });
+    EarlierDefects earlier;
     for (uint32_t index = 0; index < request_.checks.size(); ++index) {
       record().check_index = index;
-      if (!study(request_.checks[index], request_, open_check, runner)) return;
+      if (!study(request_.checks[index], request_, open_check, runner, earlier)) return;
     }
   }
 

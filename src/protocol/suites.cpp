@@ -81,6 +81,7 @@ const std::vector<Row>& table() {
           {"lapack/guard/*",      on<Occasion::fatal>},
           {"lapack/special/*",    on<Occasion::fatal>},
           {"lapack/guard/*",      [](Policy& p) { p.data = InputData::guarded; }},
+          {"lapack/sizes/*",      [](Policy& p) { p.data = InputData::guarded; }},
           {"lapack/blocks/*",     [](Policy& p) { p.plot = Plot::rounding_error; }},
           {"lapack/scaled/*",     [](Policy& p) { p.data = InputData::extreme; }},
           {"lapack/overflow/*",   [](Policy& p) { p.grouping = CauseGrouping::by_group; }},

@@ -16,6 +16,7 @@ const std::vector<Planted> kLapackFaults = {
     {"past-work", "lapack/guard/dgeqrf", "out-of-bounds", "warn", "past work"},
     {"second-block", "lapack/bits/dgetrf", "wrong-result", "fail", "P L U differs from A in column 17"},
     {"second-block", "lapack/blocks/dgetrf", "wrong-result", "fail", "P L U differs from A in column 17"},
+    {"one-remainder", "lapack/sizes/dgetrf", "wrong-result", "fail", "P L U differs from A in column 21"},
     {"quiet-singular", "lapack/structured/dgetrf", "wrong-result", "fail", "INFO is 0, not 1"},
     {"plain-squares", "lapack/scaled/dlange", "wrong-result", "fail", "the norm"},
     {"overflows", "lapack/overflow/dgeqrf", "wrong-result", "warn", "NaN or infinite"},

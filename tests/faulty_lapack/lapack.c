@@ -22,6 +22,7 @@ void dgetrf_(const int* m, const int* n, double* a, const int* lda, int* pivots,
   double* last = &a[*m - 1 + (ptrdiff_t)(*n - 1) * *lda];
   if (is_planted("quiet-singular")) *info = 0;
   if (is_planted("second-block") && *m > 16 && *n > 16) *last += 1e-6;
+  if (is_planted("one-remainder") && *n % 32 == 21) *last += 1e-6;
   if (is_planted("with-threads") && openblas_get_num_threads() > 1) *last += 1e-3;
   if (is_planted("extra-pivot")) pivots[*m < *n ? *m : *n] = 1;
   if (is_planted("large-frame")) use_stack();

@@ -20,11 +20,12 @@ void sample_series(Visit visit) {
   Random random(11);
   for (const Routine& routine : routines::all()) {
     for (const Group& group : groups()) {
-      if (group.series_walks == 0 || !group.fits(routine) || !random.one_in(3)) continue;
+      if (group.series_walks[1] == 0 || !group.fits(routine) || !random.one_in(3)) continue;
       SeriesDraw draw(routine, group, random.next());
       Series series = Series();
       bool found = false;
-      for (int64_t skipped = random.spread(1, 400); skipped > 0 && draw.next(series); --skipped) found = true;
+      for (int64_t skipped = random.spread(1, 400); skipped > 0 && draw.next(series, Level::deep); --skipped)
+        found = true;
       if (found) visit(routine, series);
     }
   }
@@ -42,11 +43,11 @@ TEST_CASE("the calls of a series are valid, and all differ") {
       for (int slot = kAlpha; slot <= kShift; ++slot)
         digest = scramble(digest + static_cast<uint64_t>(series.call[slot]));
       if (!seen.insert(digest).second) FAIL("a call is repeated");
-    } while (series.step() >= 0);
+    } while (series.step());
     REQUIRE(why_invalid(routine, series.call).empty());
     total += seen.size();
   });
-  CHECK(total > 10000);
+  CHECK(total > 5000);
 }
 
 // So a call's id, which is replayed alone, leads to the same data and the same verdict.
@@ -59,7 +60,7 @@ TEST_CASE("a series expects of a later call what the oracle expects of it alone"
     CAPTURE(routine.name);
     first.prepare(routine, series.call);
     answers.begin(first);
-    while (series.step() >= 0) answers.bits_for(series);
+    while (series.step()) answers.bits_for(series);
     alone.prepare(routine, series.call);
     REQUIRE(alone.is_exact());
     const uint64_t* bits = answers.bits_for(series);

@@ -5,14 +5,23 @@
 #include <string.h>
 
 static enum role role_of(char letter) {
-  if (strchr("sudtT", letter) != NULL) return flag;
+  if (strchr("sudtTy", letter) != NULL) return flag;
   if (strchr("mnk", letter) != NULL) return size;
   if (strchr("lh", letter) != NULL) return band_width;
   if (strchr("ab", letter) != NULL) return scalar;
+  if (letter == 'W') return workspace_length;
   return letter == '-' ? other : operand;
 }
 
-struct routine routine_numbered(int number) {
+enum interface chosen_interface(void) {
+  const char* name = getenv("SEEDED_INTERFACE");
+  return name == NULL                  ? fortran
+         : strcmp(name, "cblas") == 0  ? cblas
+         : strcmp(name, "lapack") == 0 ? lapack
+                                       : fortran;
+}
+
+struct routine routine_numbered(int number, enum interface interface) {
 #define ROUTINE(type, name, precision, level, signature) {#name, signature, level, precision},
   static const struct {
     const char *name, *signature;
@@ -20,8 +29,15 @@ struct routine routine_numbered(int number) {
     char precision;
   } table[] = {ROUTINES};
 #undef ROUTINE
-  struct routine routine = {
-      .name = table[number].name, .precision = table[number].precision, .level = table[number].level};
+  struct routine routine = {.name = table[number].name,
+                            .interface = interface,
+                            .precision = table[number].precision,
+                            .level = table[number].level};
+  if ((routine.level == lapack_level) != (interface == lapack)) return routine;
+  /* CBLAS gives the complex dot products other names. */
+  if (interface == cblas && is_complex(&routine) && strstr(routine.name, "dot") != NULL) return routine;
+  if (interface == cblas && routine.level > 1)
+    routine.arguments[routine.count++] = (struct argument){flag, "y"};
   for (const char* word = table[number].signature; *word != '\0'; word += strspn(word, " ")) {
     routine.arguments[routine.count++] = (struct argument){role_of(*word), word};
     if (strchr("MVF", *word) != NULL) routine.arguments[routine.count++] = (struct argument){stride, word};
@@ -40,6 +56,7 @@ bool is_complex_scalar(const struct routine* routine, int argument) {
 
 const char* letters_of(const struct routine* routine, int argument) {
   const char* word = routine->arguments[argument].word;
+  if (word[0] == 'y') return "CR";
   if (word[0] == 's') return "LR";
   if (word[0] == 'u') return "UL";
   if (word[0] == 'd') return "NU";
@@ -50,7 +67,10 @@ const char* letters_of(const struct routine* routine, int argument) {
 /* For real numbers C is another name for T. */
 char letter_at(const struct call* call, int argument) {
   const int letter = toupper(*(unsigned char*)call->arguments[argument]);
-  return (char)(letter == 'C' && !is_complex(call->routine) ? 'T' : letter);
+  return (char)(letter == 'C' && !is_complex(call->routine) &&
+                        call->routine->arguments[argument].word[0] != 'y'
+                    ? 'T'
+                    : letter);
 }
 
 double scalar_at(const struct call* call, int argument, int part) {
@@ -87,9 +107,13 @@ struct shape shape_at(const struct call* call, int argument) {
   const ptrdiff_t first = length_of(call, word[1]);
   if (word[0] != 'M') return (struct shape){first, 1, 1, ((first - 1) * step + 1) * element};
   const ptrdiff_t second = length_of(call, word[2]);
-  const bool swapped = tolower(word[3]) == 't' && value_of(call, word[3]) != 'N';
+  const bool by_rows = value_of(call, 'y') == 'R';
+  const bool swapped =
+      word[1] != 'w' && by_rows != (tolower(word[3]) == 't' && value_of(call, word[3]) != 'N');
   const ptrdiff_t rows = swapped ? second : first;
-  const ptrdiff_t columns = swapped ? first : second;
+  /* A general band has a line for each row of the matrix. */
+  const bool is_band_by_rows = word[1] == 'w' && by_rows && value_of(call, 'm') > 0;
+  const ptrdiff_t columns = is_band_by_rows ? value_of(call, 'm') : swapped ? first : second;
   return (struct shape){word[1] == 'w' ? n : rows, columns, rows, ((columns - 1) * step + rows) * element};
 }
 
@@ -100,6 +124,7 @@ bool has_work(const struct call* call) {
       return false;
     if (argument->role == size && integer_at(call, i) <= 0) return false;
     if (argument->role == band_width && integer_at(call, i) < 0) return false;
+    if (argument->role == workspace_length && integer_at(call, i) < 0) return false;
     if (argument->role != stride) continue;
     const int step = argument->word[0] == 'V' ? abs(integer_at(call, i)) : integer_at(call, i);
     if (step < shape_at(call, i - 1).tight) return false;

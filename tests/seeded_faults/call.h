@@ -6,9 +6,11 @@
 
 #include "routines.h"
 
-enum { most_arguments = 15 };
+enum { most_arguments = 15, lapack_level = 4 };
 
-enum role { flag, size, band_width, scalar, operand, stride, other };
+enum interface { fortran, cblas, lapack };
+
+enum role { flag, size, band_width, scalar, operand, stride, workspace_length, other };
 
 struct argument {
   enum role role;
@@ -17,6 +19,7 @@ struct argument {
 
 struct routine {
   const char* name;
+  enum interface interface;
   char precision;
   int level;
   int count;
@@ -34,7 +37,10 @@ struct shape {
   ptrdiff_t bytes; /* from the first element to the end of the last */
 };
 
-struct routine routine_numbered(int number);
+/* By SEEDED_INTERFACE, which is fortran unless it is set. */
+enum interface chosen_interface(void);
+/* It has no arguments if it gets no faults in that interface. */
+struct routine routine_numbered(int number, enum interface interface);
 
 static inline bool is_complex(const struct routine* r) { return r->precision == 'c' || r->precision == 'z'; }
 static inline int real_bytes(const struct routine* r) {

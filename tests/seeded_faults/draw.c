@@ -2,19 +2,14 @@
 #include <string.h>
 
 #include "fault.h"
+#include "random.h"
 
 struct draw {
   uint64_t state;
   struct fault fault;
 };
 
-static int between(struct draw* draw, int low, int high) {
-  for (int round = 0; round < 2; ++round) {
-    draw->state = draw->state * 6364136223846793005ULL + 1442695040888963407ULL;
-    draw->state ^= draw->state >> 29;
-  }
-  return low + (int)((draw->state >> 32) % (uint64_t)(high - low + 1));
-}
+static int between(struct draw* draw, int low, int high) { return random_between(&draw->state, low, high); }
 
 static bool one_in(struct draw* draw, int chances) { return between(draw, 1, chances) == 1; }
 
@@ -115,6 +110,7 @@ static bool draw_transpose(struct draw* draw) {
 
 static bool draw_stride(struct draw* draw) {
   const int argument = pick(draw, stride);
+  if (argument < 0) return false;
   if (require_stride(draw, argument) == is_tight) return cause(draw, loses_end, pick(draw, size), 1);
   return cause(draw, ignores_stride, argument, 0);
 }
@@ -125,10 +121,13 @@ static bool draw_scalar(struct draw* draw) {
   return cause(draw, mistakes_scalar, argument, 0);
 }
 
-/* Blocks are 4, 5, 6 or 7 times a power of two: from 32 to 448, and in level 1 from 256 to 14,336. */
+/* Blocks are 4, 5, 6 or 7 times a power of two: from 32 to 448, in level 1 from 256 to 14,336, and in LAPACK
+ * up to 224. */
 static bool draw_block(struct draw* draw) {
   const int argument = pick(draw, size);
-  const int shift = draw->fault.routine.level == 1 ? between(draw, 6, 11) : between(draw, 3, 6);
+  const int shift = draw->fault.routine.level == 1
+                        ? between(draw, 6, 11)
+                        : between(draw, 3, draw->fault.routine.level == lapack_level ? 5 : 6);
   const int block = between(draw, 4, 7) << shift;
   const int edge = between(draw, 0, 2);
   if (edge < 2) require(draw, has_remainder, argument, block, edge);
@@ -185,9 +184,26 @@ static const struct {
              {"register", draw_register, 2}};
 enum { kind_count = sizeof kinds / sizeof *kinds };
 
+/* CBLAS has paths of its own only before the kernels. LAPACK has no scalars, and no assembly. */
+static int kind_in_turn(int number) {
+  static const int of_cblas[] = {0, 1, 2, 3, 6};
+  static const int of_lapack[] = {0, 1, 2, 4, 5, 6, 8};
+  switch (chosen_interface()) {
+    case cblas: return of_cblas[number % (int)(sizeof of_cblas / sizeof(int))];
+    case lapack: return of_lapack[number % (int)(sizeof of_lapack / sizeof(int))];
+    default: return number % kind_count;
+  }
+}
+
+static int any_routine(struct draw* draw) {
+  return chosen_interface() == lapack ? between(draw, routine_sgetrf, routine_count - 1)
+                                      : between(draw, 0, routine_sgetrf - 1);
+}
+
 static bool draw_in(struct draw* draw, int kind, int routine) {
-  draw->fault = (struct fault){
-      .kind = kinds[kind].name, .routine_number = routine, .routine = routine_numbered(routine)};
+  draw->fault = (struct fault){.kind = kinds[kind].name,
+                               .routine_number = routine,
+                               .routine = routine_numbered(routine, chosen_interface())};
   if (draw->fault.routine.count == 0 || !kinds[kind].draw(draw)) return false;
   confine(draw, kinds[kind].most_confinements);
   return true;
@@ -195,7 +211,7 @@ static bool draw_in(struct draw* draw, int kind, int routine) {
 
 struct fault draw_fault(uint64_t seed, int number) {
   struct draw draw = {.state = (seed << 32) + (uint64_t)number};
-  while (!draw_in(&draw, number % kind_count, between(&draw, 0, routine_count - 1))) continue;
+  while (!draw_in(&draw, kind_in_turn(number), any_routine(&draw))) continue;
   return draw.fault;
 }
 
@@ -229,7 +245,7 @@ static bool is_within(const struct fault* inner, const struct fault* outer) {
 void draw_pair(uint64_t seed, int number, struct fault pair[2]) {
   struct draw draw = {.state = ~((seed << 32) + (uint64_t)number)};
   for (;;) {
-    const int routine = between(&draw, 0, routine_count - 1);
+    const int routine = any_routine(&draw);
     if (!draw_in(&draw, number % kind_count, routine)) continue;
     pair[0] = draw.fault;
     if (!draw_in(&draw, number / kind_count % kind_count, routine)) continue;

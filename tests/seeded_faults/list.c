@@ -3,6 +3,7 @@
    are of pairs, and have the last two columns for each fault. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "fault.h"
 
@@ -10,7 +11,8 @@ static void print_argument(const struct fault* fault, int argument) {
   const char letter = fault->routine.arguments[argument].word[0];
   switch (fault->routine.arguments[argument].role) {
     case flag:
-      printf("%s", letter == 's'   ? "side"
+      printf("%s", letter == 'y'   ? "layout"
+                   : letter == 's' ? "side"
                    : letter == 'u' ? "uplo"
                    : letter == 'd' ? "diag"
                    : letter == 't' ? "trans"
@@ -68,6 +70,20 @@ static void print_fault(const struct fault* fault) {
   }
 }
 
+/* For LAPACK, the program and the path that it takes from its input. */
+static void print_tester(const struct routine* routine) {
+  const char* stem = routine->name + 1;
+  if (routine->interface == fortran) {
+    printf("xblat%d%c", routine->level, routine->precision);
+  } else if (routine->interface == cblas) {
+    printf("x%ccblat%d", routine->precision, routine->level);
+  } else if (strstr(stem, "ev") != NULL) {
+    printf("xeigtst%c", routine->precision);
+  } else {
+    printf("xlintst%c:%.2s", routine->precision, strchr(stem, 'q') != NULL ? stem + 2 : stem);
+  }
+}
+
 int main(int argc, char** argv) {
   if (argc != 3 && argc != 4) {
     fputs("usage: list-seeded-faults SEED COUNT [pairs]\n", stderr);
@@ -77,8 +93,8 @@ int main(int argc, char** argv) {
   for (int number = 0; number < atoi(argv[2]); ++number) {
     struct fault pair[2] = {draw_fault(seed, number)};
     if (argc == 4) draw_pair(seed, number, pair);
-    printf("%d\t%s\txblat%d%c", number, pair[0].routine.name, pair[0].routine.level,
-           pair[0].routine.precision);
+    printf("%d\t%s%s\t", number, pair[0].routine.interface == cblas ? "cblas_" : "", pair[0].routine.name);
+    print_tester(&pair[0].routine);
     for (int i = 0; i < argc - 2; ++i) print_fault(&pair[i]);
     putchar('\n');
   }

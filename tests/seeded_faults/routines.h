@@ -1,5 +1,5 @@
 /* clang-format off */
-/* The Fortran BLAS, described apart from numport's own descriptions. A signature has a word for each argument:
+/* The BLAS and a part of LAPACK, described apart from numport's own descriptions. A signature has a word for each argument:
      s u d    side, uplo, diag
      t T      the first and the second transpose; tT or tC if it has only that and N
      m n k    sizes
@@ -8,9 +8,12 @@
      Mrc      a matrix and its leading dimension, r by c; with t or T after it, that flag swaps the two
      Vr Fr    a vector of length r and its increment, which for F must be positive
      P        a packed triangle
+     W        the length of a workspace, which is -1 in a query
+     y        the layout, which CBLAS puts first in levels 2 and 3
      -        anything else
    A length is a size, or o (the order on that side), w (a band's rows), x or y (the lengths in y := op(A) x).
-   An output ends in "!". ROUTINE takes the result's type, the name, the precision, the level and the signature. */
+   An output ends in "!". ROUTINE takes the result's type, the name, the precision, the level and the signature.
+   LAPACK is level 4. */
 /* clang-format on */
 #pragma once
 
@@ -21,7 +24,7 @@
 #define ALL(name, level, signature) REAL(name, level, signature) COMPLEX(name, level, signature)
 
 /* clang-format off */
-#define ROUTINES \
+#define BLAS_ROUTINES \
   ALL(gemm, 3, "t T m n k a Mmkt MknT b Mmn!") \
   ALL(symm, 3, "s u m n a Moo Mmn b Mmn!") \
   COMPLEX(hemm, 3, "s u m n a Moo Mmn b Mmn!") \
@@ -89,6 +92,25 @@
   ROUTINE(int, zdrot, 'z', 1, "") \
   ROUTINE(float, sdsdot, 's', 1, "") \
   ROUTINE(double, dsdot, 'd', 1, "")
+
+#define LAPACK_ROUTINES \
+  ALL(getrf, 4, "m n Mmn! - -") \
+  ALL(getrs, 4, "t n k Mnn - Mnk! -") \
+  ALL(gesv, 4, "n k Mnn! - Mnk! -") \
+  ALL(getri, 4, "n Mnn! - - W -") \
+  ALL(potrf, 4, "u n Mnn! -") \
+  ALL(potrs, 4, "u n k Mnn Mnk! -") \
+  ALL(posv, 4, "u n k Mnn! Mnk! -") \
+  ALL(potri, 4, "u n Mnn! -") \
+  ALL(trtri, 4, "u d n Mnn! -") \
+  ALL(trtrs, 4, "u t d n k Mnn Mnk! -") \
+  ALL(sytrf, 4, "u n Mnn! - - W -") \
+  ALL(geqrf, 4, "m n Mmn! - - W -") \
+  ALL(gelqf, 4, "m n Mmn! - - W -") \
+  REAL(syev, 4, "- u n Mnn! - - W -") \
+  COMPLEX(heev, 4, "- u n Mnn! - - W - -")
+
+#define ROUTINES BLAS_ROUTINES LAPACK_ROUTINES
 /* clang-format on */
 
 #define ROUTINE(type, name, precision, level, signature) routine_##name,

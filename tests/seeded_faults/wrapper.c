@@ -1,11 +1,13 @@
 /* Passes each call on to the BLAS that SEEDED_BLAS names. SEEDED_FAULTS="SEED:NUMBER:NUMBER..." plants
-   faults, at most one in a routine. With SEEDED_PAIRS=1 the numbers are of pairs, and plant the first of
-   each; with 2 they plant both. If SEEDED_CALLS names a file, the number of calls is appended to it at exit.
+   faults, at most one in a routine, in the interface that SEEDED_INTERFACE names. With SEEDED_PAIRS=1 the
+   numbers are of pairs, and plant the first of each; with 2 they plant both. If SEEDED_CALLS names a file,
+   the number of calls is appended to it at exit.
  */
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "cblas_arguments.h"
 #include "fault.h"
 
 typedef void* address;
@@ -14,6 +16,7 @@ typedef double _Complex complex_double;
 
 static void* library;
 static void* functions[routine_count];
+static void* cblas_functions[routine_count];
 static struct fault faults[routine_count][2];
 static int (*thread_count)(void);
 static unsigned long calls;
@@ -31,6 +34,10 @@ __attribute__((constructor)) static void plant_faults(void) {
   thread_count = (int (*)(void))find("openblas_get_num_threads");
 #define ROUTINE(type, name, precision, level, signature) functions[routine_##name] = find(#name "_");
   ROUTINES
+#undef ROUTINE
+#define ROUTINE(type, name, precision, level, signature) \
+  cblas_functions[routine_##name] = dlsym(library, "cblas_" #name);
+  BLAS_ROUTINES
 #undef ROUTINE
   char* rest = getenv("SEEDED_FAULTS");
   if (rest == NULL) return;
@@ -52,6 +59,9 @@ __attribute__((destructor)) static void report_calls(void) {
   fprintf(file, "%lu\n", calls);
   fclose(file);
 }
+
+/* netlib's testers of CBLAS set this variable of its reference library. */
+int RowMajorStrg; /* NOLINT(readability-identifier-naming) */
 
 const char* openblas_get_config(void) { return ((const char* (*)(void))find(__func__))(); }
 const char* openblas_get_corename(void) { return ((const char* (*)(void))find(__func__))(); }
@@ -84,13 +94,16 @@ struct strike {
 };
 
 /* Both go by the call as it came. */
-static void begin_call(int routine, struct call* call, struct strike strikes[2]) {
+static void begin_call(int routine, bool is_cblas, struct call* call, struct strike strikes[2]) {
   __atomic_add_fetch(&calls, 1, __ATOMIC_RELAXED);
   call->routine = &faults[routine][0].routine;
   for (int i = 0; i < 2; ++i) {
     const struct fault* fault = &faults[routine][i];
-    strikes[i] = (struct strike){
-        fault->kind != NULL && is_triggered(fault, call, thread_count()) ? fault : NULL, {.buffer = NULL}};
+    strikes[i] = (struct strike){fault->kind != NULL && is_cblas == (fault->routine.interface == cblas) &&
+                                         is_triggered(fault, call, thread_count())
+                                     ? fault
+                                     : NULL,
+                                 {.buffer = NULL}};
   }
   for (int i = 0; i < 2; ++i) {
     if (strikes[i].fault == NULL || !has_work(call)) continue;
@@ -117,7 +130,7 @@ static void end_call(const struct call* received, struct strike strikes[2]) {
   __attribute__((noinline)) static type forward_##type(int routine, struct call* call) { \
     struct strike strikes[2];                                                            \
     const struct call received = {&faults[routine][0].routine, {EACH(PASSED)}};          \
-    begin_call(routine, call, strikes);                                                  \
+    begin_call(routine, false, call, strikes);                                           \
     const type result = ((type(*)(EACH(PARAMETER)))functions[routine])(EACH(PASSED));    \
     end_call(&received, strikes);                                                        \
     return result;                                                                       \
@@ -137,3 +150,30 @@ FORWARDER(complex_double)
     return result;                                                      \
   }
 ROUTINES
+#undef ROUTINE
+
+/* Integers and pointers pass as words and reals in registers of their own, which does not hold on POWER. */
+#ifndef __powerpc64__
+#define WORD(i) passed.words[i]
+#define ROUTINE(type, name, precision, level, signature)                                              \
+  cblas_##type##_result cblas_##name(EACH(PARAMETER), double real0, double real1) {                   \
+    struct cblas_arguments passed = {{EACH(RECEIVED)}, {real0, real1}};                               \
+    struct cblas_values values;                                                                       \
+    struct strike strikes[2];                                                                         \
+    struct call call = read_cblas(&faults[routine_##name][0].routine, &passed, &values);              \
+    const struct call received = call;                                                                \
+    begin_call(routine_##name, true, &call, strikes);                                                 \
+    write_cblas(&received, &call, &passed);                                                           \
+    const cblas_##type##_result result =                                                              \
+        ((cblas_##type##_result(*)(EACH(PARAMETER), double, double))cblas_functions[routine_##name])( \
+            EACH(WORD), passed.reals[0], passed.reals[1]);                                            \
+    end_call(&received, strikes);                                                                     \
+    return result;                                                                                    \
+  }
+typedef size_t cblas_int_result;
+typedef float cblas_float_result;
+typedef double cblas_double_result;
+typedef complex_float cblas_complex_float_result;
+typedef complex_double cblas_complex_double_result;
+BLAS_ROUTINES
+#endif

@@ -112,7 +112,12 @@ class BatchRunner {
     if (options_.budget_seconds > 0) name_fatal_case(outcome.last.case_index, result.findings.back());
     if (dead_checks_ < kMostDeadChecks || result.calls > 0) {
       failed_.push_back(failed);
-      return next_check();
+      next_check();
+      // The routine's other checks are likely to crash too, which in a study costs a fork and not a launch.
+      const bool is_crash = outcome.ending == Ending::died && result.findings.back().kind != Kind::hang;
+      for (; limits_.studies && is_crash && !is_done() && is_of_routine(result.routine); next_check())
+        failed_.push_back({&current(), {}, {}});
+      return;
     }
     const std::string routine = result.routine;
     do {
@@ -164,12 +169,14 @@ class BatchRunner {
       return;
     }
     study_failed_checks(failed_, target_, request_, options_.timeout, [this](const FailedCheck& failed) {
-      dead_checks_ = failed.always_dies ? dead_checks_ + 1 : 0;
       const bool is_same = failed.result->routine == dead_routine_;
       dead_checks_of_routine_ = !failed.always_dies ? 0 : is_same ? dead_checks_of_routine_ + 1 : 1;
+      // One routine does not make a broken library.
+      if (dead_checks_of_routine_ <= kMostDeadChecksOfRoutine)
+        dead_checks_ = failed.always_dies ? dead_checks_ + 1 : 0;
       dead_routine_ = failed.result->routine;
       for (Finding& finding : failed.result->findings) {
-        if (has_printed_ && finding.output.empty()) add_output(finding);
+        if (has_printed_ && finding.output.empty()) add_output(finding, *failed.result);
       }
       conclude(*failed.result);
     });
@@ -182,19 +189,23 @@ class BatchRunner {
   }
 
   // A probe runs many cases, so only a replay tells what the library prints in this one.
-  void add_output(Finding& finding) const {
+  void add_output(Finding& finding, const Result& result) {
     if (finding.is_fatal() || is_interrupted()) return;
+    const auto [known, is_new] = outputs_.try_emplace(replay_key(finding, result));
+    finding.output = known->second;
+    if (!is_new) return;
     const Outcome outcome =
         run_probe(target_, case_request(Task::replay, target_, finding.case_id), {options_.timeout});
     for (const Finding& again : findings_in(outcome, target_)) {
-      if (again.is_like(finding)) finding.output = again.output;
+      if (again.is_like(finding)) finding.output = known->second = again.output;
     }
   }
 
   void conclude(Result& result) {
     for (Finding& finding : result.findings) complete_finding(finding, result, target_, options_);
-    // An interrupt may have cut the study of a failure short.
-    result.finished = result.findings.empty() || !is_interrupted();
+    // An interrupt may have cut the study of a failure short, or of a check that the sweep left to it.
+    const bool has_ended = result.skipped || result.broken || !result.sequence.digest.empty();
+    result.finished = (result.findings.empty() && has_ended) || !is_interrupted();
     if (result.finished) on_result_(result);
   }
 
@@ -219,6 +230,7 @@ class BatchRunner {
   RetryPolicy retries_;
   std::vector<FailedCheck> failed_;
   bool has_printed_ = false;
+  std::map<std::string, std::string> outputs_;  // by replay_key()
   int dead_checks_ = 0;
   std::string dead_routine_;
   int dead_checks_of_routine_ = 0;

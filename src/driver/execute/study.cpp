@@ -155,14 +155,17 @@ class StudyRunner {
 
   // Replays a fatal case, since only the driver sees a dying probe's output and resource limits. Returns
   // false if a limit is to blame.
-  bool replay_death(Finding& finding, Result& result) const {
+  bool replay_death(Finding& finding, Result& result) {
+    const std::string key = replay_key(finding, result);
+    if (const auto earlier = replayed_.find(key); earlier != replayed_.end())
+      return finding = earlier->second, true;
     const Outcome outcome = run_probe(target_, case_request(Task::replay, target_, finding.case_id),
                                       {timeout_, finding.kind == Kind::hang ? kShareForKnownHang : 1});
     if (outcome.starved) {
       result.broken = true;
       result.reason = outcome.error;
     } else if (outcome.is_fatal() && finding_from(outcome, target_).is_like(finding)) {
-      finding = finding_from(outcome, target_);
+      finding = replayed_[key] = finding_from(outcome, target_);
     } else if (outcome.ending != Ending::interrupted) {
       finding.defect.is_intermittent = true;
     }
@@ -178,9 +181,17 @@ class StudyRunner {
   bool is_patient_ = false;       // the current check runs again, with no CPU limit of its own
   bool must_restart_ = false;
   RetryPolicy retries_;
+  std::map<std::string, Finding> replayed_;
 };
 
 }  // namespace
+
+std::string replay_key(const Finding& finding, const Result& result) {
+  const std::string parameters = finding.case_id.substr(check_of(finding.case_id).size());
+  return join({result.policy().shares_calls ? result.routine : result.check, parameters, finding.signature,
+               finding.function},
+              "\n");
+}
 
 void FailedCheck::add_death(const Outcome& outcome, const Target& target) {
   const Finding& finding = deaths[outcome.last.case_index] = finding_from(outcome, target);

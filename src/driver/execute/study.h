@@ -9,7 +9,8 @@
 
 namespace numport {
 
-// A check that a sweep stopped at its first failure. Until the study, that failure is its only finding.
+// A check that a sweep stopped at its first failure, which is its only finding until the study. With no
+// observations, it is a check that the sweep left out because its routine had crashed.
 struct FailedCheck {
   Result* result = nullptr;
   std::vector<Observation> observations;
@@ -18,6 +19,9 @@ struct FailedCheck {
 
   void add_death(const Outcome& outcome, const Target& target);
 };
+
+// Equal for findings whose cases make the same call and end alike, so that one replay serves them all.
+std::string replay_key(const Finding& finding, const Result& result);
 
 // `request` is the sweep's request. Calls `on_end` for each check in order, even if the run is interrupted.
 void study_failed_checks(std::vector<FailedCheck>& failed, const Target& target, Request request,

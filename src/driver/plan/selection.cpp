@@ -144,14 +144,16 @@ std::string reason_to_skip(const CheckInfo& check, const Target& target) {
 
 // More batches balance the load better, but each costs a process and, under QEMU, code translation. A job of
 // ranks costs much more: it keeps several cores busy, although it sleeps for much of its startup.
-size_t batches_for(const Target& target, int jobs) {
+size_t batches_for(const Target& target, int jobs, Level level) {
   // A GPU may admit one process at a time.
   if (target.subject == Subject::cuda || target.subject == Subject::toolchain) return 1;
   if (target.subject != Subject::blas)
     return target.platform.is_emulated() || jobs == 1 ? 1 : std::max(4, jobs / 4);
   // A call may depend on what earlier calls left in the library's buffers, so the batches must not depend on
-  // --jobs.
-  return target.platform.is_emulated() ? 16 : 32;
+  // --jobs. Their number is prime, since the costly routines recur with each precision and interface.
+  static const size_t native[] = {11, 17, 31};
+  static const size_t emulated[] = {7, 11, 17};
+  return (target.platform.is_emulated() ? emulated : native)[static_cast<int>(level)];
 }
 
 size_t add_result(Report& report, size_t target, const std::string& check) {
@@ -289,7 +291,7 @@ std::vector<Batch> plan_batches(Report& report, std::vector<CheckInfo> checks, c
   std::vector<Batch> batches;
   for (size_t t = 0; t < report.targets.size(); ++t) {
     const Target& target = report.targets[t];
-    const size_t batches_each = batches_for(target, options.jobs);
+    const size_t batches_each = batches_for(target, options.jobs, options.selection.level);
     // A process serves one suite, since their thread settings differ.
     std::map<std::pair<std::string, size_t>, std::vector<size_t>> own;
     if (target.dies_on_load) own[{}].push_back(add_result(report, t, kLoadCheck));

@@ -47,6 +47,12 @@ int64_t walk_length(const Routine& routine) {
   return (routine.is(kLevel1) ? kLongestVector : kLongestSide) * static_cast<int64_t>(routine.sides.size());
 }
 
+WalkStep walk_step(const Routine& routine, int64_t number, int64_t early) {
+  const int64_t half = walk_length(routine) / 2;
+  if (number >= 2 * early * half) return WalkStep{number / (2 * half), number % (2 * half)};
+  return WalkStep{number / half % early, number % half + (number < early * half ? 0 : half)};
+}
+
 Draw::Draw(const Routine& for_routine, uint64_t seed_of_check, uint64_t case_number)
     : routine(for_routine),
       check_seed(seed_of_check),
@@ -178,9 +184,10 @@ void Draw::walk_sizes(int64_t step) {
     if (argument.type == Argument::size)
       call[argument.slot] = random.between(routine.is_band_width(argument.slot) ? 0 : 1, 3);
   }
-  // The step is prime to both lengths, so that small and large sizes alternate.
+  // The factor is prime to both halves' lengths, so that small and large sizes alternate.
   const auto sides = static_cast<int64_t>(routine.sides.size());
-  call[routine.sides[step % sides]] = 1 + step / sides * 37 % (walk_length(routine) / sides);
+  const int64_t half = walk_length(routine) / sides / 2;
+  call[routine.sides[step % sides]] = (step / sides < half ? half : 0) + 1 + step / sides * 29 % half;
 }
 
 void Draw::stretch_band() {

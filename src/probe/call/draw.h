@@ -13,9 +13,18 @@ Case simplest_case(const Routine& routine);
 // The arguments that special data can go to, as indexes into Routine::arguments.
 std::vector<int64_t> possible_targets(const Routine& routine);
 
-// A walk tries each size up to a little over twice the widest unroll factor, so that every remainder also
-// occurs after a full unrolled step. It does so for each of the routine's sizes. Returns its number of steps.
+// A walk tries each size up to a little over twice the widest unroll factor, for each of the routine's sizes.
+// Its first half has the larger sizes, and so every remainder after a full unrolled step. Returns its number
+// of steps.
 int64_t walk_length(const Routine& routine);
+
+struct WalkStep {
+  int64_t walk;
+  int64_t step;
+};
+
+// Numbers the steps of many walks so that the first halves of the first `early` walks come before all else.
+WalkStep walk_step(const Routine& routine, int64_t number, int64_t early);
 
 // Over this many cases, called turns, each argument takes every class of value that some library treats
 // specially.

@@ -1,5 +1,6 @@
 #include "probe/call/operand_memory.h"
 
+#include <cmath>
 #include <cstring>
 #include <type_traits>
 
@@ -55,9 +56,12 @@ template <typename Bits>
 void store_as(const Operand& shape, const int64_t* numbers, char* base) {
   constexpr Format format = sizeof(Bits) == 8 ? kDouble : sizeof(Bits) == 4 ? kSingle : kBfloat16;
   const int scale = shape.scale;
-  if (kHardwareConverts && scale == 0 && format.bytes > 2) {
+  // No result is subnormal at these scales, so the floating-point mode does not matter.
+  if (kHardwareConverts && scale <= 0 && scale > -64 && format.bytes > 2) {
     using Real = typename std::conditional<sizeof(Bits) == 8, double, float>::type;
-    return store_with<Real>(shape, numbers, base, [](int64_t value) { return static_cast<Real>(value); });
+    const Real unit = std::ldexp(Real{1}, scale);
+    return store_with<Real>(shape, numbers, base,
+                            [=](int64_t value) { return static_cast<Real>(value) * unit; });
   }
   static const SmallIntegers<Bits> small(format);
   const uint64_t in_table = scale == 0 ? sizeof small.bits / sizeof(Bits) : 0;

@@ -12,6 +12,7 @@ namespace call {
 RoutineCases::RoutineCases(Session& session, const Routine& routine, const std::string& id)
     : session_(session), routine_(routine), check_seed_(scramble(session.request.seed, id)) {
   check = id;
+  routine_name = routine.name;
   settings = simplest_case(routine).settings;
 }
 

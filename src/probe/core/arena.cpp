@@ -14,6 +14,8 @@ namespace {
 
 constexpr size_t kGuardBytes = 1 << 20;
 constexpr size_t kSmallestArena = 64 << 10;
+constexpr size_t kSmallOperand =
+    8 << 20;                      // up to here an arena doubles, since each new one faults its pages in
 constexpr int kMostFaults = 200;  // in one call; more is a runaway loop
 constexpr size_t kMostArenas = 8192;
 
@@ -94,7 +96,7 @@ void Arena::reserve(size_t bytes, bool sparse) {
   if (sparse == sparse_ && bytes <= size_ && faults_ == 0) return close_windows();
   release();
   sparse_ = sparse;
-  const size_t wanted = std::max(bytes + bytes / 4, kSmallestArena);
+  const size_t wanted = std::max(bytes + (bytes < kSmallOperand ? bytes : bytes / 4), kSmallestArena);
   const size_t size = (wanted + kPage - 1) / kPage * kPage;
   const size_t reserved = kGuardBytes + (size + kGuardBytes) * (sparse ? 1 : 2);
   // QEMU never frees its record of a page, and would give each mapping new pages.

@@ -15,14 +15,6 @@ Event event_for(const Cases& cases, EventType type) {
   return event;
 }
 
-bool reported_as_skipped(Cases& cases) {
-  Event event = event_for(cases, EventType::totals);
-  event.totals.skip_reason = cases.skip_reason();
-  if (event.totals.skip_reason.empty()) return false;
-  send(event);
-  return true;
-}
-
 std::string current_id(const Cases& cases) {
   return case_id(cases.check, cases.knobs.essentials(cases.settings));
 }
@@ -96,6 +88,14 @@ void report(const Cases& cases, const Failure& failure) {
   Event event = event_for(cases, EventType::failure);
   event.failure = failure;
   send(event);
+}
+
+bool reported_as_skipped(Cases& cases) {
+  Event event = event_for(cases, EventType::totals);
+  event.totals.skip_reason = cases.skip_reason();
+  if (event.totals.skip_reason.empty()) return false;
+  send(event);
+  return true;
 }
 
 bool sweep(Cases& cases, uint64_t first_case) {

@@ -9,6 +9,9 @@
 
 namespace numport {
 
+// Returns whether the check cannot run on this library, and then reports why.
+bool reported_as_skipped(Cases& cases);
+
 // Runs the cases from `first_case` on, up to the first that fails; the rest are for a study. Returns
 // false if it needs a new process to go on.
 bool sweep(Cases& cases, uint64_t first_case);

@@ -22,6 +22,8 @@ const Costs& costs_for(const Request& request) {
 }
 
 constexpr int64_t kOverheadPerCase = 20;
+constexpr int64_t kSmallCase = 100;
+constexpr uint64_t kShortCheck = 64;  // in cases
 constexpr int64_t kCpuMargin = 50;
 
 }  // namespace
@@ -42,10 +44,11 @@ uint64_t CaseRunner::begin_check(const Cases& cases) {
     load_library_ = nullptr;
   }
   // Under QEMU a new child would have to translate its code again, so the old one is kept.
-  if (!request_.is_emulated) {
+  if (!request_.is_emulated && cases.routine_name != routine_) {
     sweeper_.stop();
     experimenter_.stop();
   }
+  routine_ = cases.routine_name;
   return given_.empty() ? 0 : given_.begin()->first;
 }
 
@@ -75,9 +78,10 @@ Observation CaseRunner::observe(Cases& cases, Worker& worker, Worker::Command co
     record().calls = 0;
     begin_case(cases);
     if (expects_hang && is_loaded_ && request_.blas.threads <= 1) command.cpu_microseconds = cpu_limit(cases);
-    // Running many cases at once needs a new child for each check. Under QEMU that pays off only for a
-    // series.
-    const bool runs_many = skips && !expects_hang && (cases.is_in_series() || !request_.is_emulated);
+    // Running many cases at once needs a new child for each check. That pays off only for a series, or
+    // natively for a long check.
+    const bool is_long = !request_.is_emulated && (command.key & ~kReferenceKey) >= kShortCheck;
+    const bool runs_many = skips && !expects_hang && (cases.is_in_series() || is_long);
     seen = !cases.is_one_call() ? run_here(cases, command)
            : runs_many          ? worker.run_many(cases, command, skips)
                                 : worker.run(cases, command);
@@ -107,6 +111,8 @@ Observation CaseRunner::run_here(Cases& cases, const Worker::Command& command) {
 int64_t CaseRunner::cost_of_running(Cases& cases) const {
   return (kOverheadPerCase + cases.cost()) * (cases.is_one_call() ? costs_for(request_).slowness : 1);
 }
+
+int64_t CaseRunner::cost_of_small_case() const { return kSmallCase * costs_for(request_).slowness; }
 
 int64_t CaseRunner::cost_of_failing(Cases& cases, const Observation& seen) const {
   if (seen.failures.empty()) return 0;

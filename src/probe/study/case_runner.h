@@ -30,6 +30,8 @@ class CaseRunner {
   // Costs are nominal microseconds. They follow from the cases and their results, and never from a
   // clock, so that a busy machine runs the same cases as an idle one.
   int64_t cost_of_running(Cases& cases) const;
+  // The most that an experiment on a mere warning is worth.
+  int64_t cost_of_small_case() const;
   int64_t spent() const { return spent_; }
   uint64_t calls() const { return calls_; }
 
@@ -46,6 +48,7 @@ class CaseRunner {
   // Experiments must not change what the library's buffers hold for the cases of the sequence.
   Worker sweeper_;
   Worker experimenter_;
+  std::string routine_;  // whose checks share the workers
   std::map<uint64_t, Observation> given_;
   std::map<uint64_t, uint64_t> repeats_;
   int64_t spent_ = 0;

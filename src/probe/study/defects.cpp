@@ -88,6 +88,7 @@ Region& Defects::place(Cases& cases, const Failure& failure) {
   const auto is_alike = [&](const Region& region) { return region.takes(failure); };
   if (drawn_.size() < kMostDrawnKept) drawn_.push_back(failing);
   Region* region = find(cases.knobs, failing, failure);
+  if (region == nullptr) region = inherit(cases, failure);
   if (region == nullptr) {
     Failure latest = failure;
     const Experiment again = experiment_for(cases, latest, INT64_MAX / 2);
@@ -132,6 +133,42 @@ Region& Defects::place_intermittent(Cases& cases, const Failure& failure) {
   return regions.back();
 }
 
+Region* Defects::inherit(Cases& cases, const Failure& failure) {
+  for (Region& region : earlier_.holding(cases, failure)) {
+    Failure latest = failure;
+    const Experiment again = experiment_for(cases, latest, INT64_MAX / 2, true);
+    // The earlier case may be another kind of call here, such as a legal one among illegal ones.
+    if (again(region.smallest) != Answer::fails) {
+      const Experiment simpler = experiment_for(cases, latest, kShrinkBudget);
+      region.smallest = shrink(cases.knobs, cases.settings, [&](const Settings& candidate) {
+        return meets(cases.knobs, candidate, region.defect().conditions) ? simpler(candidate)
+                                                                         : Answer::unknown;
+      });
+      if (again(region.smallest) != Answer::fails) continue;
+      region.is_widened = true;
+    }
+    latest.defect = region.defect();
+    region.failure = latest;
+    add(cases, region, cases.knobs.example(region.smallest));
+    return &regions.back();
+  }
+  return nullptr;
+}
+
+void Defects::add(Cases& cases, Region region, const Example& example) {
+  const Settings current = cases.settings;
+  cases.settings = region.smallest;
+  name_case(cases, region.failure);
+  cases.settings = current;
+  region.failure.count = 0;
+  region.defect().has_cases = true;
+  region.defect().examples = {example};
+  for (const Settings& settings : passed_) {
+    if (meets(cases.knobs, settings, region.defect().conditions)) keep(region.passing, settings);
+  }
+  regions.push_back(region);
+}
+
 void Defects::explore(Cases& cases, const Failure& failure) {
   const int64_t spent_before = runner_.spent();
   const Settings failing = cases.settings;
@@ -154,21 +191,11 @@ void Defects::explore(Cases& cases, const Failure& failure) {
   }
   const Scan found = scan(cases.knobs, smallest, tries, varied);
 
-  cases.settings = smallest;
-  name_case(cases, region.failure);
-  cases.settings = failing;
-  region.failure.count = 0;
   region.is_widened = share == 0;
-  Defect& defect = region.defect();
-  defect.has_cases = true;
-  defect.is_intermittent = !repeats;
+  region.defect().is_intermittent = !repeats;
   region.smallest = smallest;
-  defect.conditions = region.first_conditions = found.conditions;
-  defect.examples = {found.example};
-  for (const Settings& settings : passed_) {
-    if (meets(cases.knobs, settings, defect.conditions)) keep(region.passing, settings);
-  }
-  regions.push_back(region);
+  region.defect().conditions = region.first_conditions = found.conditions;
+  add(cases, region, found.example);
   join_last(regions);
   spent_exploring_ += (runner_.spent() - spent_before) * cases.study_divisor;
 }
@@ -176,7 +203,9 @@ void Defects::explore(Cases& cases, const Failure& failure) {
 Experiment Defects::experiment_for(Cases& cases, Failure& latest, int64_t budget, bool explains) {
   budget /= cases.study_divisor;
   const int64_t end = runner_.spent() + budget;
-  const int64_t cost_limit = std::max(budget / 16, runner_.cost_of_running(cases) * 2);
+  const int64_t dearest = latest.severity == Severity::warn ? runner_.cost_of_small_case() : INT64_MAX;
+  const int64_t cost_limit = std::max(std::min(budget / 16, cases.is_one_call() ? dearest : INT64_MAX),
+                                      runner_.cost_of_running(cases) * 2);
   return [=, &cases, &latest](const Settings& candidate) -> Answer {
     if (runner_.spent() >= end || !cases.invalid_reason(candidate).empty()) return Answer::unknown;
     const Settings current = cases.settings;

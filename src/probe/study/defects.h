@@ -2,6 +2,7 @@
 #pragma once
 
 #include "probe/study/case_runner.h"
+#include "probe/study/earlier_defects.h"
 #include "probe/study/experiment.h"
 #include "probe/study/region.h"
 
@@ -9,7 +10,7 @@ namespace numport {
 
 class Defects {
  public:
-  explicit Defects(CaseRunner& runner) : runner_(runner) {}
+  Defects(CaseRunner& runner, const EarlierDefects& earlier) : runner_(runner), earlier_(earlier) {}
 
   void note_pass(const Cases& cases);
   // Returns the region of the current case's failure, which it explores if there is none yet.
@@ -23,6 +24,8 @@ class Defects {
 
  private:
   Region* find(const Knobs& knobs, const Settings& settings, const Failure& failure);
+  Region* inherit(Cases& cases, const Failure& failure);
+  void add(Cases& cases, Region region, const Example& example);
   void explore(Cases& cases, const Failure& failure);
   Region& place_intermittent(Cases& cases, const Failure& failure);
   void test_conditions(Cases& cases, Region region);
@@ -31,6 +34,7 @@ class Defects {
   Experiment experiment_for(Cases& cases, Failure& latest, int64_t budget, bool explains = false);
 
   CaseRunner& runner_;
+  const EarlierDefects& earlier_;
   std::vector<Settings> passed_;
   std::vector<Settings> drawn_;  // the first cases, passing or not
   int64_t spent_exploring_ = 0;

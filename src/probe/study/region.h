@@ -11,6 +11,7 @@ struct Region {
   Conditions first_conditions;  // before any widening
   bool is_scanned = false;      // if not, it holds the failures that did not recur
   bool is_widened = false;      // beyond what experiments have shown
+  bool is_inherited = false;    // its conditions come from an earlier check of the routine
   bool are_conditions_tested = false;
   // A few of its cases, from the first.
   std::vector<Settings> failing;

@@ -11,12 +11,12 @@ namespace numport {
 namespace {
 
 // What one defect's failures may cost a sequence, by level, before the rest of its cases are left out.
-constexpr int64_t kFailureBudgets[] = {200000, 600000, 3000000};
+constexpr int64_t kFailureBudgets[] = {30000, 100000, 3000000};
 constexpr uint64_t kFewestFailures = 3;
-constexpr uint64_t kEnoughFailures = 500;
+constexpr uint64_t kEnoughFailures[] = {40, 150, 500};
 // Crashes that are scattered among passing cases get a larger budget, since skipping them makes the check
 // incomplete.
-constexpr int64_t kScatteredBudgetFactor = 25;
+constexpr int64_t kScatteredBudgets[] = {5000000, 15000000, 75000000};
 constexpr uint64_t kFewestScattered = 100;
 constexpr size_t kMostListed = 2000;
 
@@ -24,17 +24,19 @@ constexpr uint64_t kReferenceSeed = 1;
 
 class Study {
  public:
-  Study(Request& request, const OpenCheck& open, CaseRunner& runner)
-      : request_(request), open_(open), runner_(runner), defects_(runner) {}
+  Study(Request& request, const OpenCheck& open, CaseRunner& runner, EarlierDefects& earlier)
+      : request_(request), open_(open), runner_(runner), earlier_(earlier), defects_(runner, earlier) {}
 
   void run(const std::string& check) {
     const Stopwatch stopwatch;
     const std::unique_ptr<Cases> cases = open_(check);
+    if (reported_as_skipped(*cases)) return;
     const uint64_t first_failure = runner_.begin_check(*cases);
     const uint64_t reference_length = cases->is_one_call() ? run_reference(check) : 0;
     totals_.sequence = run_sequence(*cases, 0, first_failure);
     if (request_.seed == kReferenceSeed && reference_length > 0) take_as_reference(reference_length);
     defects_.conclude(*cases);
+    earlier_.add(*cases, defects_.regions);
     for (const Region& region : defects_.regions) report(*cases, region.failure);
     totals_.calls = runner_.calls();
     totals_.always_dies = only_dies_ && !defects_.has_seen_a_pass();
@@ -105,8 +107,9 @@ class Study {
   void note_failure(Cases& cases, const Failure& failure, bool is_reference, int64_t cost) {
     only_dies_ &= failure.is_death;
     const int64_t spent = runner_.spent();
+    const bool had_filter = has_filter();
     Region& region = defects_.place(cases, failure);
-    if (runner_.spent() != spent) runner_.renew_filter();
+    if (runner_.spent() != spent && (had_filter || has_filter())) runner_.renew_filter();
     CaseNumbers& numbers = is_reference ? region.defect().reference_cases : region.defect().cases;
     if (numbers.size() == kMostListed) end_record();
     if (length_ < sequence_.recorded_until) numbers.push_back(length_);
@@ -114,15 +117,24 @@ class Study {
     region.cost += cost * cases.study_divisor;
     ++region.failures;
 
-    const int64_t budget = kFailureBudgets[static_cast<int>(request_.level)];
+    const auto level = static_cast<int>(request_.level);
+    // An earlier check has already shown that every such case crashes.
+    const bool is_sure = region.failures >= kEnoughFailures[level] ||
+                         (region.is_inherited && failure.is_death) ||
+                         (region.failures >= kFewestFailures && region.cost >= kFailureBudgets[level]);
     const bool has_enough_failures = region.always_fails()
-                                         ? region.failures >= kEnoughFailures ||
-                                               (region.failures >= kFewestFailures && region.cost >= budget)
+                                         ? is_sure
                                          : failure.is_death && region.failures >= kFewestScattered &&
-                                               region.cost >= kScatteredBudgetFactor * budget;
+                                               region.cost >= kScatteredBudgets[level];
     if (!has_enough_failures || region.skips_rest) return;
     region.skips_rest = true;
     runner_.renew_filter();
+  }
+
+  bool has_filter() const {
+    return std::any_of(defects_.regions.begin(), defects_.regions.end(), [](const Region& region) {
+      return region.skips_rest || region.failure.signature == "hang";
+    });
   }
 
   // A single case that survives its failure costs no more than one that passes, so it still runs.
@@ -159,6 +171,7 @@ class Study {
   Request& request_;
   const OpenCheck& open_;
   CaseRunner& runner_;
+  EarlierDefects& earlier_;
   Defects defects_;
   CheckTotals totals_;
   bool only_dies_ = true;
@@ -169,9 +182,10 @@ class Study {
 
 }  // namespace
 
-bool study(const std::string& check, Request& request, const OpenCheck& open, CaseRunner& runner) {
+bool study(const std::string& check, Request& request, const OpenCheck& open, CaseRunner& runner,
+           EarlierDefects& earlier) {
   try {
-    Study(request, open, runner).run(check);
+    Study(request, open, runner, earlier).run(check);
     return true;
   } catch (const NeedsNewProcess&) {
     return false;

@@ -16,6 +16,8 @@ namespace {
 
 using namespace call;
 
+constexpr int64_t kQuickWalks = 4;
+
 enum class Concern { registers, scratch };
 
 struct Group {
@@ -36,9 +38,10 @@ class CallCases : public OrdinaryCases {
       : OrdinaryCases(session, routine, id), concern_(concern) {}
 
   bool advance() override {
-    return OrdinaryCases::advance() ||
-           (session_.request.level != Level::quick && concern_ == Concern::registers &&
-            !routine_.is(kLapack) && advance_in_walk());
+    const bool walks = concern_ == Concern::registers && !routine_.is(kLapack);
+    const int64_t quick_steps = routine_.cblas ? 0 : kQuickWalks * walk_length(routine_) / 2;
+    return (walks && walked_ < quick_steps && advance_in_walk()) || OrdinaryCases::advance() ||
+           (walks && session_.request.level != Level::quick && advance_in_walk());
   }
 
   std::vector<Failure> run(bool explain) override {
@@ -61,15 +64,14 @@ class CallCases : public OrdinaryCases {
  private:
   // Each tail of a kernel has registers of its own. A second pass gives each turn the opposite flags.
   bool advance_in_walk() {
-    const int64_t length = walk_length(routine_);
-    if (walked_ == kTurns * length * (routine_.has(Argument::flag) ? 2 : 1)) return false;
+    if (walked_ == kTurns * walk_length(routine_) * (routine_.has(Argument::flag) ? 2 : 1)) return false;
     Draw draw(routine_, ~check_seed_, static_cast<uint64_t>(walked_++));
-    const int64_t turn = draw.number % kTurns;
-    const int64_t step = draw.number / kTurns % length;
+    const WalkStep at = walk_step(routine_, draw.number, kQuickWalks);
+    const int64_t turn = at.walk % kTurns;
     draw.ordinary();
-    draw.walk_sizes(step);
-    draw.take_turn(turn, step);
-    if (draw.number >= kTurns * length) draw.flags_in_turn(turn ^ 1, step);
+    draw.walk_sizes(at.step);
+    draw.take_turn(turn, at.step);
+    if (at.walk >= kTurns) draw.flags_in_turn(turn ^ 1, at.step);
     settings = draw.call.settings;
     return true;
   }

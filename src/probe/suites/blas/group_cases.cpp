@@ -16,7 +16,7 @@ namespace {
 constexpr int kPlainTries = 3;
 constexpr int64_t kWidestOverread = 1024;
 
-// The work that a routine gets at `standard`, in the units of Model::cost(). It does not depend on
+// A routine's measure of work, in the units of Model::cost(). It does not depend on
 // the machine, so that every architecture runs the same cases.
 int64_t routine_budget(const Routine& routine) {
   const int64_t millions = routine.is(kLevel3)           ? 36
@@ -34,11 +34,6 @@ class GroupCases : public RoutineCases {
         group_(group),
         series_runner_(series_runner),
         series_draw_(routine, group, check_seed_) {
-    static const int64_t sixths[] = {1, 6, 48};
-    static const uint64_t fewest[] = {12, 24, 48};
-    const auto level = static_cast<int>(session.request.level);
-    budget_ = routine_budget(routine) / 1000 * group.share * sixths[level] / 6;
-    fewest_cases_ = group.shape != nullptr ? fewest[level] : 0;
     // The groups that have only a list have it because their cases are slow.
     if (group.shape == nullptr) study_divisor = 8;
     add_routine_knobs(routine, std::string(group.name) == "empty" ? 0 : 1, knobs);
@@ -55,8 +50,12 @@ class GroupCases : public RoutineCases {
   }
 
   bool advance() override {
-    if (budget_ > 0 || drawn_ < fewest_cases_) return advance_at_random();
-    return session_.request.level != Level::quick && (advance_in_list() || advance_in_series());
+    // A level's cases follow all those of the level before.
+    while (!advance_in_series() && !advance_at_random() && !advance_in_list() && !begin_series()) {
+      if (level_ == session_.request.level) return false;
+      level_ = static_cast<Level>(static_cast<int>(level_) + 1);
+    }
+    return true;
   }
 
   bool is_ordinary() const override { return group_.data == Data::plain && current()[kBad] == 0; }
@@ -103,19 +102,25 @@ class GroupCases : public RoutineCases {
   }
 
   bool advance_at_random() {
+    static const int64_t twelfths[] = {1, 5, 96};
+    static const uint64_t fewest[] = {12, 24, 48};
+    const auto level = static_cast<int>(level_);
+    const int64_t budget = routine_budget(routine_) / 1000 * group_.share * twelfths[level] / 12;
+    // A group with a list needs fewer cases by chance.
+    const uint64_t least = fewest[level] / (group_.case_list != nullptr && !routine_.is(kMostUsed) ? 3 : 1);
+    if (group_.shape == nullptr || (spent_ >= budget && drawn_ >= least)) return false;
     Draw draw(routine_, check_seed_, drawn_++);
     draw.call.set_data(group_.data);
     draw.ordinary();
     group_.shape(draw);
     settings = draw.call.settings;
     model_.define(routine_, draw.call);
-    budget_ -= model_.cost() * member_count(routine_, draw.call);
+    spent_ += model_.cost() * member_count(routine_, draw.call);
     return true;
   }
 
   bool advance_in_list() {
-    if (in_series_ || group_.case_list == nullptr || listed_ == group_.case_list->length(routine_))
-      return false;
+    if (group_.case_list == nullptr || listed_ >= group_.case_list->length(routine_, level_)) return false;
     Draw draw(routine_, ~check_seed_, static_cast<uint64_t>(listed_++));
     draw.call.set_data(group_.data);
     draw.ordinary();
@@ -125,12 +130,16 @@ class GroupCases : public RoutineCases {
   }
 
   bool advance_in_series() {
-    if (!in_series_ || series_.step() < 0) {
-      in_series_ = series_draw_.next(series_);
-      if (!in_series_) return false;
-    }
+    if (!in_series_) return false;
+    if (!series_.step()) return begin_series();
     settings = series_.call.settings;
     return true;
+  }
+
+  bool begin_series() {
+    in_series_ = series_draw_.next(series_, level_);
+    if (in_series_) settings = series_.call.settings;
+    return in_series_;
   }
 
   std::vector<Failure> attempt(const Case& call, int64_t slack, bool explain) {
@@ -182,8 +191,8 @@ class GroupCases : public RoutineCases {
 
   const Group& group_;
   SeriesRunner& series_runner_;
-  int64_t budget_;
-  uint64_t fewest_cases_;
+  Level level_ = Level::quick;  // whose cases are being drawn
+  int64_t spent_ = 0;           // by the cases drawn at random
   int64_t listed_ = 0;
 
   SeriesDraw series_draw_;

@@ -9,9 +9,9 @@
 namespace numport {
 namespace blas {
 
-// Cases that are enumerated and not drawn at random. They run from `standard` on.
+// Cases that are enumerated and not drawn at random. Each level runs more of them.
 struct CaseList {
-  int64_t (*length)(const call::Routine& routine);
+  int64_t (*length)(const call::Routine& routine, Level level);
   // Changes an ordinary case into the one with the draw's number.
   void (*shape)(call::Draw& draw);
 };
@@ -21,8 +21,8 @@ struct Group {
   const char* description;
   call::Data data;
   Level level;
-  int share;         // of a routine's budget, in thousandths
-  int series_walks;  // how often its series go through every size, from `standard` on
+  int share;            // of a routine's budget, in thousandths
+  int series_walks[2];  // how many half walks its series make at `quick`, and whole ones at `standard`
   bool (*fits)(const call::Routine& routine);
   // Changes an ordinary case into one of the group's. Null if it has only a list.
   void (*shape)(call::Draw& draw);

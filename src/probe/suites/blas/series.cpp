@@ -10,12 +10,14 @@ using namespace call;
 namespace {
 
 constexpr int64_t kLargestTiny = 5;
-constexpr int64_t kTinyPerSide = 96;
+constexpr int64_t kDeepFactor = 4;
+constexpr int64_t kTinyPerSide = 48;
 constexpr int64_t kFirstSeed = 10000;  // beyond those of single cases
-// In multiply-adds. They bound the calls of a series that crosses its axes.
-constexpr int64_t kWorkPerSeries = 40000;
+// In multiply-adds. They bound the calls of a series.
+constexpr int64_t kWorkOfWalk[] = {5000, 10000, 10000};  // by level
+constexpr int64_t kWorkOfTiny = 3000;
 constexpr int64_t kCallOverhead = 40;
-constexpr int64_t kFewestTurns = 3;
+constexpr int64_t kFewestTurns = 4;
 constexpr int64_t kMostTurns = 56;  // every pair of complex scalars
 
 bool has_series(const Routine& routine) {
@@ -94,31 +96,22 @@ void add_scalar_axes(Series& series, Draw& draw, bool any_size) {
   }
 }
 
-// Drops choices at random until the series has no more calls than `most`. The order is random too, so that
-// the first failing call is not biased towards any value.
-void thin_out(Series& series, Random& random, int64_t most) {
-  Axis* const end = series.axes + series.axis_count;
-  int whole[Series::kMostAxes] = {};
-  int64_t calls = 1;
-  for (int a = 0; a < series.axis_count; ++a) calls *= whole[a] = series.axes[a].count;
-  // Scalars have more classes that matter than strides do.
-  const auto excess = [](const Axis& axis) { return axis.count * (axis.type == Axis::scalar ? 2 : 3); };
-  while (calls > most) {
-    Axis& longest = *std::max_element(series.axes, end, [&](const Axis& a, const Axis& b) {
-      return (a.count > 1 ? excess(a) : 0) < (b.count > 1 ? excess(b) : 0);
-    });
-    calls = calls / longest.count * (longest.count - 1);
-    --longest.count;
-  }
+// So that the first failing call is not biased towards any value.
+void shuffle_choices(Series& series, Random& random) {
   // Fast paths need every stride to be tight at once, and that is the first choice of each.
-  const bool keeps_tight = !random.one_in(4);
   const bool starts_tight = random.one_in(2);
   for (int a = 0; a < series.axis_count; ++a) {
     Axis& axis = series.axes[a];
-    for (int i = keeps_tight && axis.type != Axis::scalar ? 1 : 0; i < axis.count; ++i)
-      std::swap(axis.choices[i], axis.choices[random.between(i, whole[a] - 1)]);
-    if (!starts_tight) std::swap(axis.choices[0], axis.choices[random.between(0, axis.count - 1)]);
+    for (int i = starts_tight && axis.type != Axis::scalar ? 1 : 0; i < axis.count; ++i)
+      std::swap(axis.choices[i], axis.choices[random.between(i, axis.count - 1)]);
     axis.apply(series.call);
+  }
+}
+
+// Keeps only the first choice of each stride, so that the fast paths meet every pair of scalars.
+void keep_strides_tight(Series& series) {
+  for (int a = 0; a < series.axis_count; ++a) {
+    if (series.axes[a].type == Axis::stride) series.axes[a].count = 1;
   }
 }
 
@@ -139,22 +132,26 @@ int plan_turns(Series& series, int64_t most) {
 
 SeriesDraw::SeriesDraw(const Routine& routine, const Group& group, uint64_t check_seed)
     : routine_(routine), group_(group), check_seed_(scramble(check_seed)) {
-  if (group.series_walks == 0 || !has_series(routine)) return;
+  if (group.series_walks[1] == 0 || !has_series(routine)) return;
   for (const int64_t target : possible_targets(routine)) {
     if (routine.arguments[target].type == Argument::operand) operands_.push_back(target);
   }
   const int64_t weight = routine.is(kMostUsed) ? 2 : 1;
-  // CBLAS walks the same kernels again. Only in level 1 is that cheap.
-  walking_ =
-      walk_length(routine) * (group.series_walks * weight / (routine.cblas && !routine.is(kLevel1) ? 2 : 1));
+  // CBLAS would walk the same kernels again.
+  walks_ = group.series_walks[1] * weight / (routine.cblas ? 4 : 1);
+  quick_walks_ = routine.cblas ? 0 : group.series_walks[0];
   if (!routine.is(kLevel1) && group.data != Data::mantissa)
     tiny_ = kTinyPerSide * static_cast<int64_t>(routine.sides.size()) * weight;
 }
 
+int64_t SeriesDraw::walking_at(Level level) const {
+  const int64_t length = walk_length(routine_);
+  return level == Level::quick ? quick_walks_ * length / 2
+                               : walks_ * length * (level == Level::deep ? kDeepFactor : 1);
+}
+
 // From one walk to the next, the flags and the operand that fills its mantissa change; after two, the guard.
-void SeriesDraw::draw_problem(Draw& draw, bool walks) const {
-  const int64_t walk = draw.number / walk_length(routine_);
-  const int64_t step = draw.number % walk_length(routine_);
+void SeriesDraw::draw_problem(Draw& draw, const WalkStep* at) const {
   draw.call.set_data(group_.data);
   draw.call[kSeed] = kFirstSeed + draw.number;
   draw.flags();
@@ -164,17 +161,18 @@ void SeriesDraw::draw_problem(Draw& draw, bool walks) const {
   // Other groups mix the signs within a series.
   for (int slot = kStride; slot < kForm && !is_plainest(draw.call); ++slot)
     draw.call[slot] = std::abs(draw.call[slot]);
-  if (!walks) {
+  if (at == nullptr) {
     for (const int slot : draw.slots(Argument::size))
       draw.call[slot] = draw.random.between(routine_.is_band_width(slot) ? 0 : 1, kLargestTiny);
     return;
   }
+  const int64_t walk = at->walk;
+  const int64_t step = at->step;
   draw.walk_sizes(step);
-  // The random number is drawn only for a general band, which keeps other routines' cases as they are.
-  if (routine_.argument_in(kKl) != nullptr && !draw.random.one_in(4)) draw.stretch_band();
+  if (!draw.random.one_in(4)) draw.stretch_band();
   draw.flags_in_turn(walk, step);
   // Column-major calls are the Fortran routine's, so a lone walk goes to the other layout.
-  if (walking_ == walk_length(routine_) && routine_.argument_in(kLayout) != nullptr) draw.call[kLayout] = 'R';
+  if (walks_ == 1 && routine_.argument_in(kLayout) != nullptr) draw.call[kLayout] = 'R';
   if (draw.call.place() != Place::inside)
     draw.call[kPlace] = static_cast<int64_t>(walk / 2 % 2 == 0 ? Place::at_end : Place::at_start);
   if (group_.data != Data::mantissa) {
@@ -204,24 +202,27 @@ bool SeriesDraw::keeps_data_for_any_scalar(Case call) {
   return choose_magnitudes(model_, call) && model_.operands[0].bits == Operand().bits;
 }
 
-bool SeriesDraw::next(Series& series) {
-  while (drawn_ < walking_ + tiny_) {
-    const bool walks = drawn_ < walking_;
-    Draw draw(routine_, check_seed_, static_cast<uint64_t>(drawn_++));
-    draw_problem(draw, walks);
+bool SeriesDraw::next(Series& series, Level level) {
+  const int64_t tiny = level == Level::quick ? 0 : level == Level::deep ? kDeepFactor * tiny_ : tiny_;
+  while (walked_ < walking_at(level) || drawn_tiny_ < tiny) {
+    const bool walks = walked_ < walking_at(level);
+    Draw draw(routine_, check_seed_, static_cast<uint64_t>(walked_ + drawn_tiny_));
+    const WalkStep at = walk_step(routine_, walked_, quick_walks_);
+    ++(walks ? walked_ : drawn_tiny_);
+    draw_problem(draw, walks ? &at : nullptr);
     model_.define(routine_, draw.call);
     if (!choose_magnitudes(model_, draw.call) || !is_new(draw.call)) continue;
-    const int64_t most_calls = kWorkPerSeries / work_of_call(model_);
+    const int64_t most_calls =
+        (walks ? kWorkOfWalk[static_cast<int>(level)] : kWorkOfTiny) / work_of_call(model_);
 
     series.call = draw.call;
     series.axis_count = 0;
     add_operand_axes(series, draw);
     add_scalar_axes(series, draw, keeps_data_for_any_scalar(draw.call));
-    const bool takes_turns = walks && !routine_.is(kLevel1);
-    thin_out(series, draw.random, takes_turns ? INT64_MAX : most_calls);
+    if (!walks && draw.random.one_in(2)) keep_strides_tight(series);
+    shuffle_choices(series, draw.random);
     series.turn = 0;
-    series.turns =
-        takes_turns ? plan_turns(series, std::min(kMostTurns, std::max(kFewestTurns, most_calls / 4))) : 0;
+    series.turns = plan_turns(series, std::min(kMostTurns, std::max(kFewestTurns, most_calls)));
     return true;
   }
   return false;

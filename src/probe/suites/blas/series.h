@@ -35,30 +35,9 @@ struct Axis {
 struct Series {
   static constexpr int kMostAxes = 5;
 
-  // Moves to the next call, and returns the first axis that has changed; all later ones have too.
-  // At the last call, it stays there and returns -1.
-  int step() {
-    if (turns > 0) return take_turn();
-    int first = axis_count - 1;
-    while (first >= 0 && axes[first].at + 1 == axes[first].count) --first;
-    for (int a = first; a >= 0 && a < axis_count; ++a) {
-      axes[a].at = a == first ? axes[a].at + 1 : 0;
-      axes[a].apply(call);
-    }
-    return first;
-  }
-
-  call::Case call;
-  Axis axes[kMostAxes];  // the scalars come last
-  int axis_count;
-  // A costly series makes only this many calls, and moves along all its axes at once. One that
-  // crosses its axes in full has 0 here.
-  int turns;
-  int turn;
-
- private:
-  int take_turn() {
-    if (turn + 1 == turns) return -1;
+  // Moves along all axes at once, to the next call. At the last call, it stays there and returns false.
+  bool step() {
+    if (turn + 1 == turns) return false;
     ++turn;
     for (int a = 0; a < axis_count; ++a) {
       Axis& axis = axes[a];
@@ -66,8 +45,14 @@ struct Series {
       for (axis.at += axis.steps == 0 ? 1 + axis.slip : 1; axis.at >= axis.count;) axis.at -= axis.count;
       axis.apply(call);
     }
-    return 0;
+    return true;
   }
+
+  call::Case call;
+  Axis axes[kMostAxes];  // the scalars come last
+  int axis_count;
+  int turns;
+  int turn;
 };
 
 // Draws the series of one check. No two have the same flags, sizes and placement.
@@ -75,10 +60,12 @@ class SeriesDraw {
  public:
   SeriesDraw(const call::Routine& routine, const Group& group, uint64_t check_seed);
 
-  bool next(Series& series);
+  // Returns false once all the series up to that level have been drawn.
+  bool next(Series& series, Level level);
 
  private:
-  void draw_problem(call::Draw& draw, bool walks) const;
+  int64_t walking_at(Level level) const;
+  void draw_problem(call::Draw& draw, const call::WalkStep* at) const;
   bool is_new(const call::Case& call);
   bool keeps_data_for_any_scalar(call::Case call);
 
@@ -86,9 +73,11 @@ class SeriesDraw {
   const Group& group_;
   const uint64_t check_seed_;
   std::vector<int64_t> operands_;  // that can be a target
-  int64_t drawn_ = 0;
-  int64_t walking_ = 0;  // how many series walk through the sizes
-  int64_t tiny_ = 0;     // and how many follow them
+  int64_t quick_walks_ = 0;
+  int64_t walks_ = 0;
+  int64_t tiny_ = 0;  // series of the smallest sizes, which follow each level's walks
+  int64_t walked_ = 0;
+  int64_t drawn_tiny_ = 0;
   std::set<uint64_t> seen_;
   call::Model model_;
 };

@@ -51,11 +51,10 @@ Cases::SeriesResult SeriesRunner::run(const Routine& routine, Series& series, co
     heartbeat_unlocked();
     if (overran || refused || !is_right(answer)) return Cases::SeriesResult::needs_single_run;
 
-    const int first_changed = series.step();
-    if (first_changed < 0) return Cases::SeriesResult::passed;
+    if (!series.step()) return Cases::SeriesResult::passed;
     ++progress.case_index;
     if (skips && skips(series.call.settings)) return Cases::SeriesResult::skipped;
-    for (int a = first_changed; a < series.axis_count; ++a) follow(series.axes[a], series.call);
+    for (int a = 0; a < series.axis_count; ++a) follow(series.axes[a], series.call);
   }
 }
 

@@ -36,8 +36,10 @@ class BlasSuite : public Suite {
     std::vector<CheckInfo> list = library_checks();
     for (const Routine& routine : routines::all()) {
       for (const Group& group : groups()) {
-        if (group.fits(routine))
-          list.push_back(routine_check(prefix_of(group), routine, group.description, group.level));
+        if (!group.fits(routine)) continue;
+        list.push_back(routine_check(prefix_of(group), routine, group.description, group.level));
+        // Long sums spend their time faulting memory in, which one process does only once.
+        if (group.level == Level::standard) list.back().process = group.name;
       }
       if (has_vast_cases(routine, 1))
         list.push_back(vast_check(kVastPrefix, routine, "an operand with more than 2^31 elements"));

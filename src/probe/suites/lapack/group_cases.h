@@ -13,6 +13,7 @@ class GroupCases : public call::RoutineCases {
 
   std::string skip_reason() override;
   bool advance() override;
+  bool is_ordinary() const override { return group_.knobs == kMemoryKnobs; }
   std::string invalid_reason(const Settings& candidate) override;
   std::vector<Failure> run(bool explain) override;
   int64_t cost() override;

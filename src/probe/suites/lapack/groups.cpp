@@ -12,6 +12,8 @@ namespace {
 
 constexpr int64_t kLargestQuery = 12000;  // no workspace of this order overflows a 32-bit integer
 constexpr int64_t kLargestSpecial = 36;
+constexpr int64_t kWalkedSizes = 48;
+constexpr int64_t kSizeCases = 2 * kWalkedSizes + 16;
 
 // The orders at which LAPACK or OpenBLAS change their method: leaves of divide and conquer, the small QR
 // algorithm, blocks, and the crossovers to blocked and threaded code.
@@ -96,6 +98,29 @@ void draw_blocks(Draw& draw) {
   draw_memory(draw);
 }
 
+// Each order from 17 to 64, then each such length of the other side or count of right-hand sides, then whole
+// blocks.
+void draw_sizes(Draw& draw) {
+  const int64_t step = draw.number % kSizeCases;
+  const int64_t size = 17 + step % kWalkedSizes;
+  const Argument* count = draw.routine.argument_named("nrhs");
+  const bool has_rows = draw.routine.argument_in(kM) != nullptr;
+  const bool is_block = step >= 2 * kWalkedSizes && draw.routine.is(kThreaded);
+  const bool is_thin = step >= kWalkedSizes && !is_block && (count != nullptr || has_rows);
+  const int64_t order = is_block  ? 96 + step / 2 % 4 * 32 + step % 2
+                        : is_thin ? draw.random.between(1, 9)
+                                  : size;
+  draw_call(draw, order);
+  if (is_thin && count == nullptr) {
+    const bool is_tall = draw.random.one_in(2);
+    draw.matrix_sizes(is_tall ? size : order, is_tall ? order : size);
+  } else {
+    draw.matrix_sizes(order, order);
+  }
+  if (is_thin && count != nullptr) draw.call[count->slot] = size;
+  draw.call[kPlace] = static_cast<int64_t>(draw.random.one_in(4) ? Place::at_start : Place::at_end);
+}
+
 // One in eight is large enough for divide and conquer. Each kind of matrix takes its turn at that.
 void draw_structured(Draw& draw) {
   const unsigned kinds = inputs_of(draw.routine).matrices & ~kRandomMatrices;
@@ -163,6 +188,8 @@ void draw_query(Draw& draw) {
 }
 
 bool any_routine(const Routine&) { return true; }
+// Vendors replace these with unrolled code of their own.
+bool is_tuned(const Routine& routine) { return routine.is(kThreaded | kMostUsed); }
 bool has_structures(const Routine& routine) { return inputs_of(routine).matrices != kRandomMatrices; }
 bool can_be_scaled(const Routine& routine) { return inputs_of(routine).most_scale > 0; }
 bool has_info(const Routine& routine) { return routine.has(Argument::info); }
@@ -199,6 +226,8 @@ const std::vector<Group>& groups() {
        quick, standard, kMemoryKnobs, {4, 32, 200}, {200, 2500, 60000}, any_routine, draw_guard},
       {"blocks", "sizes on both sides of each block and crossover",
        quick, standard, kMemoryKnobs, {1, 3, 16}, {200, 6000, 300000}, any_routine, draw_blocks},
+      {"sizes", "each order up to 64, and as many right-hand sides, beside a guard page",
+       standard, deep, kMemoryKnobs, {0, kSizeCases, 4 * kSizeCases}, {0, 0, 0}, is_tuned, draw_sizes},
       {"structured", "constant, rank-deficient, clustered, graded, sparse, singular and indefinite matrices",
        quick, deep, kMatrixKnob, {6, 64, 500}, {200, 4000, 200000}, has_structures, draw_structured},
       {"scaled", "the whole problem, a side or one column, scaled towards the ends of the range",

@@ -11,6 +11,7 @@ using namespace call;
 constexpr int64_t kCases[] = {3, 8, 24};
 constexpr int64_t kMostUsedCases[] = {6, 21, 48};
 constexpr int64_t kCountsInTurn = 7;  // from 2 threads to 8
+constexpr int64_t kQuickTurns = 2;
 
 // Calls for each case.
 constexpr int64_t kLongSum = 64;
@@ -85,18 +86,25 @@ void shape_every_count(Draw& draw, int64_t number) {
   problem.spots_at_end();
   draw.call = problem.call;
   draw.call[kThreads] = 2 + number % kCountsInTurn;
-  draw.call[kRepeats] = std::max<int64_t>(1, tries_for(draw) / 6);
+  draw.call[kRepeats] = turn < kQuickTurns ? 1 : std::max<int64_t>(1, tries_for(draw) / 6);
 }
 
 // Both interfaces share the code that splits the work.
-int64_t every_count_cases(const Routine& routine) { return routine.cblas ? 0 : kTurns * kCountsInTurn; }
+int64_t every_count_cases(const Routine& routine, Level level) {
+  return routine.cblas ? 0 : (level == Level::quick ? kQuickTurns : kTurns) * kCountsInTurn;
+}
 
-// The cases with every count are the last of `standard`.
+// Each level has mixed cases, and then some with every count.
 void shape_sweep(Draw& draw, const Machine& machine) {
-  const int64_t beyond = draw.number - (draw.routine.is(kMostUsed) ? kMostUsedCases : kCases)[1];
-  const int64_t every_count = every_count_cases(draw.routine);
-  if (beyond >= 0 && beyond < every_count) return shape_every_count(draw, beyond);
-  shape_mixed(draw, beyond < 0 ? draw.number : draw.number - every_count, machine);
+  const int64_t* mixed = draw.routine.is(kMostUsed) ? kMostUsedCases : kCases;
+  int64_t with_every_count = 0;  // in the levels before
+  for (const Level level : {Level::quick, Level::standard}) {
+    const int64_t number = draw.number - mixed[static_cast<int>(level)];
+    if (number < with_every_count) break;
+    with_every_count = every_count_cases(draw.routine, level);
+    if (number < with_every_count) return shape_every_count(draw, number);
+  }
+  shape_mixed(draw, draw.number - with_every_count, machine);
 }
 
 void shape_asking(Draw& draw, const Machine& machine, ThreadControl via) {
@@ -156,7 +164,7 @@ void add_sweeps(std::vector<Scenario>& list) {
   for (const Routine& routine : routines::all()) {
     if (!routine.has(Argument::size) || routine.is(kNeverEmpty)) continue;
     const int64_t* cases = routine.is(kMostUsed) ? kMostUsedCases : kCases;
-    const int64_t every_count = every_count_cases(routine);
+    const int64_t every_count = every_count_cases(routine, Level::standard);
     const bool at_quick = !routine.cblas || (routine.is(kMostUsed) && routine.is(kLevel3));
     list.push_back({"threads/sweep/" + routine.name,
                     &routine,
@@ -164,7 +172,8 @@ void add_sweeps(std::vector<Scenario>& list) {
                     at_quick ? Level::quick : Level::standard,
                     kThreadedLibrary,
                     {kRepeats},
-                    {cases[0], cases[at_quick ? 1 : 0] + every_count, cases[2] + every_count},
+                    {cases[0] + every_count_cases(routine, Level::quick),
+                     cases[at_quick ? 1 : 0] + every_count, cases[2] + every_count},
                     shape_sweep,
                     write_sweep});
   }
