@@ -200,6 +200,15 @@ TEST_CASE("a sample of seeded faults is caught", "[slow]") {
   CHECK_THAT(ran.out, Catch::Contains("| all | 10 | 10 |"));
 }
 
+TEST_CASE("so is one in CBLAS and in LAPACK", "[slow]") {
+  const std::string interface = GENERATE("cblas", "lapack");
+  const Ran ran = shell("NUMPORT_BUILD=" + shell_word(BUILD_FOLDER) + " " +
+                        shell_command({source_path("ci/seeded-faults"), "1", "3", interface}));
+  INFO(ran.out << ran.err);
+  CHECK(ran.code == 0);
+  CHECK_THAT(ran.out, Catch::Contains("| all | 3 | 3 |"));
+}
+
 TEST_CASE("a failure is shrunk, and many are shown as one") {
   const Reported run(Words{"run", "--suite", "blas", "--routine", "dgemm"} + faulty("tail"));
   const nlohmann::json& finding = run.result("blas/exact/dgemm")["findings"].at(0);

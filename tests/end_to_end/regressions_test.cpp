@@ -69,6 +69,26 @@ TEST_CASE("each defect of a check is shown with its own conditions") {
   CHECK(schema_errors(folder.path() + "/report.json").empty());
 }
 
+TEST_CASE("a routine's crash is studied once, and hides nothing in its later checks") {
+  const Reported run(kQuick + Words{"--filter", "blas/exact/dgemm,blas/guard/dgemm,blas/empty/dgemm",
+                                    "--blas", fixture("libregressing.so"), "--env",
+                                    "FAULT=crash:k>2,wrong:m=47"});
+  const auto patterns_in = [&](const std::string& check) {
+    Words patterns;
+    for (const nlohmann::json& finding : run.result(check)["findings"])
+      patterns.push_back(finding["pattern"]);
+    std::sort(patterns.begin(), patterns.end());
+    return patterns;
+  };
+  CHECK(patterns_in("blas/exact/dgemm") == Words{"k >= 3"});
+  CHECK(patterns_in("blas/guard/dgemm") == Words{"k >= 3", "m = 47"});
+  for (const nlohmann::json& finding : run.result("blas/guard/dgemm")["findings"]) {
+    if (finding["kind"] == "crash") CHECK(finding["count"] == 1);
+  }
+  // Sizes of 0 are new to this check, so none of its cases is left out.
+  CHECK_FALSE(run.result("blas/empty/dgemm").contains("reason"));
+}
+
 TEST_CASE("a wrong answer beside a known one is new") {
   Reports reports;
   const std::string known = reports.of("wrong:m=7");

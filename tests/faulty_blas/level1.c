@@ -11,13 +11,17 @@ void FORTRAN(dcopy)(const blas_int* n, const double* x, const blas_int* incx, do
   for (ptrdiff_t i = 0; i < *n; ++i) y[vector_index(i, *n, *incy)] = x[vector_index(i, *n, *incx)];
 }
 
-/* Whether this is at least the fourth call in a row with one y and one length. */
+/* Whether the last calls have all had this length, and one of them this y. */
 static bool has_worn_in(const double* y, blas_int n) {
-  static __thread const double* last_y;
+  enum { remembered = 16 };
+  static __thread const double* last_ys[remembered];
   static __thread blas_int last_n, run;
-  run = y == last_y && n == last_n ? run + 1 : 0;
-  last_y = y, last_n = n;
-  return run >= 3;
+  run = n == last_n ? run + 1 : 0;
+  last_n = n;
+  int times = 0;
+  for (int i = 0; i < run && i < remembered; ++i) times += last_ys[i] == y ? 1 : 0;
+  last_ys[run % remembered] = y;
+  return times > 0;
 }
 
 void FORTRAN(daxpy)(blas_int* n, const double* alpha, double* x, const blas_int* incx, double* y,

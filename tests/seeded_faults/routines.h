@@ -84,14 +84,7 @@
   ROUTINE(int, isamax, 's', 1, "n Fn") \
   ROUTINE(int, idamax, 'd', 1, "n Fn") \
   ROUTINE(int, icamax, 'c', 1, "n Fn") \
-  ROUTINE(int, izamax, 'z', 1, "n Fn") \
-  /* These get no faults. They are here so that all of a tester's calls are counted. */ \
-  ALL(rotg, 1, "") \
-  REAL(rotmg, 1, "") \
-  ROUTINE(int, csrot, 'c', 1, "") \
-  ROUTINE(int, zdrot, 'z', 1, "") \
-  ROUTINE(float, sdsdot, 's', 1, "") \
-  ROUTINE(double, dsdot, 'd', 1, "")
+  ROUTINE(int, izamax, 'z', 1, "n Fn")
 
 #define LAPACK_ROUTINES \
   ALL(getrf, 4, "m n Mmn! - -") \

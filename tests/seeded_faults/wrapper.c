@@ -1,8 +1,6 @@
 /* Passes each call on to the BLAS that SEEDED_BLAS names. SEEDED_FAULTS="SEED:NUMBER:NUMBER..." plants
    faults, at most one in a routine, in the interface that SEEDED_INTERFACE names. With SEEDED_PAIRS=1 the
-   numbers are of pairs, and plant the first of each; with 2 they plant both. If SEEDED_CALLS names a file,
-   the number of calls is appended to it at exit.
- */
+   numbers are of pairs, and plant the first of each; with 2 they plant both. */
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,7 +17,6 @@ static void* functions[routine_count];
 static void* cblas_functions[routine_count];
 static struct fault faults[routine_count][2];
 static int (*thread_count)(void);
-static unsigned long calls;
 static __thread unsigned registers_to_clobber; /* a bit for each */
 
 static void* find(const char* name) {
@@ -50,14 +47,6 @@ __attribute__((constructor)) static void plant_faults(void) {
     faults[pair[0].routine_number][0] = pair[0];
     if (of_pair != NULL && atoi(of_pair) == 2) faults[pair[0].routine_number][1] = pair[1];
   }
-}
-
-__attribute__((destructor)) static void report_calls(void) {
-  const char* path = getenv("SEEDED_CALLS");
-  FILE* file = path != NULL ? fopen(path, "a") : NULL;
-  if (file == NULL) return;
-  fprintf(file, "%lu\n", calls);
-  fclose(file);
 }
 
 /* netlib's testers of CBLAS set this variable of its reference library. */
@@ -95,7 +84,6 @@ struct strike {
 
 /* Both go by the call as it came. */
 static void begin_call(int routine, bool is_cblas, struct call* call, struct strike strikes[2]) {
-  __atomic_add_fetch(&calls, 1, __ATOMIC_RELAXED);
   call->routine = &faults[routine][0].routine;
   for (int i = 0; i < 2; ++i) {
     const struct fault* fault = &faults[routine][i];

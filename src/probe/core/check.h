@@ -52,7 +52,7 @@ class Cases {
   virtual std::string c_program() = 0;
 
   std::string check;
-  std::string routine_name;  // if each case is one call of it
+  std::string routine_name;  // if its cases call one described routine
   Knobs knobs;
   Settings settings = Settings();
   std::string late_skip_reason;  // if a replay finds only as it runs that it cannot

@@ -23,7 +23,7 @@ int64_t routine_budget(const Routine& routine) {
                            : routine.is(kLevel2)         ? 11
                            : routine.has(Argument::size) ? 5
                                                          : 1;
-  return millions * 1000000 * (routine.is(kMostUsed) ? 3 : 1);
+  return millions * 1000000;
 }
 
 class GroupCases : public RoutineCases {
@@ -102,10 +102,11 @@ class GroupCases : public RoutineCases {
   }
 
   bool advance_at_random() {
-    static const int64_t twelfths[] = {1, 5, 96};
+    static const int64_t twelfths[][3] = {{1, 4, 96}, {6, 24, 288}};  // the second for the most used
     static const uint64_t fewest[] = {12, 24, 48};
     const auto level = static_cast<int>(level_);
-    const int64_t budget = routine_budget(routine_) / 1000 * group_.share * twelfths[level] / 12;
+    const int64_t budget =
+        routine_budget(routine_) / 1000 * group_.share * twelfths[routine_.is(kMostUsed) ? 1 : 0][level] / 12;
     // A group with a list needs fewer cases by chance.
     const uint64_t least = fewest[level] / (group_.case_list != nullptr && !routine_.is(kMostUsed) ? 3 : 1);
     if (group_.shape == nullptr || (spent_ >= budget && drawn_ >= least)) return false;

@@ -278,7 +278,7 @@ bool is_long_sum(const Routine& routine) {
          (returns_real(routine) || contains(routine.name, "dot")) && has_sizes(routine);
 }
 
-int64_t long_sum_count(const Routine&, Level) { return 2; }
+int64_t long_sum_count(const Routine&, Level level) { return level == Level::quick ? 0 : 2; }
 
 // Kernels for an increment of 1 have several accumulators, and the others often one.
 void long_sum(Draw& draw) {
@@ -309,7 +309,8 @@ bool has_long_side(const Routine& routine) {
   return !routine.cblas && !routine.is(kBatched | kStrided) && !long_sides(routine).empty();
 }
 
-int64_t long_count(const Routine& routine, Level) {
+int64_t long_count(const Routine& routine, Level level) {
+  if (level != Level::deep) return 0;
   const int64_t each = routine.is(kLevel3) ? 8 : routine.is(kLevel2) && routine.is(kMostUsed) ? 64 : 16;
   return each * static_cast<int64_t>(long_sides(routine).size());
 }

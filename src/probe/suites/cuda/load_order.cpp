@@ -155,17 +155,21 @@ std::string skip_reason_for(const Steps& others, const Session& session) {
 void add_orders(std::vector<Check>& checks, const Steps& others, Level level) {
   const std::vector<std::string> orders = orders_with(others);
   const auto cases = static_cast<int64_t>(2 * orders.size());
+  // Each case starts the driver anew. Single steps meet both scopes, and the user's libraries need them in
+  // every order.
+  const bool halves = others.size() == 2 && !contains(others, "preload");
   Check check("cuda/load-order/" + (others.empty() ? "plain" : join(others, "-")), "cuInit",
-              "every order of these steps and the driver's, each in a new process", cases, cases, cases);
+              "every order of these steps and the driver's, each in a new process", cases,
+              halves ? cases / 2 : cases, cases);
   check.info.level = level;
   check.needs_device = false;
   check.needs_fresh_process = true;
   check.knobs.add_choice("order", kOrder, orders);
   check.knobs.add_choice("scope", kGlobal, {"local", "global"});
   check.skip_reason = [others](const Trial& trial) { return skip_reason_for(others, trial.session); };
-  check.draw = [](const Session&, int64_t number, Random&, Settings& settings) {
-    settings[kOrder] = number / 2;
-    settings[kGlobal] = number % 2;
+  check.draw = [cases](const Session&, int64_t number, Random&, Settings& settings) {
+    settings[kOrder] = number % (cases / 2);
+    settings[kGlobal] = (settings[kOrder] + number / (cases / 2)) % 2;
   };
   check.describe = [orders](const Trial& trial) {
     return join(split(orders[trial[kOrder]], '+'), ", ") + "; the driver is opened with RTLD_" +

@@ -227,7 +227,7 @@ const std::vector<Group>& groups() {
       {"blocks", "sizes on both sides of each block and crossover",
        quick, standard, kMemoryKnobs, {1, 3, 16}, {200, 6000, 300000}, any_routine, draw_blocks},
       {"sizes", "each order up to 64, and as many right-hand sides, beside a guard page",
-       standard, deep, kMemoryKnobs, {0, kSizeCases, 4 * kSizeCases}, {0, 0, 0}, is_tuned, draw_sizes},
+       standard, deep, kMemoryKnobs, {4, kSizeCases, 4 * kSizeCases}, {0, 0, 0}, is_tuned, draw_sizes},
       {"structured", "constant, rank-deficient, clustered, graded, sparse, singular and indefinite matrices",
        quick, deep, kMatrixKnob, {6, 64, 500}, {200, 4000, 200000}, has_structures, draw_structured},
       {"scaled", "the whole problem, a side or one column, scaled towards the ends of the range",
