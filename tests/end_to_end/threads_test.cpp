@@ -171,6 +171,7 @@ TEST_CASE("a slow call that keeps writing its output is no hang") {
 TEST_CASE("each register class is watched on each architecture", "[slow]") {
   const std::vector<std::pair<Words, Planted>> table = {
       {{"x86_64"}, {"general", "abi/registers/dswap", "register-clobber", "fail", "callee-saved r15"}},
+      {{"x86_64"}, {"x87", "abi/registers/dswap", "state-leak", "fail", "leaves x87 or MMX state on"}},
       {{"aarch64"}, {"general", "abi/registers/dswap", "register-clobber", "fail", "callee-saved x19"}},
       {{"aarch64"}, {"floating", "abi/registers/dswap", "register-clobber", "fail", "callee-saved d8"}},
       {{"aarch64"}, {"streaming", "abi/registers/dswap", "state-leak", "fail", "leaves streaming mode on"}},

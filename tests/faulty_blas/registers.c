@@ -26,7 +26,7 @@ __attribute__((noinline)) static void start_sme(bool streams) {
 }
 #endif
 
-enum fault { none, general, floating, vector, condition, stack, streaming, za };
+enum fault { none, general, floating, vector, condition, stack, streaming, za, x87 };
 
 __attribute__((noinline)) static enum fault swap(const blas_int* n, double* x, const blas_int* incx,
                                                  double* y, const blas_int* incy) {
@@ -46,6 +46,7 @@ __attribute__((noinline)) static enum fault swap(const blas_int* n, double* x, c
          : planted("stack")     ? stack
          : planted("streaming") ? streaming
          : planted("za")        ? za
+         : planted("x87")       ? x87
                                 : none;
 }
 
@@ -53,6 +54,9 @@ void FORTRAN(dswap)(const blas_int* n, double* x, const blas_int* incx, double* 
   const enum fault fault = swap(n, x, incx, y, incy);
   if (fault == stack) ((volatile uint64_t*)__builtin_dwarf_cfa())[5] = 0x0BAD;
   if (fault == general) __asm__ volatile(CLOBBER_GENERAL);
+#ifdef __x86_64__
+  if (fault == x87) __asm__ volatile("fld1");
+#endif
 #ifdef __aarch64__
   if (fault == streaming || fault == za) start_sme(fault == streaming);
 #endif

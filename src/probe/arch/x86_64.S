@@ -77,6 +77,15 @@ numport_checked_call:
 	mov %\reg, FRAME_SAVED_OUT + word(%r11)
 	.set word, word + 8
 	.endr
+	/* Values that stay on the x87 stack would turn a later routine's long doubles into NaN. */
+	fxam
+	fnstsw %ax
+	and $0x4500, %eax
+	cmp $0x4100, %eax /* st(0) is empty */
+	setne %al
+	movzbl %al, %eax
+	mov %rax, FRAME_MODES_OUT(%r11)
+	emms
 	cmpq $POISON_WIDE, FRAME_POISON(%r11)
 	jb 1f
 	vzeroupper

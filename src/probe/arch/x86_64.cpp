@@ -33,8 +33,12 @@ uint32_t state_enabled_by_system() {
 
 const Convention& convention() {
   static const uint64_t all = ~0ULL;
-  static const Convention system_v = {
-      6, false, false, true, {{"rbx", -1, 1, 1, all}, {"rbp", -1, 1, 1, all}, {"r", 12, 4, 1, all}}, {}};
+  static const Convention system_v = {6,
+                                      false,
+                                      false,
+                                      true,
+                                      {{"rbx", -1, 1, 1, all}, {"rbp", -1, 1, 1, all}, {"r", 12, 4, 1, all}},
+                                      {"x87 or MMX state"}};
   return system_v;
 }
 
@@ -59,6 +63,13 @@ Shim shim() {
   mov ARGUMENTS+\n(%rsp), %r11
   mov %r11, shim_data+\at+64+\n(%rip)
   .endr
+  fxam
+  fnstsw -8(%rsp)
+  movzwl -8(%rsp), %r11d
+  and $0x4500, %r11d
+  xor $0x4100, %r11d
+  mov %r11, shim_data+\at+128(%rip)
+  emms
 .endm
 .pushsection .text
 .globl shim
@@ -86,7 +97,7 @@ shim:
   registers 1, 16
   jmp *shim_data+8(%rip)
 .popsection)",
-          0xFFFF0000FFC0, 0xD0000000DULL, "0"};
+          0xFFFF0000FFC0, 0xD0000000DULL, "1"};
 }
 
 std::vector<std::string> cpu_features() {

@@ -14,6 +14,9 @@ struct Session {
         library(request.blas.library, request.blas.facts, request.blas.lapack),
         trial(library) {}
 
+  // BLIS's threads never yield by themselves. Under QEMU a signal would cost more than it saves.
+  bool needs_yielding() const { return library.facts.vendor == "BLIS" && !request.is_emulated; }
+
   const Request& request;
   Library library;
   Trial trial;

@@ -1,26 +1,34 @@
 #include "probe/core/yield_timer.h"
 
+#include <dlfcn.h>
+#include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
+#include <memory>
+#include <new>
 
 namespace numport {
 namespace {
 
 constexpr long kSpinNanoseconds = 60000;
+constexpr long kIdleNanoseconds = 2000000;
 constexpr int kYieldSignal = SIGVTALRM;
 
+std::atomic<bool> is_team_at_work(false);
 thread_local int running_timer = -1;
-thread_local bool restarts_at_once = false;
+thread_local YieldTimer::Restart restarts = YieldTimer::Restart::on_request;
 thread_local volatile sig_atomic_t has_expired = 0;
 
 // A one-shot timer lets the thread spin for the full interval, however long a signal takes.
 void set_timer() {
-  const itimerspec once = {{0, 0}, {0, kSpinNanoseconds}};
+  const bool is_idle = restarts == YieldTimer::Restart::in_pool && !is_team_at_work;
+  const itimerspec once = {{0, 0}, {0, is_idle ? kIdleNanoseconds : kSpinNanoseconds}};
   has_expired = 0;
   syscall(SYS_timer_settime, running_timer, 0, &once, nullptr);
 }
@@ -29,8 +37,19 @@ void yield(int) {
   const int error = errno;
   sched_yield();
   has_expired = 1;
-  if (running_timer >= 0 && restarts_at_once) set_timer();
+  if (running_timer >= 0 && restarts != YieldTimer::Restart::on_request) set_timer();
   errno = error;
+}
+
+struct ThreadStart {
+  void* (*function)(void*);
+  void* argument;
+};
+
+void* run_yielding(void* state) {
+  const std::unique_ptr<ThreadStart> start(static_cast<ThreadStart*>(state));
+  const YieldTimer timer(true, YieldTimer::Restart::in_pool);
+  return start->function(start->argument);
 }
 
 }  // namespace
@@ -51,7 +70,7 @@ YieldTimer::YieldTimer(bool needed, Restart restart) {
   event._sigev_un._tid = static_cast<pid_t>(syscall(SYS_gettid));
   if (syscall(SYS_timer_create, CLOCK_MONOTONIC, &event, &timer_) != 0) return;
   running_timer = timer_;
-  restarts_at_once = restart == Restart::at_once;
+  restarts = restart;
   set_timer();
 }
 
@@ -65,4 +84,24 @@ void YieldTimer::restart_if_expired() const {
   if (timer_ >= 0 && has_expired != 0) set_timer();
 }
 
+YieldingTeam::YieldingTeam(bool needed) : is_needed_(needed), own_(needed) {
+  if (needed) is_team_at_work = true;
+}
+
+YieldingTeam::~YieldingTeam() {
+  if (is_needed_) is_team_at_work = false;
+}
+
 }  // namespace numport
+
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's names are reserved
+extern "C" int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*function)(void*),
+                              void* argument) noexcept {
+  using Create = int (*)(pthread_t*, const pthread_attr_t*, void* (*)(void*), void*);
+  static const auto create = reinterpret_cast<Create>(dlsym(RTLD_NEXT, "pthread_create"));
+  if (!numport::is_team_at_work) return create(thread, attributes, function, argument);
+  auto* start = new (std::nothrow) numport::ThreadStart{function, argument};
+  const int error = start != nullptr ? create(thread, attributes, numport::run_yielding, start) : EAGAIN;
+  if (error != 0) delete start;
+  return error;
+}

@@ -8,6 +8,7 @@ class YieldTimer {
   enum class Restart {
     at_once,     // for a call that waits by spinning, and so must yield again and again
     on_request,  // for many short calls, which then advance however slow a signal is
+    in_pool,     // for a library's thread, which may sleep between calls
   };
 
   explicit YieldTimer(bool needed, Restart restart = Restart::at_once);
@@ -19,6 +20,20 @@ class YieldTimer {
 
  private:
   int timer_ = -1;
+};
+
+// While it lives, the calling thread and those that it starts yield their cores. Threads that wait for each
+// other by spinning would otherwise take a time slice for each turn when they outnumber the cores.
+class YieldingTeam {
+ public:
+  explicit YieldingTeam(bool needed);
+  ~YieldingTeam();
+  YieldingTeam(const YieldingTeam&) = delete;
+  YieldingTeam& operator=(const YieldingTeam&) = delete;
+
+ private:
+  const bool is_needed_;
+  const YieldTimer own_;
 };
 
 }  // namespace numport

@@ -30,7 +30,7 @@ Harness shim_harness(int stack_arguments, Scratch scratch, bool flags) {
   for (int word = 0; word < arch::Shim::kStackWords; ++word)
     slots.push_back(slot("stack word " + std::to_string(word), ~0ULL));
   const std::vector<std::string>& modes = arch::convention().modes;
-  if (!modes.empty()) slots.push_back(slot("the state of " + join(modes, " and "), ~0ULL));
+  if (!modes.empty()) slots.push_back(slot("the use of " + join(modes, " and "), ~0ULL));
 
   std::string assembly;
   for (const std::string& line :

@@ -149,6 +149,8 @@ class ThreadRunner {
     const bool must_share = contends && true_core_count() == 1;
     if (contends) pin_thread(getpid() + number_);
     const YieldTimer yield_timer(must_share, YieldTimer::Restart::on_request);
+    // Scripts with a process of their own test what the threads do when nothing disturbs them.
+    const YieldingTeam team(is_main_ && shared_.script.reuses_process && shared_.session.needs_yielding());
     std::vector<Failure> failures;
     for (int64_t done = 0; done < times && failures.empty(); ++done) {
       if (done > 0 && (shared_.failed || (times > kMostUntimedCalls && Clock::now() > deadline))) break;

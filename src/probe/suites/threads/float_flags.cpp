@@ -5,6 +5,7 @@
 #include "probe/call/emit/shim.h"
 #include "probe/call/ordinary_cases.h"
 #include "probe/core/c_text.h"
+#include "probe/core/yield_timer.h"
 #include "probe/routines/routines.h"
 #include "probe/suites/threads/scenario.h"
 #include "protocol/text.h"
@@ -103,6 +104,7 @@ class ThreadedFlagCases : public FlagCases {
 
   std::vector<Failure> run(bool explain) override {
     session_.library.set_threads(settings[kFlagThreads]);
+    const YieldingTeam team(session_.needs_yielding());
     return FlagCases::run(explain);
   }
 

@@ -18,6 +18,7 @@ constexpr int64_t kLongSum = 64;
 constexpr int64_t kShortSumTries = 4;
 constexpr int64_t kLevel3Tries = 360;
 constexpr int64_t kOtherTries = 140;
+constexpr int64_t kFewerTries = 6;  // a divisor
 constexpr int64_t kScalingTries = 30;
 // The long side of a thin problem.
 constexpr int64_t kQuickLength = 30000;
@@ -64,7 +65,9 @@ void shape_mixed(Draw& draw, int64_t number, const Machine& machine) {
   draw.call[kThreads] = count;
   draw.call[kPlace] =
       static_cast<int64_t>(draw.random.pick({Place::inside, Place::at_end, Place::at_end, Place::at_start}));
-  draw.call[kRepeats] = tries_for(draw);
+  // CBLAS has the same races, and threads that wait for a core seldom meet in one.
+  draw.call[kRepeats] = std::max<int64_t>(
+      1, tries_for(draw) / (draw.routine.cblas || count > 2 * machine.cores ? kFewerTries : 1));
   if (draw.routine.is(kUsesSpots)) {
     draw.call[kSpot] = draw.random.between(0, draw.call.n() / 3);
     draw.call[kSpotLine] =
@@ -86,7 +89,7 @@ void shape_every_count(Draw& draw, int64_t number) {
   problem.spots_at_end();
   draw.call = problem.call;
   draw.call[kThreads] = 2 + number % kCountsInTurn;
-  draw.call[kRepeats] = turn < kQuickTurns ? 1 : std::max<int64_t>(1, tries_for(draw) / 6);
+  draw.call[kRepeats] = turn < kQuickTurns ? 1 : std::max<int64_t>(1, tries_for(draw) / (3 * kFewerTries));
 }
 
 // Both interfaces share the code that splits the work.
