@@ -280,7 +280,8 @@ std::vector<std::string> errors_of_links(const Report& report, const RunOptions&
   for (const Link& link : report.links) {
     if (link.check == kLinkCheck && !link.skip_reason.empty() && is_due && link.nodes.size() > 1)
       errors.push_back("the links were not checked: " + link.skip_reason);
-    if (link.check != kLinkCheck && !link.skip_reason.empty() && contains(options.selection.filters, link.check))
+    if (link.check != kLinkCheck && !link.skip_reason.empty() &&
+        contains(options.selection.filters, link.check))
       errors.push_back(link.check + " could not run: " + link.skip_reason);
     if (link.is_noisy() && has_timed(options.required_suites))
       add_new(errors, {"the perf suite is required, but the speed of some links is inconclusive"});

@@ -100,7 +100,7 @@ void blocks(Draw& draw) {
 // Each side is each of those, and one more, for every turn. Both interfaces share the code that makes blocks.
 // A general band is tried twice: as long as that side, and ending well before it.
 int64_t edges_in_turn(const Routine& routine) {
-  return (routine.argument_in(kKl) != nullptr ? 2 : 1) * 4 * 2 * static_cast<int64_t>(routine.sides.size());
+  return static_cast<int64_t>(routine.sides.size()) * (routine.argument_in(kKl) != nullptr ? 2 : 1) * 4 * 2;
 }
 
 int64_t edge_count(const Routine& routine, Level level) {
