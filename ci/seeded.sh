@@ -18,6 +18,10 @@ cd "$scratch" || exit 2
 
 ulimit -c 0
 
+# A fault comes in another build. To numport, files that are identical cannot have regressed.
+rebuilt=$PWD/libseeded.so
+{ cat "$wrapper" && echo; } >"$rebuilt"
+
 joined() { cut -f "$1" "$3" | sort -u | paste -s -d "$2"; }
 
 # run_numport LEVEL FAULTS FLAG... runs the routines of those faults. Exit 1 only means that it found something.
