@@ -124,6 +124,43 @@ TEST_CASE(
   CHECK(finding.known == known);
 }
 
+TEST_CASE("only in the same setup may another seed show more of a known defect") {
+  Report report = two_kernels_one_finding();
+  report.targets[0].digests = {"build", "setup"};
+  report.results[0].routine = "zgemv";
+  Finding& earlier = report.results[0].findings[0];
+  earlier.case_id = "blas/guard/zgemv:m=4";
+  Conditions& conditions = earlier.defect.conditions;
+  conditions.emplace_back().name = "n";
+  conditions.back().least = 1;
+  conditions.emplace_back().name = "incx";
+  conditions.back().least = 1;
+  earlier.defect.examples[0]["incx"] = {"1"};
+  Report run = report;
+  Result result = report.results[0];
+  result.sequence.digest = "others";
+  Finding& finding = result.findings[0];
+  finding.case_id = "blas/guard/zgemv:m=4,n=0";
+  finding.defect.conditions.resize(1);
+  finding.defect.examples[0]["n"] = {"0"};
+  bool known = false;
+  SECTION("one parameter outside") { known = true; }
+  SECTION("two parameters outside") { finding.defect.examples[0]["incx"] = {"0"}; }
+  SECTION("no condition in common") { finding.defect.conditions[0].least = 2; }
+  SECTION("a case that passed before") { result.sequence.digest = "these", finding.defect.cases = {8}; }
+  SECTION("a worse severity") { finding.severity = Severity::fail; }
+  SECTION("another machine") { run.targets[0].digests.setup = "another"; }
+  SECTION("another build") { run.targets[0].digests.build = "another"; }
+  SECTION("another routine") {
+    result.check = "blas/guard/ztrsv", result.routine = "ztrsv";
+    earlier.upstream.id = "over-read";
+    finding.upstream.id = GENERATE("over-read", "another", "");
+    known = finding.upstream.id == earlier.upstream.id;
+  }
+  Baseline(report).mark_known(result, run);
+  CHECK(finding.known == known);
+}
+
 TEST_CASE("a check that crashes cut short is complete only beside a baseline of the same files and cases") {
   Report report = two_kernels_one_finding();
   report.targets[0].digests = {"build", "setup"};

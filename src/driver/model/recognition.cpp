@@ -34,6 +34,11 @@ Conditions shared_conditions(const Defect& own, const Defect& other) {
   return shared;
 }
 
+bool has_condition(const Conditions& conditions, const Condition& wanted) {
+  return std::any_of(conditions.begin(), conditions.end(),
+                     [&](const Condition& own) { return own.text() == wanted.text(); });
+}
+
 // For findings of one routine in the same files. Another seed may see a defect reach further, or meet it with
 // another check's data, where it is of another kind.
 bool is_same_defect(const Finding& earlier, const Finding& finding) {
@@ -43,12 +48,24 @@ bool is_same_defect(const Finding& earlier, const Finding& finding) {
   if (earlier.case_id == finding.case_id && earlier.kind == finding.kind) return true;
   const Conditions before = shared_conditions(earlier.defect, finding.defect);
   const Conditions now = shared_conditions(finding.defect, earlier.defect);
-  const auto held_before = [&](const Condition& own) {
-    return std::any_of(before.begin(), before.end(),
-                       [&](const Condition& other) { return other.text() == own.text(); });
-  };
+  const auto held_before = [&](const Condition& own) { return has_condition(before, own); };
   return !now.empty() && std::all_of(now.begin(), now.end(), held_before) &&
          !finding.defect.examples.empty() && meets(finding.defect.examples[0], before, "", "");
+}
+
+// Whether the findings have a condition in common, and the later one's smallest case is at most one parameter
+// outside the earlier one. A special value in that parameter, or a rare case, gives one defect such an edge.
+bool adjoins(const Finding& earlier, const Finding& finding) {
+  if (earlier.signature != finding.signature || finding.defect.examples.empty()) return false;
+  const Conditions before = shared_conditions(earlier.defect, finding.defect);
+  const auto still_holds = [&](const Condition& own) {
+    return has_condition(finding.defect.conditions, own);
+  };
+  const auto is_broken = [&](const Condition& own) {
+    return !meets(finding.defect.examples[0], {own}, "", "");
+  };
+  return std::any_of(before.begin(), before.end(), still_holds) &&
+         std::count_if(before.begin(), before.end(), is_broken) <= 1;
 }
 
 bool is_explained_by(const Defect& defect, const Findings& known) {
@@ -257,6 +274,35 @@ bool History::has_in_same_files(const std::vector<size_t>& targets, const Target
   return false;
 }
 
+// With the same files on the same machine nothing can have regressed, so other cases may show more of a
+// defect.
+bool History::extends_in_same_setup(const std::vector<size_t>& targets, const Target& target,
+                                    const Result& result, const Finding& finding) const {
+  if (!finding.defect.has_cases || finding.defect.is_intermittent) return false;
+  for (const Result* earlier : results_of(targets, result.check)) {
+    const Findings known = findings_of(*earlier);
+    if (precedent_in(earlier->sequence, result.sequence, &Defect::cases, finding.defect, known) ==
+            Precedent::one_passed_before ||
+        precedent_in(earlier->reference, result.reference, &Defect::reference_cases, finding.defect, known) ==
+            Precedent::one_passed_before)
+      return false;
+  }
+  for (const size_t index : targets) {
+    const Target& before = report_.targets[index];
+    if (!is_same_library(before, target) || !is_same_setup(before, target)) continue;
+    const auto [first, end] = failed_.equal_range(index);
+    for (auto entry = first; entry != end; ++entry) {
+      const bool is_same_routine = !result.routine.empty() && entry->second->routine == result.routine;
+      for (const Finding& other : entry->second->findings) {
+        if (other.severity < finding.severity || !other.defect.has_cases) continue;
+        if (!finding.upstream.id.empty() && other.upstream.id == finding.upstream.id) return true;
+        if (is_same_routine && adjoins(other, finding)) return true;
+      }
+    }
+  }
+  return false;
+}
+
 Recognition History::recognise(const std::vector<size_t>& targets, const Target& target, const Result& result,
                                const Finding& finding) const {
   const std::vector<const Result*> earlier = results_of(targets, result.check);
@@ -267,6 +313,7 @@ Recognition History::recognise(const std::vector<size_t>& targets, const Target&
                         findings_of(*other)) == Precedent::one_passed_before;
   });
   if (!has_spread && has_in_same_files(targets, target, result, finding)) return Recognition::known;
+  if (extends_in_same_setup(targets, target, result, finding)) return Recognition::known;
   const Findings relatives = relatives_of(targets, target, result, finding);
   if (earlier.empty())
     return finding.defect.has_cases && is_explained_by(finding.defect, relatives) ? Recognition::known

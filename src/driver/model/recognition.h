@@ -33,6 +33,8 @@ class History {
  private:
   bool has_in_same_files(const std::vector<size_t>& targets, const Target& target, const Result& result,
                          const Finding& finding) const;
+  bool extends_in_same_setup(const std::vector<size_t>& targets, const Target& target, const Result& result,
+                             const Finding& finding) const;
   std::vector<const Finding*> relatives_of(const std::vector<size_t>& targets, const Target& target,
                                            const Result& result, const Finding& finding) const;
 
