@@ -161,6 +161,25 @@ TEST_CASE("only in the same setup may another seed show more of a known defect")
   CHECK(finding.known == known);
 }
 
+TEST_CASE("only in the same setup may the same cases crash with another signal") {
+  Report report = two_kernels_one_finding();
+  report.targets[0].digests = {"build", "setup"};
+  report.results[0].findings[0].kind = Kind::crash;
+  report.results[0].findings[0].signature = "SIGSEGV";
+  Report run = report;
+  Result result = report.results[0];
+  Finding& finding = result.findings[0];
+  finding.signature = "SIGABRT";
+  bool known = false;
+  SECTION("the same cases") { known = true; }
+  SECTION("a case that passed before") { finding.defect.cases = {3, 8}; }
+  SECTION("cases that did not crash before") { report.results[0].findings[0].kind = Kind::wrong_result; }
+  SECTION("another machine") { run.targets[0].digests.setup = "another"; }
+  SECTION("another build") { run.targets[0].digests.build = "another"; }
+  Baseline(report).mark_known(result, run);
+  CHECK(finding.known == known);
+}
+
 TEST_CASE("a check that crashes cut short is complete only beside a baseline of the same files and cases") {
   Report report = two_kernels_one_finding();
   report.targets[0].digests = {"build", "setup"};

@@ -165,6 +165,17 @@ bool is_known_to(const Result& earlier, const Target& before, const Target& targ
   return is_explained_by(defect, known);
 }
 
+// A damaged heap ends the same cases with one signal or another, as its layout happens to be.
+bool crashed_in_same_setup(const Target& before, const Result& earlier, const Target& target,
+                           const Result& result, const Finding& finding) {
+  const Findings crashes = those(findings_of(earlier), [&](const Finding& other) {
+    return other.kind == Kind::crash && other.severity >= finding.severity;
+  });
+  return finding.kind == Kind::crash && is_same_library(before, target) && is_same_setup(before, target) &&
+         precedent_in(earlier.sequence, result.sequence, &Defect::cases, finding.defect, crashes) ==
+             Precedent::all_failed_before;
+}
+
 // The same files on the same machine cannot have regressed. If a concurrent check gives a different result,
 // that is a race that was always there.
 bool is_race_of_same_setup(const Target& before, const Result& earlier, const Target& target,
@@ -328,6 +339,7 @@ Recognition History::recognise(const std::vector<size_t>& targets, const Target&
     if (std::any_of(other->findings.begin(), other->findings.end(), lacks_cases)) {
       recognition = Recognition::undecided;
     } else if (is_known_to(*other, before, target, result, finding, relatives) ||
+               crashed_in_same_setup(before, *other, target, result, finding) ||
                is_race_of_same_setup(before, *other, target, result, finding)) {
       return Recognition::known;
     }
