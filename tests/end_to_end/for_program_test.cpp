@@ -27,6 +27,7 @@ std::set<std::string> routines_of(const Reported& run) {
   std::set<std::string> routines;
   for (const nlohmann::json& result : (*run.report)["results"])
     routines.insert(result["routine"].get<std::string>());
+  routines.erase("");  // a host that names its kernels adds the check that they were selected
   return routines;
 }
 

@@ -33,7 +33,7 @@ TEST_CASE("a waiver accepts a defect within its conditions, and shows it") {
   CHECK(finding["waived"] == true);
   CHECK(finding["waiver"] == "our sizes are even (https://example.org/1)");
   CHECK_THAT(run.out, Catch::Contains("WAIVED wrong-result in dgemm"));
-  CHECK((*run.report)["notes"].empty());
+  CHECK_THAT((*run.report)["notes"].dump(), !Catch::Contains("waivers.toml"));
 }
 
 TEST_CASE("a waiver accepts nothing outside its conditions") {
@@ -48,11 +48,11 @@ TEST_CASE("a waiver accepts nothing outside its conditions") {
 TEST_CASE("waivers that have expired or match nothing are reported") {
   const Reported expired = waived_run("wrong:m=7", dgemm_waiver("expires = 2020-01-31"));
   CHECK(expired.code == 1);
-  CHECK_THAT((*expired.report)["notes"][0], Catch::Contains("waivers.toml:1 expired after 2020-01-31"));
+  CHECK_THAT((*expired.report)["notes"].dump(), Catch::Contains("waivers.toml:1 expired after 2020-01-31"));
   CHECK(waived_run("wrong:m=7", dgemm_waiver("expires = '9999-1-1'")).code == 0);
   const Reported idle = waived_run("none", "# ours\n" + dgemm_waiver(""));
   CHECK(idle.code == 0);
-  CHECK_THAT((*idle.report)["notes"][0], Catch::Contains("waivers.toml:2 matches nothing"));
+  CHECK_THAT((*idle.report)["notes"].dump(), Catch::Contains("waivers.toml:2 matches nothing"));
 }
 
 TEST_CASE("a mistake in a waiver file is named with its line") {
@@ -120,7 +120,8 @@ TEST_CASE("checks are excluded by id or by routine") {
   CHECK_THAT(numport(list + Words{"--exclude", "sdott"}).err,
              Catch::Contains("--exclude 'sdott' matches nothing"));
   const Reported run(kQuick + faulty("none") + Words{"--filter", "blas/exact/?dot", "--exclude", "sdot"});
-  CHECK((*run.report)["results"].size() == 1);
+  CHECK(run.result("blas/exact/ddot")["status"] == "pass");
+  for (const nlohmann::json& result : (*run.report)["results"]) CHECK(result["routine"] != "sdot");
 }
 
 }  // namespace numport::test
