@@ -130,6 +130,11 @@ bool is_same_library(const Target& before, const Target& target) {
          (is_same_setup(before, target) || target.variables.given == before.variables.given);
 }
 
+// The same files and settings on the same machine.
+bool is_unchanged(const Target& before, const Target& target) {
+  return is_same_library(before, target) && is_same_setup(before, target);
+}
+
 // Whether `earlier`, a result of the same check, already has the finding.
 bool is_known_to(const Result& earlier, const Target& before, const Target& target, const Result& result,
                  const Finding& finding, const Findings& relatives) {
@@ -171,7 +176,7 @@ bool crashed_in_same_setup(const Target& before, const Result& earlier, const Ta
   const Findings crashes = those(findings_of(earlier), [&](const Finding& other) {
     return other.kind == Kind::crash && other.severity >= finding.severity;
   });
-  return finding.kind == Kind::crash && is_same_library(before, target) && is_same_setup(before, target) &&
+  return finding.kind == Kind::crash && is_unchanged(before, target) &&
          precedent_in(earlier.sequence, result.sequence, &Defect::cases, finding.defect, crashes) ==
              Precedent::all_failed_before;
 }
@@ -183,8 +188,7 @@ bool is_race_of_same_setup(const Target& before, const Result& earlier, const Ta
   const bool has_failed =
       std::any_of(earlier.findings.begin(), earlier.findings.end(),
                   [&](const Finding& other) { return other.severity >= finding.severity; });
-  return is_concurrent(target, result) && is_same_library(before, target) && is_same_setup(before, target) &&
-         !earlier.sequence.digest.empty() &&
+  return is_concurrent(target, result) && is_unchanged(before, target) && !earlier.sequence.digest.empty() &&
          (finding.defect.is_intermittent || (has_failed && result.policy().runs_scripts));
 }
 
@@ -240,6 +244,15 @@ std::vector<const Result*> History::results_of(const std::vector<size_t>& target
   return found;
 }
 
+std::vector<History::Failed> History::findings_in(size_t target) const {
+  std::vector<Failed> found;
+  const auto [first, end] = failed_.equal_range(target);
+  for (auto entry = first; entry != end; ++entry) {
+    for (const Finding& finding : entry->second->findings) found.emplace_back(entry->second, &finding);
+  }
+  return found;
+}
+
 // Earlier findings of other checks that may be the same defect. A defect affects several checks, but a given
 // seed may find it in only some.
 std::vector<const Finding*> History::relatives_of(const std::vector<size_t>& targets, const Target& target,
@@ -249,19 +262,16 @@ std::vector<const Finding*> History::relatives_of(const std::vector<size_t>& tar
     // Other routines count only for the same build, since a new build may break one routine just as another
     // was already broken.
     const bool is_same = is_same_library(report_.targets[index], target);
-    const auto [first, end] = failed_.equal_range(index);
-    for (auto entry = first; entry != end; ++entry) {
-      const Result& earlier = *entry->second;
-      for (const Finding& other : earlier.findings) {
-        if (!other.defect.has_cases || other.defect.is_intermittent || !may_explain(other, finding)) continue;
-        const bool is_akin =
-            (other.defect.is_general && earlier.routine == result.routine) ||
-            (earlier.suite() == result.suite() &&
-             (earlier.area == result.area || (!other.pattern.empty() && other.pattern == finding.pattern)));
-        if ((is_same && is_akin) ||
-            (other.defect.is_general && routine_key(earlier.check) == routine_key(result.check)))
-          relatives.push_back(&other);
-      }
+    for (const auto& [earlier, other] : findings_in(index)) {
+      if (!other->defect.has_cases || other->defect.is_intermittent || !may_explain(*other, finding))
+        continue;
+      const bool is_akin =
+          (other->defect.is_general && earlier->routine == result.routine) ||
+          (earlier->suite() == result.suite() &&
+           (earlier->area == result.area || (!other->pattern.empty() && other->pattern == finding.pattern)));
+      if ((is_same && is_akin) ||
+          (other->defect.is_general && routine_key(earlier->check) == routine_key(result.check)))
+        relatives.push_back(other);
     }
   }
   return relatives;
@@ -273,13 +283,8 @@ bool History::has_in_same_files(const std::vector<size_t>& targets, const Target
     if (result.routine.empty() || !finding.defect.has_cases ||
         !is_same_library(report_.targets[index], target))
       continue;
-    const auto [first, end] = failed_.equal_range(index);
-    for (auto entry = first; entry != end; ++entry) {
-      const std::vector<Finding>& findings = entry->second->findings;
-      if (entry->second->routine == result.routine &&
-          std::any_of(findings.begin(), findings.end(),
-                      [&](const Finding& other) { return is_same_defect(other, finding); }))
-        return true;
+    for (const auto& [earlier, other] : findings_in(index)) {
+      if (earlier->routine == result.routine && is_same_defect(*other, finding)) return true;
     }
   }
   return false;
@@ -299,16 +304,12 @@ bool History::extends_in_same_setup(const std::vector<size_t>& targets, const Ta
       return false;
   }
   for (const size_t index : targets) {
-    const Target& before = report_.targets[index];
-    if (!is_same_library(before, target) || !is_same_setup(before, target)) continue;
-    const auto [first, end] = failed_.equal_range(index);
-    for (auto entry = first; entry != end; ++entry) {
-      const bool is_same_routine = !result.routine.empty() && entry->second->routine == result.routine;
-      for (const Finding& other : entry->second->findings) {
-        if (other.severity < finding.severity || !other.defect.has_cases) continue;
-        if (!finding.upstream.id.empty() && other.upstream.id == finding.upstream.id) return true;
-        if (is_same_routine && adjoins(other, finding)) return true;
-      }
+    if (!is_unchanged(report_.targets[index], target)) continue;
+    for (const auto& [earlier, other] : findings_in(index)) {
+      if (other->severity < finding.severity || !other->defect.has_cases) continue;
+      if (!finding.upstream.id.empty() && other->upstream.id == finding.upstream.id) return true;
+      if (!result.routine.empty() && earlier->routine == result.routine && adjoins(*other, finding))
+        return true;
     }
   }
   return false;

@@ -31,6 +31,9 @@ class History {
   bool was_cut_alike(const std::vector<size_t>& targets, const Target& target, const Result& result) const;
 
  private:
+  using Failed = std::pair<const Result*, const Finding*>;
+
+  std::vector<Failed> findings_in(size_t target) const;
   bool has_in_same_files(const std::vector<size_t>& targets, const Target& target, const Result& result,
                          const Finding& finding) const;
   bool extends_in_same_setup(const std::vector<size_t>& targets, const Target& target, const Result& result,
