@@ -149,6 +149,7 @@ TEST_CASE("only in the same setup may another seed show more of a known defect")
   SECTION("no condition in common") { finding.defect.conditions[0].least = 2; }
   SECTION("a case that passed before") { result.sequence.digest = "these", finding.defect.cases = {8}; }
   SECTION("a worse severity") { finding.severity = Severity::fail; }
+  SECTION("a race that was known") { earlier.defect.is_intermittent = true; }
   SECTION("another machine") { run.targets[0].digests.setup = "another"; }
   SECTION("another build") { run.targets[0].digests.build = "another"; }
   SECTION("another routine") {

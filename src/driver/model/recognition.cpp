@@ -306,7 +306,8 @@ bool History::extends_in_same_setup(const std::vector<size_t>& targets, const Ta
   for (const size_t index : targets) {
     if (!is_unchanged(report_.targets[index], target)) continue;
     for (const auto& [earlier, other] : findings_in(index)) {
-      if (other->severity < finding.severity || !other->defect.has_cases) continue;
+      if (other->severity < finding.severity || !other->defect.has_cases || other->defect.is_intermittent)
+        continue;
       if (!finding.upstream.id.empty() && other->upstream.id == finding.upstream.id) return true;
       if (!result.routine.empty() && earlier->routine == result.routine && adjoins(*other, finding))
         return true;
