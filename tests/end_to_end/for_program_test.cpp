@@ -2,6 +2,7 @@
 #include <catch2/catch.hpp>
 #include <nlohmann/json.hpp>
 
+#include "protocol/suites.h"
 #include "protocol/text.h"
 #include "support/workshop.h"
 
@@ -25,9 +26,10 @@ Words linked_to_fixture(const std::string& name) {
 
 std::set<std::string> routines_of(const Reported& run) {
   std::set<std::string> routines;
-  for (const nlohmann::json& result : (*run.report)["results"])
-    routines.insert(result["routine"].get<std::string>());
-  routines.erase("");  // a host that names its kernels adds the check that they were selected
+  for (const nlohmann::json& result : (*run.report)["results"]) {
+    // A host that names its kernels adds the check that they were selected.
+    if (result["check"] != kKernelCheck) routines.insert(result["routine"].get<std::string>());
+  }
   return routines;
 }
 

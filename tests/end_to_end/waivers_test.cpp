@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "driver/support/quoting.h"
+#include "protocol/suites.h"
 #include "protocol/text.h"
 #include "support/workshop.h"
 
@@ -21,6 +22,16 @@ std::string dgemm_waiver(const std::string& more) {
   return "[[waiver]]\nroutine = 'dgemm'\nreason = 'our sizes are even'\n" + more + "\n";
 }
 
+// Those of the run itself, without the settings that this host has.
+Words notes_of(const Reported& run) {
+  Words notes;
+  for (const nlohmann::json& note : (*run.report)["notes"]) {
+    if (!contains(note.get<std::string>(), " is set on this machine"))
+      notes.push_back(note.get<std::string>());
+  }
+  return notes;
+}
+
 const Words kImatcopy = kQuick + Words{"--filter", "blas/exact/dimatcopy", "--no-diagnosis", "--blas"};
 
 }  // namespace
@@ -33,7 +44,7 @@ TEST_CASE("a waiver accepts a defect within its conditions, and shows it") {
   CHECK(finding["waived"] == true);
   CHECK(finding["waiver"] == "our sizes are even (https://example.org/1)");
   CHECK_THAT(run.out, Catch::Contains("WAIVED wrong-result in dgemm"));
-  CHECK_THAT((*run.report)["notes"].dump(), !Catch::Contains("waivers.toml"));
+  CHECK(notes_of(run).empty());
 }
 
 TEST_CASE("a waiver accepts nothing outside its conditions") {
@@ -48,11 +59,11 @@ TEST_CASE("a waiver accepts nothing outside its conditions") {
 TEST_CASE("waivers that have expired or match nothing are reported") {
   const Reported expired = waived_run("wrong:m=7", dgemm_waiver("expires = 2020-01-31"));
   CHECK(expired.code == 1);
-  CHECK_THAT((*expired.report)["notes"].dump(), Catch::Contains("waivers.toml:1 expired after 2020-01-31"));
+  CHECK_THAT(notes_of(expired).at(0), Catch::Contains("waivers.toml:1 expired after 2020-01-31"));
   CHECK(waived_run("wrong:m=7", dgemm_waiver("expires = '9999-1-1'")).code == 0);
   const Reported idle = waived_run("none", "# ours\n" + dgemm_waiver(""));
   CHECK(idle.code == 0);
-  CHECK_THAT((*idle.report)["notes"].dump(), Catch::Contains("waivers.toml:2 matches nothing"));
+  CHECK_THAT(notes_of(idle).at(0), Catch::Contains("waivers.toml:2 matches nothing"));
 }
 
 TEST_CASE("a mistake in a waiver file is named with its line") {
@@ -120,8 +131,11 @@ TEST_CASE("checks are excluded by id or by routine") {
   CHECK_THAT(numport(list + Words{"--exclude", "sdott"}).err,
              Catch::Contains("--exclude 'sdott' matches nothing"));
   const Reported run(kQuick + faulty("none") + Words{"--filter", "blas/exact/?dot", "--exclude", "sdot"});
-  CHECK(run.result("blas/exact/ddot")["status"] == "pass");
-  for (const nlohmann::json& result : (*run.report)["results"]) CHECK(result["routine"] != "sdot");
+  Words checks;
+  for (const nlohmann::json& result : (*run.report)["results"]) {
+    if (result["check"] != kKernelCheck) checks.push_back(result["check"].get<std::string>());
+  }
+  CHECK(checks == Words{"blas/exact/ddot"});
 }
 
 }  // namespace numport::test
