@@ -326,7 +326,7 @@ void add_sessions(Group group) {
   group.describe("sessions that overlap, and that start after the last has ended", 1, 1);
   group.info().process = "session";
   group.next().starts_itself = true;
-  group.add("Session_init", "sessions", "ranks=2");
+  group.add("Session_init", "sessions", "ranks=2 rounds");
 }
 
 void add_file_hints(Group group) {

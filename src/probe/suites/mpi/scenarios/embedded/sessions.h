@@ -32,7 +32,7 @@ static void use_session(MPI_Session session) {
 
 /* A session may outlive another, and a new one may start after the last has ended. */
 static void check_sessions(void) {
-  for (int turn = 1; turn <= 3; turn++) {
+  for (int turn = 1; turn <= given.rounds; turn++) {
     MPI_Session first, second;
     snprintf(context, sizeof context, "; in start number %d", turn);
     MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &first);
