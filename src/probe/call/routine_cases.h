@@ -14,8 +14,11 @@ struct Session {
         library(request.blas.library, request.blas.facts, request.blas.lapack),
         trial(library) {}
 
-  // BLIS's threads never yield by themselves. Under QEMU a signal would cost more than it saves.
-  bool needs_yielding() const { return library.facts.vendor == "BLIS" && !request.is_emulated; }
+  // The threads of BLIS, and of most builds of OpenBLAS, never yield by themselves. Under QEMU a signal would
+  // cost more than it saves.
+  bool needs_yielding() const {
+    return (library.facts.vendor == "BLIS" || library.facts.vendor == "OpenBLAS") && !request.is_emulated;
+  }
 
   const Request& request;
   Library library;

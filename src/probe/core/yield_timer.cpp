@@ -8,8 +8,10 @@
 #include <time.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cerrno>
+#include <cstdint>
 #include <memory>
 #include <new>
 
@@ -17,25 +19,48 @@ namespace numport {
 namespace {
 
 constexpr long kSpinNanoseconds = 60000;
-constexpr long kIdleNanoseconds = 2000000;
+constexpr long kIdleNanoseconds = 8000000;
+// A yield that returns sooner has found no other thread waiting for the core.
+constexpr long kLoneYieldNanoseconds = 4000;
 constexpr int kYieldSignal = SIGVTALRM;
 
 std::atomic<bool> is_team_at_work(false);
 thread_local int running_timer = -1;
 thread_local YieldTimer::Restart restarts = YieldTimer::Restart::on_request;
 thread_local volatile sig_atomic_t has_expired = 0;
+thread_local long interval = kSpinNanoseconds;
+thread_local int64_t cpu_time_at_start = 0;
+
+int64_t nanoseconds_on(clockid_t clock) {
+  timespec time = {0, 0};
+  syscall(SYS_clock_gettime, clock, &time);
+  return int64_t{time.tv_sec} * 1000000000 + time.tv_nsec;
+}
 
 // A one-shot timer lets the thread spin for the full interval, however long a signal takes.
 void set_timer() {
-  const bool is_idle = restarts == YieldTimer::Restart::in_pool && !is_team_at_work;
-  const itimerspec once = {{0, 0}, {0, is_idle ? kIdleNanoseconds : kSpinNanoseconds}};
+  const itimerspec once = {{0, 0}, {0, interval}};
   has_expired = 0;
   syscall(SYS_timer_settime, running_timer, 0, &once, nullptr);
+  if (restarts == YieldTimer::Restart::as_needed) cpu_time_at_start = nanoseconds_on(CLOCK_THREAD_CPUTIME_ID);
+}
+
+// A thread that sleeps, or that has its core to itself, is disturbed less and less often.
+void yield_and_adapt() {
+  const bool has_slept = nanoseconds_on(CLOCK_THREAD_CPUTIME_ID) - cpu_time_at_start < kSpinNanoseconds / 2;
+  const int64_t start = nanoseconds_on(CLOCK_MONOTONIC);
+  if (!has_slept) sched_yield();
+  const bool is_alone = nanoseconds_on(CLOCK_MONOTONIC) - start < kLoneYieldNanoseconds;
+  interval = has_slept || is_alone ? std::min(2 * interval, kIdleNanoseconds) : kSpinNanoseconds;
 }
 
 void yield(int) {
   const int error = errno;
-  sched_yield();
+  if (restarts == YieldTimer::Restart::as_needed) {
+    yield_and_adapt();
+  } else {
+    sched_yield();
+  }
   has_expired = 1;
   if (running_timer >= 0 && restarts != YieldTimer::Restart::on_request) set_timer();
   errno = error;
@@ -48,7 +73,7 @@ struct ThreadStart {
 
 void* run_yielding(void* state) {
   const std::unique_ptr<ThreadStart> start(static_cast<ThreadStart*>(state));
-  const YieldTimer timer(true, YieldTimer::Restart::in_pool);
+  const YieldTimer timer(true, YieldTimer::Restart::as_needed);
   return start->function(start->argument);
 }
 
@@ -71,6 +96,7 @@ YieldTimer::YieldTimer(bool needed, Restart restart) {
   if (syscall(SYS_timer_create, CLOCK_MONOTONIC, &event, &timer_) != 0) return;
   running_timer = timer_;
   restarts = restart;
+  interval = kSpinNanoseconds;
   set_timer();
 }
 
@@ -84,7 +110,7 @@ void YieldTimer::restart_if_expired() const {
   if (timer_ >= 0 && has_expired != 0) set_timer();
 }
 
-YieldingTeam::YieldingTeam(bool needed) : is_needed_(needed), own_(needed) {
+YieldingTeam::YieldingTeam(bool needed) : is_needed_(needed), own_(needed, YieldTimer::Restart::as_needed) {
   if (needed) is_team_at_work = true;
 }
 

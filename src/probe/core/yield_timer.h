@@ -8,7 +8,7 @@ class YieldTimer {
   enum class Restart {
     at_once,     // for a call that waits by spinning, and so must yield again and again
     on_request,  // for many short calls, which then advance however slow a signal is
-    in_pool,     // for a library's thread, which may sleep between calls
+    as_needed,   // for a library's threads, which may sleep or have cores of their own
   };
 
   explicit YieldTimer(bool needed, Restart restart = Restart::at_once);

@@ -93,7 +93,15 @@ class ThreadRunner {
  private:
   Library& library() const { return shared_.session.library; }
 
+  // Scripts with a process of their own test what the threads do when nothing disturbs them.
+  bool yields_in(const Step& step) const {
+    const bool may_start_pool =
+        step.op == Op::load || step.op == Op::set_threads || step.op == Op::call || step.op == Op::count_threads;
+    return may_start_pool && is_main_ && shared_.script.reuses_process && shared_.session.needs_yielding();
+  }
+
   void run(const Step& step) {
+    const YieldingTeam yielding(yields_in(step));
     switch (step.op) {
       case Op::load: library().load(); break;
       case Op::unload: unload(); break;
@@ -149,8 +157,6 @@ class ThreadRunner {
     const bool must_share = contends && true_core_count() == 1;
     if (contends) pin_thread(getpid() + number_);
     const YieldTimer yield_timer(must_share, YieldTimer::Restart::on_request);
-    // Scripts with a process of their own test what the threads do when nothing disturbs them.
-    const YieldingTeam team(is_main_ && shared_.script.reuses_process && shared_.session.needs_yielding());
     std::vector<Failure> failures;
     for (int64_t done = 0; done < times && failures.empty(); ++done) {
       if (done > 0 && (shared_.failed || (times > kMostUntimedCalls && Clock::now() > deadline))) break;

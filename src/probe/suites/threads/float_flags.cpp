@@ -103,8 +103,8 @@ class ThreadedFlagCases : public FlagCases {
   bool is_one_call() const override { return false; }
 
   std::vector<Failure> run(bool explain) override {
-    session_.library.set_threads(settings[kFlagThreads]);
     const YieldingTeam team(session_.needs_yielding());
+    session_.library.set_threads(settings[kFlagThreads]);
     return FlagCases::run(explain);
   }
 
