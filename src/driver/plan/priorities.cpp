@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "driver/launch/turns.h"
+#include "driver/model/forecast.h"
 #include "protocol/case_id.h"
 #include "protocol/text.h"
 
@@ -12,10 +13,6 @@ namespace numport {
 namespace {
 
 constexpr size_t kLargestPortion = 512;
-// Guesses, until a group has been timed.
-constexpr double kSecondsOfScript = 0.3;
-constexpr double kSecondsOfOtherCheck = 0.01;
-constexpr double kEmulationSlowness = 20;
 // Starting a job, a GPU or an emulator is dear, so their turns are longer.
 constexpr double kLongTurnFactor = 4;
 
@@ -80,8 +77,7 @@ Priorities::Priorities(const std::vector<Batch>& batches, const std::vector<Chec
       group.is_job = policy.is_job;
       group.turn_seconds =
           turn_seconds * (policy.is_job || policy.uses_cuda || is_emulated ? kLongTurnFactor : 1);
-      group.seconds_each = (policy.runs_scripts ? kSecondsOfScript : kSecondsOfOtherCheck) *
-                           (is_emulated ? kEmulationSlowness : 1);
+      group.seconds_each = guessed_seconds(policy, target);
     }
     groups_[entry.group].takes_turns |= takes_turns(result.policy());
     groups_[entry.group].entries.push_back(index);

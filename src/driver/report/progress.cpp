@@ -22,7 +22,7 @@ constexpr size_t kMostFailuresLogged = 20;
 constexpr double kSecondsBeforeEstimate = 20;
 
 std::string time_left(double elapsed, double share) {
-  if (elapsed < kSecondsBeforeEstimate) return "";
+  if (elapsed < kSecondsBeforeEstimate || share <= 0) return "";
   const double left = elapsed / share - elapsed;
   return left < 90 ? fmt::format(", about {:.0f} s left", left)
                    : fmt::format(", about {:.0f} min left", left / 60);
@@ -43,6 +43,7 @@ void Progress::begin(const Report& report) {
   total_ = std::count_if(report.results.begin(), report.results.end(),
                          [](const Result& result) { return !result.finished; });
   if (total_ == 0) return;
+  forecast_ = Forecast(report);
   const std::string subject = report.targets.size() == 1 && !report.targets[0].library.empty()
                                   ? report.targets[0].library
                                   : counted(report.targets.size(), "target");
@@ -51,7 +52,7 @@ void Progress::begin(const Report& report) {
 }
 
 void Progress::advance(const Result& result) {
-  done_.insert(&result);
+  if (done_.insert(&result).second) forecast_.finish(result);
   for (const Finding& finding : result.findings) {
     if (finding.is_accepted() || finding.severity != Severity::fail ||
         !failures_.insert(finding.cause).second)
@@ -64,7 +65,7 @@ void Progress::advance(const Result& result) {
   last_shown_ = Clock::now();
   const double elapsed = std::chrono::duration<double>(last_shown_ - start_).count();
   const double share = budget_seconds_ > 0 ? std::min(1.0, elapsed / budget_seconds_)
-                                           : static_cast<double>(done_.size()) / static_cast<double>(total_);
+                                           : forecast_.share_done();
   const std::string text = fmt::format(
       "{:3}% {} of {} checks, {}{}; {}", static_cast<int>(share * 100), with_commas(done_.size()),
       with_commas(total_), counted(failures_.size(), "defect"), time_left(elapsed, share), result.check);

@@ -4,7 +4,7 @@
 #include <chrono>
 #include <set>
 
-#include "driver/model/report.h"
+#include "driver/model/forecast.h"
 
 namespace numport {
 
@@ -26,6 +26,7 @@ class Progress {
   double budget_seconds_;
   Clock::time_point start_ = Clock::now();
   size_t total_ = 0;
+  Forecast forecast_;
   std::set<const Result*> done_;  // under a budget, a check ends once for each level
   std::set<std::string> failures_;
   Clock::time_point last_shown_;
