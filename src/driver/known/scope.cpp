@@ -17,7 +17,8 @@ const std::pair<const char*, std::vector<std::string> Scope::*> kLists[] = {
     {"check", &Scope::checks},      {"routine", &Scope::routines},
     {"kind", &Scope::kinds},        {"signature", &Scope::signatures},
     {"library", &Scope::libraries}, {"architecture", &Scope::architectures},
-    {"kernel", &Scope::kernels},    {"threading", &Scope::threadings}};
+    {"kernel", &Scope::kernels},    {"threading", &Scope::threadings},
+    {"function", &Scope::functions}};
 
 bool admits(const std::vector<std::string>& globs, const std::string& text) {
   return globs.empty() || std::any_of(globs.begin(), globs.end(), [&](const std::string& glob) {
@@ -57,7 +58,7 @@ bool Scope::concerns(const Target& target, const Result& result, const Finding& 
   return admits(checks, result.check) &&
          (admits(routines, result.routine) || admits(routines, fortran_name_of(result.routine))) &&
          admits(kinds, name_of(finding.kind)) && admits(signatures, finding.signature) &&
-         admits(libraries, target.facts.vendor) && admits(architectures, target.platform.architecture) &&
+         admits(functions, finding.function) && admits(libraries, target.facts.vendor) && admits(architectures, target.platform.architecture) &&
          admits(kernels, target.facts.kernel) && admits(threadings, target.facts.threading);
 }
 
