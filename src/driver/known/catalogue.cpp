@@ -97,6 +97,14 @@ std::optional<Upstream> upstream_in(const KnownDefect& defect, const std::string
 Upstream upstream_of(const Target& target, const Result& result, const Finding& finding) {
   // A separate LAPACK has no vendor of its own to ask, and nearly all are netlib's.
   const bool is_of_lapack = !target.lapack.empty() && target.facts.providers.count(result.routine) > 0;
+  // One finding may hold the cases of several defects. It is named after that of its smallest case.
+  std::vector<const Scope*> concerned;
+  Upstream of_smallest;
+  Defect smallest = finding.defect;
+  smallest.examples.resize(std::min<size_t>(smallest.examples.size(), 1));
+  for (Example& example : smallest.examples) {
+    for (auto& [name, values] : example) values.resize(1);
+  }
   for (std::size_t file = 0; file < kDefectFiles.size(); ++file) {
     for (const KnownDefect& defect : defects_of(file)) {
       std::optional<Upstream> upstream = upstream_in(defect, target.facts.vendor, target.facts.version);
@@ -107,9 +115,11 @@ Upstream upstream_of(const Target& target, const Result& result, const Finding& 
         if (scope.concerns(target, result, finding)) scopes.push_back(&scope);
       }
       if (covers(scopes, finding.defect)) return *upstream;
+      concerned.insert(concerned.end(), scopes.begin(), scopes.end());
+      if (of_smallest.id.empty() && covers(scopes, smallest)) of_smallest = *upstream;
     }
   }
-  return {};
+  return covers(concerned, finding.defect) ? of_smallest : Upstream();
 }
 
 }  // namespace
