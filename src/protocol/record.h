@@ -87,6 +87,7 @@ struct Record {
   uint64_t calls;       // so far in this check
 
   Severity severity;  // of a crash in this case
+  uint32_t follows_failure;  // an earlier case may have damaged this process
 
   // Written for single cases only: a sweep cannot afford to describe every case.
   FixedText<1024> case_id;

@@ -46,6 +46,7 @@ LastState state_of(const Record& record, const Record& dead) {
   state.case_id = record.case_id.get();
   state.call = record.call.get();
   state.severity = record.severity == Severity::warn ? Severity::warn : Severity::fail;
+  state.follows_failure = record.follows_failure != 0;
   state.address = dead.address;
   state.peak_bytes = dead.peak_bytes;
   state.guard = dead.guard;
@@ -158,12 +159,13 @@ class Supervisor {
       outcome_.ending = Ending::hung;
     } else {
       watchdog_.set_share(expects_hang() ? kShareForKnownHang : 1);
+      const unsigned factor = std::max(1U, record.timeout_factor.load());
       // Every rank spins through a hang. The limit is halved because it must expire twice.
       watchdog_.set_cpu_limit(
-          expects_hang() && has_ranks_ ? static_cast<double>(record.ample_microseconds) / 2e6 : 0);
+          expects_hang() && has_ranks_ ? static_cast<double>(record.ample_microseconds) * factor / 2e6 : 0);
       const Watchdog::State state =
           watchdog_.note_stall(workers_.are_loading() ? elapsed / kLoadingFactor : elapsed,
-                               workers_.activity(), std::max(1U, record.timeout_factor.load()));
+                               workers_.activity(), factor);
       outcome_.asleep = state == Watchdog::State::asleep;
       if (outcome_.asleep || (state == Watchdog::State::spinning && !is_still_working()))
         outcome_.ending = Ending::hung;

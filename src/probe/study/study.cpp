@@ -18,6 +18,7 @@ constexpr uint64_t kEnoughFailures[] = {40, 150, 500};
 // incomplete.
 constexpr int64_t kScatteredBudgets[] = {5000000, 15000000, 75000000};
 constexpr uint64_t kFewestScattered = 100;
+constexpr uint64_t kFewestScatteredJobCrashes = 300;  // more than most checks of a job have cases
 constexpr size_t kMostListed = 2000;
 
 constexpr uint64_t kReferenceSeed = 1;
@@ -108,7 +109,9 @@ class Study {
     only_dies_ &= failure.is_death;
     const int64_t spent = runner_.spent();
     const bool had_filter = has_filter();
-    Region& region = defects_.place(cases, failure);
+    Region* const placed = defects_.place(cases, failure);
+    if (placed == nullptr) return;
+    Region& region = *placed;
     if (runner_.spent() != spent && (had_filter || has_filter())) runner_.renew_filter();
     CaseNumbers& numbers = is_reference ? region.defect().reference_cases : region.defect().cases;
     if (numbers.size() == kMostListed) end_record();
@@ -122,9 +125,11 @@ class Study {
     const bool is_sure = region.failures >= kEnoughFailures[level] ||
                          (region.is_inherited && failure.is_death) ||
                          (region.failures >= kFewestFailures && region.cost >= kFailureBudgets[level]);
+    const uint64_t fewest_scattered =
+        request_.job.ranks > 0 && failure.kind != Kind::hang ? kFewestScatteredJobCrashes : kFewestScattered;
     const bool has_enough_failures = region.always_fails()
                                          ? is_sure
-                                         : failure.is_death && region.failures >= kFewestScattered &&
+                                         : failure.is_death && region.failures >= fewest_scattered &&
                                                region.cost >= kScatteredBudgets[level];
     if (!has_enough_failures || region.skips_rest) return;
     region.skips_rest = true;
