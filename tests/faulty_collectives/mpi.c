@@ -146,7 +146,7 @@ static int broadcast(const char* name, const word* a) {
   /* The call after a wrong one dies of what that has left behind. */
   static bool was_wrong;
   const bool is_wrong = is_planted("aftermath") && is_faulty_rank() && (int)a[1] > 4;
-  if (was_wrong && !is_wrong && (int)a[1] == 1) abort();
+  if (was_wrong && !is_wrong) abort();
   if (is_wrong) *(char*)a[0] ^= 1;
   was_wrong |= is_wrong;
   return status;
