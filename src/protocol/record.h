@@ -86,7 +86,7 @@ struct Record {
   uint64_t case_index;  // in a study, an observation's key
   uint64_t calls;       // so far in this check
 
-  Severity severity;  // of a crash in this case
+  Severity severity;         // of a crash in this case
   uint32_t follows_failure;  // an earlier case may have damaged this process
 
   // Written for single cases only: a sweep cannot afford to describe every case.

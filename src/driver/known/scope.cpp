@@ -58,8 +58,9 @@ bool Scope::concerns(const Target& target, const Result& result, const Finding& 
   return admits(checks, result.check) &&
          (admits(routines, result.routine) || admits(routines, fortran_name_of(result.routine))) &&
          admits(kinds, name_of(finding.kind)) && admits(signatures, finding.signature) &&
-         admits(functions, finding.function) && admits(libraries, target.facts.vendor) && admits(architectures, target.platform.architecture) &&
-         admits(kernels, target.facts.kernel) && admits(threadings, target.facts.threading);
+         admits(functions, finding.function) && admits(libraries, target.facts.vendor) &&
+         admits(architectures, target.platform.architecture) && admits(kernels, target.facts.kernel) &&
+         admits(threadings, target.facts.threading);
 }
 
 bool covers(const std::vector<const Scope*>& scopes, const Defect& defect) {

@@ -163,9 +163,8 @@ class Supervisor {
       // Every rank spins through a hang. The limit is halved because it must expire twice.
       watchdog_.set_cpu_limit(
           expects_hang() && has_ranks_ ? static_cast<double>(record.ample_microseconds) * factor / 2e6 : 0);
-      const Watchdog::State state =
-          watchdog_.note_stall(workers_.are_loading() ? elapsed / kLoadingFactor : elapsed,
-                               workers_.activity(), factor);
+      const Watchdog::State state = watchdog_.note_stall(
+          workers_.are_loading() ? elapsed / kLoadingFactor : elapsed, workers_.activity(), factor);
       outcome_.asleep = state == Watchdog::State::asleep;
       if (outcome_.asleep || (state == Watchdog::State::spinning && !is_still_working()))
         outcome_.ending = Ending::hung;

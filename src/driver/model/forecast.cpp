@@ -39,7 +39,8 @@ double Forecast::share_done() const {
   for (const auto& [key, group] : groups_) {
     done += group.seconds;
     // The guess counts as one more check that is done.
-    left += static_cast<double>(group.left) * (group.seconds + group.guess) / static_cast<double>(group.done + 1);
+    left +=
+        static_cast<double>(group.left) * (group.seconds + group.guess) / static_cast<double>(group.done + 1);
   }
   return left > 0 ? done / (done + left) : 1;
 }

@@ -64,8 +64,8 @@ void Progress::advance(const Result& result) {
   if (done_.size() > 1 && Clock::now() - last_shown_ < interval) return;
   last_shown_ = Clock::now();
   const double elapsed = std::chrono::duration<double>(last_shown_ - start_).count();
-  const double share = budget_seconds_ > 0 ? std::min(1.0, elapsed / budget_seconds_)
-                                           : forecast_.share_done();
+  const double share =
+      budget_seconds_ > 0 ? std::min(1.0, elapsed / budget_seconds_) : forecast_.share_done();
   const std::string text = fmt::format(
       "{:3}% {} of {} checks, {}{}; {}", static_cast<int>(share * 100), with_commas(done_.size()),
       with_commas(total_), counted(failures_.size(), "defect"), time_left(elapsed, share), result.check);

@@ -15,7 +15,7 @@ struct Job {
   const Request& request;
   RankGroup group;
   uint32_t error_count = 0;
-  std::string suspect_check;                         // whose failure may have left messages or damaged the heap
+  std::string suspect_check;  // whose failure may have left messages or damaged the heap
   std::vector<std::unique_ptr<Exchange>> exchanges;  // by lane
   std::vector<std::unique_ptr<Arena>> arenas;        // for checks with no Exchange
 };

@@ -95,8 +95,8 @@ class ThreadRunner {
 
   // Scripts with a process of their own test what the threads do when nothing disturbs them.
   bool yields_in(const Step& step) const {
-    const bool may_start_pool =
-        step.op == Op::load || step.op == Op::set_threads || step.op == Op::call || step.op == Op::count_threads;
+    const bool may_start_pool = step.op == Op::load || step.op == Op::set_threads || step.op == Op::call ||
+                                step.op == Op::count_threads;
     return may_start_pool && is_main_ && shared_.script.reuses_process && shared_.session.needs_yielding();
   }
 
