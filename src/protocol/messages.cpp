@@ -27,7 +27,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sequence, digest, recorded_until)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Defect, has_cases, is_intermittent, is_general, conditions, examples,
                                    cases, reference_cases)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failure, kind, severity, signature, summary, case_id, call, count, stack,
-                                   ranks, host, is_death, follows_failure, run, defect)
+                                   ranks, host, is_death, run, defect)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Observation, check, key, failures, calls, ended_probe)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BlasSetup, library, lapack, limits_cpu, facts, symbol_styles,
                                    wanted_kernel, threads, counts_threads)

@@ -167,9 +167,8 @@ struct Symptom {
 
 struct Failure : Symptom {
   std::vector<CodeAddress> stack;
-  bool is_death = false;         // the case ended or stalled its process
-  bool follows_failure = false;  // an earlier case may have damaged its process
-  uint64_t run = 0;              // the key of the observation that it comes from
+  bool is_death = false;  // the case ended or stalled its process
+  uint64_t run = 0;       // the key of the observation that it comes from
 };
 
 // The result of one run of a case. A study that is restarted does not repeat these runs.

@@ -86,8 +86,7 @@ struct Record {
   uint64_t case_index;  // in a study, an observation's key
   uint64_t calls;       // so far in this check
 
-  Severity severity;         // of a crash in this case
-  uint32_t follows_failure;  // an earlier case may have damaged this process
+  Severity severity;  // of a crash in this case
 
   // Written for single cases only: a sweep cannot afford to describe every case.
   FixedText<1024> case_id;

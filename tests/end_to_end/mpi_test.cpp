@@ -71,14 +71,6 @@ TEST_CASE("a failure that needs an earlier call gets such calls in its id and it
   check_program_tells(id, faulty_job, kMpich + faulty_rank("none"));
 }
 
-TEST_CASE("a crash that comes only after a failing call is not a defect of its own", "[slow]") {
-  const Reported run(kQuick + kMpich + faulty_rank("aftermath") +
-                     Words{"--filter", "mpi/exact/MPI_Bcast", "--ranks", "2", "--no-diagnosis"});
-  CHECK(run.code == 1);
-  REQUIRE_FALSE(run.findings.empty());
-  for (const Found& found : run.findings) CHECK(found.kind == "wrong-result");
-}
-
 TEST_CASE("MPI-IO uses the folder that is named, and leaves nothing there") {
   const ScratchFolder folder;
   const Words replay = Words{"replay", "mpi/io/MPI_File_read_at:ranks=2"} + kMpich;

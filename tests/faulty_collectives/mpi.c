@@ -143,12 +143,6 @@ static int broadcast(const char* name, const word* a) {
   if (is_planted("stale-state") && is_faulty_rank() && (int)a[1] > 0 && (int)a[1] < last_count)
     *(char*)a[0] ^= 1;
   last_count = (int)a[1];
-  /* The call after a wrong one dies of what that has left behind. */
-  static bool was_wrong;
-  const bool is_wrong = is_planted("aftermath") && is_faulty_rank() && (int)a[1] > 4;
-  if (was_wrong && !is_wrong) abort();
-  if (is_wrong) *(char*)a[0] ^= 1;
-  was_wrong |= is_wrong;
   return status;
 }
 

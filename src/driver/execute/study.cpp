@@ -205,7 +205,6 @@ void FailedCheck::add_death(const Outcome& outcome, const Target& target) {
   failure.severity = finding.severity;
   failure.signature = finding.signature;
   failure.is_death = true;
-  failure.follows_failure = outcome.last.follows_failure;
 }
 
 void study_failed_checks(std::vector<FailedCheck>& failed, const Target& target, Request request,

@@ -46,7 +46,6 @@ LastState state_of(const Record& record, const Record& dead) {
   state.case_id = record.case_id.get();
   state.call = record.call.get();
   state.severity = record.severity == Severity::warn ? Severity::warn : Severity::fail;
-  state.follows_failure = record.follows_failure != 0;
   state.address = dead.address;
   state.peak_bytes = dead.peak_bytes;
   state.guard = dead.guard;

@@ -28,7 +28,6 @@ struct LastState {
   std::string case_id;
   std::string call;
   Severity severity = Severity::fail;
-  bool follows_failure = false;
   uint64_t address = 0;
   uint64_t peak_bytes = 0;
   GuardFault guard = {};

@@ -15,7 +15,7 @@ struct Job {
   const Request& request;
   RankGroup group;
   uint32_t error_count = 0;
-  std::string suspect_check;  // whose failure may have left messages or damaged the heap
+  std::string suspect_check;                         // whose failure may have damaged the heap
   std::vector<std::unique_ptr<Exchange>> exchanges;  // by lane
   std::vector<std::unique_ptr<Arena>> arenas;        // for checks with no Exchange
 };
@@ -27,8 +27,6 @@ class RankCases : public Cases {
   // Has each rank do its part, and merges their failures.
   std::vector<Failure> run(bool explain) override;
   Severity crash_severity() override { return Severity::fail; }
-  bool needs_new_process() const override { return follows_failure() && job_.suspect_check != check; }
-  bool follows_failure() const override { return !job_.suspect_check.empty(); }
 
   // This rank's part of the current case. An error from the library is one of the failures.
   std::vector<Failure> take_part();

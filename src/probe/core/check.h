@@ -26,8 +26,6 @@ class Cases {
   virtual std::string invalid_reason(const Settings& candidate) = 0;
   // Whether earlier cases have left this process unfit for the current one.
   virtual bool needs_new_process() const { return false; }
-  // Whether an earlier case of this check has failed in a way that may have damaged this process.
-  virtual bool follows_failure() const { return false; }
 
   // Whether the current case belongs to a series, which run_series() takes faster than run() would.
   virtual bool is_in_series() const { return false; }

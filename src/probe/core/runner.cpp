@@ -76,7 +76,6 @@ void begin_case(Cases& cases) {
   heartbeat();
   record().timeout_factor = 1;
   record().severity = cases.crash_severity();
-  record().follows_failure = cases.follows_failure() ? 1 : 0;
   record().in_case = 1;
 }
 

@@ -100,7 +100,6 @@ Observation CaseRunner::run_here(Cases& cases, const Worker::Command& command) {
   Event event(EventType::observation);
   Observation& seen = event.observation;
   seen.failures = cases.run(command.explains);
-  for (Failure& failure : seen.failures) failure.follows_failure = record().follows_failure != 0;
   record().in_case = 0;
   event.check = seen.check = cases.check;
   seen.key = command.key;

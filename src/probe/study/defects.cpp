@@ -83,7 +83,7 @@ Region* Defects::find(const Knobs& knobs, const Settings& settings, const Failur
   return nullptr;
 }
 
-Region* Defects::place(Cases& cases, const Failure& failure) {
+Region& Defects::place(Cases& cases, const Failure& failure) {
   const Settings failing = cases.settings;
   const auto is_alike = [&](const Region& region) { return region.takes(failure); };
   if (drawn_.size() < kMostDrawnKept) drawn_.push_back(failing);
@@ -96,9 +96,7 @@ Region* Defects::place(Cases& cases, const Failure& failure) {
     // costs a launch.
     const int runs = cases.is_one_call() || failure.is_death ? 1 : 2;
     for (int run = 0; run < runs && region == nullptr; ++run) {
-      if (again(failing) == Answer::fails) continue;
-      region = place_intermittent(cases, failure);
-      if (region == nullptr) return nullptr;
+      if (again(failing) != Answer::fails) region = &place_intermittent(cases, failure);
     }
   }
   // Shrinking may end in a different defect. The next attempt then avoids that defect's region.
@@ -118,15 +116,13 @@ Region* Defects::place(Cases& cases, const Failure& failure) {
     region->is_widened = true;
   }
   keep(region->failing, failing);
-  return region;
+  return *region;
 }
 
-Region* Defects::place_intermittent(Cases& cases, const Failure& failure) {
+Region& Defects::place_intermittent(Cases& cases, const Failure& failure) {
   for (Region& region : regions) {
-    if (!region.is_scanned && region.failure.is_like(failure)) return &region;
+    if (!region.is_scanned && region.failure.is_like(failure)) return region;
   }
-  // A message that a failed call has left behind can fail any later call, which is not at fault.
-  if (failure.follows_failure) return nullptr;
   Region region;
   region.failure = failure;
   region.failure.count = 0;
@@ -134,7 +130,7 @@ Region* Defects::place_intermittent(Cases& cases, const Failure& failure) {
   region.defect().has_cases = region.defect().is_intermittent = true;
   region.defect().examples = {cases.knobs.example(cases.settings)};
   regions.push_back(region);
-  return &regions.back();
+  return regions.back();
 }
 
 Region* Defects::inherit(Cases& cases, const Failure& failure) {

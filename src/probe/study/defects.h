@@ -13,9 +13,8 @@ class Defects {
   Defects(CaseRunner& runner, const EarlierDefects& earlier) : runner_(runner), earlier_(earlier) {}
 
   void note_pass(const Cases& cases);
-  // Returns the region of the current case's failure, which it explores if there is none yet. Returns
-  // null if the failure was only the aftermath of an earlier one.
-  Region* place(Cases& cases, const Failure& failure);
+  // Returns the region of the current case's failure, which it explores if there is none yet.
+  Region& place(Cases& cases, const Failure& failure);
   // Once the check's cases have run.
   void conclude(Cases& cases);
 
@@ -28,7 +27,7 @@ class Defects {
   Region* inherit(Cases& cases, const Failure& failure);
   void add(Cases& cases, Region region, const Example& example);
   void explore(Cases& cases, const Failure& failure);
-  Region* place_intermittent(Cases& cases, const Failure& failure);
+  Region& place_intermittent(Cases& cases, const Failure& failure);
   void test_conditions(Cases& cases, Region region);
   bool repeats(Cases& cases, const Region& region);
   // Each failure of the same kind that the experiment finds is stored in `latest`.

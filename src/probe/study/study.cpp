@@ -109,9 +109,7 @@ class Study {
     only_dies_ &= failure.is_death;
     const int64_t spent = runner_.spent();
     const bool had_filter = has_filter();
-    Region* const placed = defects_.place(cases, failure);
-    if (placed == nullptr) return;
-    Region& region = *placed;
+    Region& region = defects_.place(cases, failure);
     if (runner_.spent() != spent && (had_filter || has_filter())) runner_.renew_filter();
     CaseNumbers& numbers = is_reference ? region.defect().reference_cases : region.defect().cases;
     if (numbers.size() == kMostListed) end_record();
