@@ -21,6 +21,12 @@ std::invalid_argument no_such_check(const std::string& check) {
   return std::invalid_argument("there is no check '" + check + "'");
 }
 
+// After a failure, MPI_Finalize may hang or crash. The driver ends the job when it sees that a rank has gone.
+[[noreturn]] void abandon_job() {
+  send(Event(EventType::done));
+  _exit(0);
+}
+
 class Probe {
  public:
   explicit Probe(Request& request) : request_(request), context_(request), suites_(make_suites(context_)) {}
@@ -39,6 +45,7 @@ class Probe {
     job.group.wait_for_all();
     if (job.group.rank() == 0) {
       do_task();
+      if (!job.suspect_check.empty() && request_.task != Task::replay) abandon_job();
       job.group.stop_followers();
     } else {
       collectives::follow(job, [this](const std::string& check) { return open(check); });

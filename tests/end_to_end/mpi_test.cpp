@@ -71,6 +71,19 @@ TEST_CASE("a failure that needs an earlier call gets such calls in its id and it
   check_program_tells(id, faulty_job, kMpich + faulty_rank("none"));
 }
 
+TEST_CASE("what follows a refusal in the same job is not blamed on other cases", "[slow]") {
+  const Words faulty_job = kMpich + faulty_rank("keeps-refusing");
+  const Reported run(kQuick + faulty_job +
+                     Words{"--filter", "mpi/exact/MPI_Bcast", "--ranks", "2", "--no-diagnosis"});
+  REQUIRE_FALSE(run.findings.empty());
+  for (const Found& found : run.findings) {
+    const std::string id = split(found.replay, ' ').at(2);
+    CAPTURE(id);
+    CHECK_THAT(id, !Catch::Contains("earlier="));
+    CHECK(numport(Words{"replay", id} + faulty_job).code == 1);
+  }
+}
+
 TEST_CASE("MPI-IO uses the folder that is named, and leaves nothing there") {
   const ScratchFolder folder;
   const Words replay = Words{"replay", "mpi/io/MPI_File_read_at:ranks=2"} + kMpich;

@@ -143,6 +143,10 @@ static int broadcast(const char* name, const word* a) {
   if (is_planted("stale-state") && is_faulty_rank() && (int)a[1] > 0 && (int)a[1] < last_count)
     *(char*)a[0] ^= 1;
   last_count = (int)a[1];
+  /* Once it has refused a long call, it refuses all. */
+  static bool has_refused;
+  has_refused |= is_planted("keeps-refusing") && is_faulty_rank() && (int)a[1] > 4;
+  if (has_refused) return 1;
   return status;
 }
 

@@ -1,5 +1,7 @@
 #include "probe/study/case_runner.h"
 
+#include <algorithm>
+
 #include "probe/core/channel.h"
 #include "probe/core/runner.h"
 
@@ -52,27 +54,40 @@ uint64_t CaseRunner::begin_check(const Cases& cases) {
   return given_.empty() ? 0 : given_.begin()->first;
 }
 
-Observation CaseRunner::run_drawn(Cases& cases, uint64_t key, bool expects_hang, const Cases::Filter& skips) {
+Observation CaseRunner::run_drawn(Cases& cases, uint64_t key, bool expects_hang, AfterError after_error,
+                                  const Cases::Filter& skips) {
   const Cases::Filter filter = [this, &skips](const Settings& settings) {
     return given_.count(record().case_index) > 0 || skips(settings);
   };
-  return observe(cases, sweeper_, Worker::Command{key, false, 0}, expects_hang, filter);
+  return observe(cases, sweeper_, Worker::Command{key, false, 0}, expects_hang, after_error, filter);
 }
 
-Observation CaseRunner::run_experiment(Cases& cases, bool explains, bool expects_hang) {
+Observation CaseRunner::run_experiment(Cases& cases, bool explains, bool expects_hang,
+                                       AfterError after_error) {
   const uint64_t digest = digest_of(0, cases.settings);
   const uint64_t key = scramble(digest + repeats_[digest]++) | kExperimentKey;
-  return observe(cases, experimenter_, Worker::Command{key, explains, 0}, expects_hang, nullptr);
+  return observe(cases, experimenter_, Worker::Command{key, explains, 0}, expects_hang, after_error, nullptr);
+}
+
+bool CaseRunner::leaves_job_undefined(const Failure& failure) const {
+  return has_job() && (failure.kind == Kind::api_error || failure.kind == Kind::out_of_bounds);
+}
+
+bool CaseRunner::leaves_job_undefined(const Observation& seen) const {
+  return !seen.ended_probe &&
+         std::any_of(seen.failures.begin(), seen.failures.end(),
+                     [this](const Failure& failure) { return leaves_job_undefined(failure); });
 }
 
 Observation CaseRunner::observe(Cases& cases, Worker& worker, Worker::Command command, bool expects_hang,
-                                const Cases::Filter& skips) {
+                                AfterError after_error, const Cases::Filter& skips) {
   const auto given = given_.find(command.key);
   Observation seen;
   if (given != given_.end()) {
     seen = given->second;
   } else {
-    if (cases.needs_new_process()) throw NeedsNewProcess();
+    if (cases.needs_new_process() || (is_job_undefined_ && after_error == AfterError::restart))
+      throw NeedsNewProcess();
     record().case_index = command.key;
     record().ample_microseconds = expects_hang ? cpu_limit(cases) : 0;
     record().calls = 0;
@@ -85,6 +100,7 @@ Observation CaseRunner::observe(Cases& cases, Worker& worker, Worker::Command co
     seen = !cases.is_one_call() ? run_here(cases, command)
            : runs_many          ? worker.run_many(cases, command, skips)
                                 : worker.run(cases, command);
+    is_job_undefined_ |= leaves_job_undefined(seen);
     seen.calls = record().calls;
     record().in_case = 0;
     record().ample_microseconds = 0;
@@ -93,6 +109,8 @@ Observation CaseRunner::observe(Cases& cases, Worker& worker, Worker::Command co
   for (Failure& failure : seen.failures) failure.run = seen.key;
   calls_ += seen.calls;
   spent_ += cost_of_running(cases) + cost_of_failing(cases, seen);
+  if (after_error == AfterError::restart && leaves_job_undefined(seen))
+    spent_ += costs_for(request_).job_launch;
   return seen;
 }
 
@@ -118,8 +136,7 @@ int64_t CaseRunner::cost_of_failing(Cases& cases, const Observation& seen) const
   if (seen.failures.empty()) return 0;
   const Costs& costs = costs_for(request_);
   const bool hung = seen.failures[0].kind == Kind::hang;
-  if (seen.ended_probe)
-    return (request_.job.ranks > 0 ? costs.job_launch : costs.launch) + (hung ? costs.hang : 0);
+  if (seen.ended_probe) return (has_job() ? costs.job_launch : costs.launch) + (hung ? costs.hang : 0);
   if (hung) return costs.fork + 2 * (cases.cpu_limit() > 0 ? cases.cpu_limit() : costs.least_cpu_limit);
   return seen.failures[0].is_death ? costs.fork : kOverheadPerCase * costs.slowness;
 }

@@ -13,6 +13,10 @@ namespace numport {
 // Thrown when the next case cannot run in this process.
 struct NeedsNewProcess {};
 
+// After a refusal or an overrun the state of a job is undefined, and a further failure may be an
+// after-effect. Whether a case then waits for a new job, which costs a launch.
+enum class AfterError { restart, go_on };
+
 class CaseRunner {
  public:
   CaseRunner(const Request& request, const OpenCheck& open, std::function<void()> load_library);
@@ -21,11 +25,14 @@ class CaseRunner {
   uint64_t begin_check(const Cases& cases);
 
   // Runs the current case, and perhaps those after it that pass and are not skipped.
-  Observation run_drawn(Cases& cases, uint64_t key, bool expects_hang, const Cases::Filter& skips);
+  Observation run_drawn(Cases& cases, uint64_t key, bool expects_hang, AfterError after_error,
+                        const Cases::Filter& skips);
   // Needed for each sequence, and whenever `skips` is to pick other cases than before.
   void renew_filter() { sweeper_.forget_cursor(); }
   // Runs the current case apart from the sequence.
-  Observation run_experiment(Cases& cases, bool explains, bool expects_hang);
+  Observation run_experiment(Cases& cases, bool explains, bool expects_hang, AfterError after_error);
+  bool leaves_job_undefined(const Failure& failure) const;
+  bool has_job() const { return request_.job.ranks > 0; }
 
   // Costs are nominal microseconds. They follow from the cases and their results, and never from a
   // clock, so that a busy machine runs the same cases as an idle one.
@@ -37,14 +44,16 @@ class CaseRunner {
 
  private:
   Observation observe(Cases& cases, Worker& worker, Worker::Command command, bool expects_hang,
-                      const Cases::Filter& skips);
+                      AfterError after_error, const Cases::Filter& skips);
   Observation run_here(Cases& cases, const Worker::Command& command);
+  bool leaves_job_undefined(const Observation& seen) const;
   int64_t cost_of_failing(Cases& cases, const Observation& seen) const;
   int64_t cpu_limit(Cases& cases) const;
 
   const Request& request_;
   std::function<void()> load_library_;  // null once it has been tried
   bool is_loaded_ = false;
+  bool is_job_undefined_ = false;
   // Experiments must not change what the library's buffers hold for the cases of the sequence.
   Worker sweeper_;
   Worker experimenter_;

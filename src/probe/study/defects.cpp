@@ -92,9 +92,9 @@ Region& Defects::place(Cases& cases, const Failure& failure) {
   if (region == nullptr) {
     Failure latest = failure;
     const Experiment again = experiment_for(cases, latest, INT64_MAX / 2);
-    // A failure with threads or ranks may be a race, so it must recur twice. A crash gets one run, since it
-    // costs a launch.
-    const int runs = cases.is_one_call() || failure.is_death ? 1 : 2;
+    // A failure with threads or ranks may be a race, so it must recur twice. One that costs a launch gets one
+    // run.
+    const int runs = cases.is_one_call() || failure.is_death || runner_.leaves_job_undefined(failure) ? 1 : 2;
     for (int run = 0; run < runs && region == nullptr; ++run) {
       if (again(failing) != Answer::fails) region = &place_intermittent(cases, failure);
     }
@@ -169,22 +169,36 @@ void Defects::add(Cases& cases, Region region, const Example& example) {
   regions.push_back(region);
 }
 
+// Returns whether the smallest case fails again, in a job that has had no error.
+bool Defects::shrink_into(Region& region, Cases& cases, int64_t budget, AfterError after_error) {
+  const Experiment simpler = experiment_for(cases, region.failure, budget, false, after_error);
+  const bool is_death = region.failure.is_death;
+  region.after_error = after_error;
+  region.smallest = shrink(cases.knobs, cases.settings, [&](const Settings& candidate) {
+    return find(cases.knobs, candidate, region.failure) != nullptr ? Answer::unknown : simpler(candidate);
+  });
+  return is_death ||
+         experiment_for(cases, region.failure, INT64_MAX / 2, true)(region.smallest) == Answer::fails;
+}
+
 void Defects::explore(Cases& cases, const Failure& failure) {
   const int64_t spent_before = runner_.spent();
-  const Settings failing = cases.settings;
   const int64_t share = spent_exploring_ > kBudgetOfCheck ? 0 : 1;
   Region region;
   region.is_scanned = true;
   region.failure = failure;
-  const Experiment simpler = experiment_for(cases, region.failure, share * kShrinkBudget);
-  const Settings smallest = shrink(cases.knobs, failing, [&](const Settings& candidate) {
-    return find(cases.knobs, candidate, failure) != nullptr ? Answer::unknown : simpler(candidate);
-  });
-  const bool repeats = failure.is_death ||
-                       experiment_for(cases, region.failure, INT64_MAX / 2, true)(smallest) == Answer::fails;
+  // Most errors do a job no harm, so each experiment gets a new job only if shrinking without has gone
+  // astray.
+  bool repeats = shrink_into(region, cases, share * kShrinkBudget,
+                             failure.is_death ? AfterError::restart : AfterError::go_on);
+  if (!repeats && runner_.has_job()) {
+    region.failure = failure;
+    repeats = shrink_into(region, cases, share * kShrinkBudget, AfterError::restart);
+  }
+  const Settings smallest = region.smallest;
 
   Failure latest = failure;
-  const Experiment varied = experiment_for(cases, latest, share * kScanBudget);
+  const Experiment varied = experiment_for(cases, latest, share * kScanBudget, false, region.after_error);
   int tries = failure.is_death || failure.kind == Kind::out_of_bounds ? 1 : cases.is_one_call() ? 3 : 2;
   for (int number = 1; number <= 4 && tries == 3; ++number) {
     if (varied(cases.knobs.with_other_data(smallest, number)) == Answer::passes) tries = 8;
@@ -193,14 +207,14 @@ void Defects::explore(Cases& cases, const Failure& failure) {
 
   region.is_widened = share == 0;
   region.defect().is_intermittent = !repeats;
-  region.smallest = smallest;
   region.defect().conditions = region.first_conditions = found.conditions;
   add(cases, region, found.example);
   join_last(regions);
   spent_exploring_ += (runner_.spent() - spent_before) * cases.study_divisor;
 }
 
-Experiment Defects::experiment_for(Cases& cases, Failure& latest, int64_t budget, bool explains) {
+Experiment Defects::experiment_for(Cases& cases, Failure& latest, int64_t budget, bool explains,
+                                   AfterError after_error) {
   budget /= cases.study_divisor;
   const int64_t end = runner_.spent() + budget;
   const int64_t dearest = latest.severity == Severity::warn ? runner_.cost_of_small_case() : INT64_MAX;
@@ -213,7 +227,8 @@ Experiment Defects::experiment_for(Cases& cases, Failure& latest, int64_t budget
     const Answer answer =
         runner_.cost_of_running(cases) > cost_limit
             ? Answer::unknown
-            : answer_in(runner_.run_experiment(cases, explains, latest.signature == "hang"), latest);
+            : answer_in(runner_.run_experiment(cases, explains, latest.signature == "hang", after_error),
+                        latest);
     cases.settings = current;
     has_seen_a_pass_ |= answer == Answer::passes;
     return answer;
@@ -240,7 +255,7 @@ bool Defects::repeats(Cases& cases, const Region& region) {
   if (region.always_fails() && (cases.is_one_call() || region.failure.is_death)) return true;
   Failure latest = region.failure;
   cases.settings = region.failing.front();
-  const Experiment again = experiment_for(cases, latest, kRepeatBudget);
+  const Experiment again = experiment_for(cases, latest, kRepeatBudget, false, region.after_error);
   for (size_t i = kCasesKept; i-- > 0;) {
     if (i < region.failing.size() && again(region.failing[i]) == Answer::passes) return false;
     if (i < region.passing.size() && again(region.passing[i]) == Answer::fails) return false;

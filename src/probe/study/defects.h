@@ -26,12 +26,14 @@ class Defects {
   Region* find(const Knobs& knobs, const Settings& settings, const Failure& failure);
   Region* inherit(Cases& cases, const Failure& failure);
   void add(Cases& cases, Region region, const Example& example);
+  bool shrink_into(Region& region, Cases& cases, int64_t budget, AfterError after_error);
   void explore(Cases& cases, const Failure& failure);
   Region& place_intermittent(Cases& cases, const Failure& failure);
   void test_conditions(Cases& cases, Region region);
   bool repeats(Cases& cases, const Region& region);
   // Each failure of the same kind that the experiment finds is stored in `latest`.
-  Experiment experiment_for(Cases& cases, Failure& latest, int64_t budget, bool explains = false);
+  Experiment experiment_for(Cases& cases, Failure& latest, int64_t budget, bool explains = false,
+                            AfterError after_error = AfterError::restart);
 
   CaseRunner& runner_;
   const EarlierDefects& earlier_;

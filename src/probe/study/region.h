@@ -1,7 +1,7 @@
 // The failures of one signature that meet one set of conditions.
 #pragma once
 
-#include "probe/core/check.h"
+#include "probe/study/case_runner.h"
 
 namespace numport {
 
@@ -13,6 +13,7 @@ struct Region {
   bool is_widened = false;      // beyond what experiments have shown
   bool is_inherited = false;    // its conditions come from an earlier check of the routine
   bool are_conditions_tested = false;
+  AfterError after_error = AfterError::restart;  // for its experiments
   // A few of its cases, from the first.
   std::vector<Settings> failing;
   std::vector<Settings> passing;

@@ -90,7 +90,8 @@ class Study {
       if (length_ >= first && ahead.failures.empty()) {
         if (is_left_out(cases)) continue;
         const int64_t before = runner_.spent();
-        ahead = runner_.run_drawn(cases, keys + length_, expects_hang(cases.knobs, cases.settings), skips);
+        ahead = runner_.run_drawn(cases, keys + length_, expects_hang(cases.knobs, cases.settings),
+                                  is_sure_to_fail(cases) ? AfterError::go_on : AfterError::restart, skips);
         cost = runner_.spent() - before;
         first = ahead.key - keys + (ahead.failures.empty() ? 1 : 0);
       }
@@ -157,6 +158,14 @@ class Study {
     totals_.is_cut_short |= region->failure.is_death && !region->always_fails();
     end_record();
     return true;
+  }
+
+  // Such a case is not worth a new job, or a library that refuses every call would take hours to reject.
+  bool is_sure_to_fail(const Cases& cases) const {
+    return std::any_of(defects_.regions.begin(), defects_.regions.end(), [&](const Region& region) {
+      return region.skips_rest && runner_.leaves_job_undefined(region.failure) &&
+             meets(cases.knobs, cases.settings, region.defect().conditions);
+    });
   }
 
   // All of a job's ranks spin through each hang, so there the shorter wait also applies to scattered ones.
