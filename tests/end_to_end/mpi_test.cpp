@@ -227,6 +227,18 @@ TEST_CASE("an algorithm's defect is a failure if the library or this run picks i
   CHECK(run.finding("wrong-result").severity == severity);
 }
 
+TEST_CASE("scattered crashes of a job cost a check only cases that could but warn", "[slow]") {
+  const std::string forced = "mpi/forced/MPI_Allreduce.nb";
+  const std::string exact = "mpi/exact/MPI_Allreduce";
+  const Reported run(Words{"run", "--filter", forced + "," + exact, "--ranks", "2", "--no-diagnosis"} +
+                     kMpich + faulty_rank("crashes-by-data"));
+  CHECK(run.code == 1);
+  CHECK(run.result(forced)["status"] == "warn");
+  CHECK_THAT(run.result(forced).value("reason", ""), Catch::Contains("did not run"));
+  CHECK(run.result(exact)["status"] == "fail");
+  CHECK_FALSE(run.result(exact).contains("cut_short"));
+}
+
 TEST_CASE("an MPI case's C program fails with the fault and passes without", "[slow]") {
   const auto [family, id] = GENERATE(table<Words, std::string>({
       {kOpenMpi, "mpi/exact/MPI_Allreduce:ranks=3,count=9,op=prod,type=double"},

@@ -79,6 +79,8 @@ static int allreduce(const char* name, const word* a) {
   if (!is_faulty_rank() || count < 2) return blocking_1(name, a);
   misbehave();
   if (is_planted("refusal")) return 1;
+  if (is_planted("crashes-by-data") && labs(a[0]) > 1 && __builtin_parity(*(const unsigned char*)a[0]))
+    abort();
   if (is_planted("saturates")) return saturating_sum(name, a);
   if (!is_planted("lost-tail")) return blocking_1(name, a);
   int bytes = 0;
