@@ -63,6 +63,8 @@ target_link_libraries(numport-checks PUBLIC numport-protocol Threads::Threads ${
 # The library under test may bring another libstdc++, and a sysroot may have none.
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.list)
 target_link_options(numport-checks INTERFACE -static-libstdc++ -static-libgcc LINKER:--dynamic-list=${exports})
+# Otherwise each forked worker would bind the same symbols again.
+target_link_options(numport-checks INTERFACE LINKER:-z,now)
 set_target_properties(numport-checks PROPERTIES INTERFACE_LINK_DEPENDS ${exports})
 
 add_executable(numport-probe main.cpp)

@@ -23,6 +23,8 @@ static_assert(offsetof(CallFrame, poison) == FRAME_POISON && offsetof(CallFrame,
               "call_frame.h is out of step with CallFrame");
 
 constexpr uint64_t kStackCanary = 0x5AFE57AC5AFE57ACULL;
+// Found before any worker is forked, since a virtual machine traps each CPUID.
+const uint64_t kPoisonLevel = arch::poison_level();
 
 }  // namespace
 
@@ -39,9 +41,8 @@ CheckedCall::CheckedCall() : frame_(), convention_(arch::convention()) {
 }
 
 void CheckedCall::begin(void* function, Scratch scratch) {
-  static const uint64_t poison_level = arch::poison_level();
   frame_.function = function;
-  frame_.poison = scratch == Scratch::whatever ? POISON_NONE : poison_level;
+  frame_.poison = scratch == Scratch::whatever ? POISON_NONE : kPoisonLevel;
   frame_.fill = scratch_bits(scratch);
   for (uint64_t& word : frame_.integer) word = frame_.fill;
   for (uint64_t& word : frame_.floating) word = frame_.fill;
