@@ -33,6 +33,22 @@ bool is_with_others(const RankState& rank, const std::vector<RankState>& ranks) 
   });
 }
 
+// A finding names one routine. Most ranks have usually gone on to a later call, and wait there for the few.
+std::vector<int> in_rarest_call(std::vector<int> chosen, const std::vector<RankState>& ranks) {
+  std::map<std::string, int> callers;
+  for (const RankState& rank : ranks) ++callers[rank.operation];
+  const auto rarity = [&](int rank) {
+    return std::pair(callers[ranks[rank].operation], ranks[rank].operation == "MPI_Barrier");
+  };
+  const auto rarest =
+      std::min_element(chosen.begin(), chosen.end(), [&](int a, int b) { return rarity(a) < rarity(b); });
+  if (rarest == chosen.end()) return chosen;
+  const std::string& operation = ranks[*rarest].operation;
+  const auto is_elsewhere = [&](int rank) { return ranks[rank].operation != operation; };
+  chosen.erase(std::remove_if(chosen.begin(), chosen.end(), is_elsewhere), chosen.end());
+  return chosen;
+}
+
 }  // namespace
 
 std::string ranks_text(const std::vector<int>& ranks) {
@@ -55,15 +71,15 @@ std::vector<int> ranks_to_blame(const Outcome& outcome, const Target& target) {
   const std::vector<int> dead = those([](const RankState& rank) { return rank.died_first; });
   const std::vector<int> refused = those([](const RankState& rank) { return !rank.refusal.empty(); });
   if (!dead.empty() || !refused.empty()) return dead.empty() ? refused : dead;
-  std::vector<int> inside = those([](const RankState& rank) { return !rank.operation.empty(); });
+  const std::vector<int> inside = those([](const RankState& rank) { return !rank.operation.empty(); });
   for (const bool alone : {true, false}) {
-    std::vector<int> odd = those([&](const RankState& rank) {
+    const std::vector<int> odd = those([&](const RankState& rank) {
       return !rank.operation.empty() && !waits_for_others(rank, target) &&
              !(alone && is_with_others(rank, outcome.ranks));
     });
-    if (!odd.empty() && 2 * odd.size() <= inside.size()) return odd;
+    if (!odd.empty() && 2 * odd.size() <= inside.size()) return in_rarest_call(odd, outcome.ranks);
   }
-  return inside;
+  return in_rarest_call(inside, outcome.ranks);
 }
 
 std::vector<std::string> locations(const Outcome& outcome, const Target& target) {
