@@ -73,6 +73,11 @@ bool CaseRunner::leaves_job_undefined(const Failure& failure) const {
   return has_job() && (failure.kind == Kind::api_error || failure.kind == Kind::out_of_bounds);
 }
 
+bool CaseRunner::is_costly_warning(const Failure& failure) const {
+  return has_job() && failure.severity == Severity::warn &&
+         (failure.is_death || leaves_job_undefined(failure));
+}
+
 bool CaseRunner::leaves_job_undefined(const Observation& seen) const {
   return !seen.ended_probe &&
          std::any_of(seen.failures.begin(), seen.failures.end(),

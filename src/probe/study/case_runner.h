@@ -32,6 +32,8 @@ class CaseRunner {
   // Runs the current case apart from the sequence.
   Observation run_experiment(Cases& cases, bool explains, bool expects_hang, AfterError after_error);
   bool leaves_job_undefined(const Failure& failure) const;
+  // A mere warning that takes a new job.
+  bool is_costly_warning(const Failure& failure) const;
   bool has_job() const { return request_.job.ranks > 0; }
 
   // Costs are nominal microseconds. They follow from the cases and their results, and never from a

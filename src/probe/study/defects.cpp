@@ -101,7 +101,9 @@ Region& Defects::place(Cases& cases, const Failure& failure) {
   }
   // Shrinking may end in a different defect. The next attempt then avoids that defect's region.
   while (region == nullptr) {
-    if (spent_exploring_ > kBudgetOfCheck && std::any_of(regions.begin(), regions.end(), is_alike)) break;
+    if ((spent_exploring_ > kBudgetOfCheck || runner_.is_costly_warning(failure)) &&
+        std::any_of(regions.begin(), regions.end(), is_alike))
+      break;
     explore(cases, failure);
     region = find(cases.knobs, failing, failure);
   }
@@ -183,7 +185,9 @@ bool Defects::shrink_into(Region& region, Cases& cases, int64_t budget, AfterErr
 
 void Defects::explore(Cases& cases, const Failure& failure) {
   const int64_t spent_before = runner_.spent();
-  const int64_t share = spent_exploring_ > kBudgetOfCheck ? 0 : 1;
+  const bool is_worth_it =
+      spent_exploring_ <= kBudgetOfCheck && (regions.empty() || !runner_.is_costly_warning(failure));
+  const int64_t share = is_worth_it ? 1 : 0;
   Region region;
   region.is_scanned = true;
   region.failure = failure;
@@ -264,14 +268,17 @@ bool Defects::repeats(Cases& cases, const Region& region) {
 }
 
 void Defects::conclude(Cases& cases) {
-  const auto is_due = [](const Region& region) { return region.is_scanned && !region.are_conditions_tested; };
+  const auto is_due = [this](const Region& region) {
+    return region.is_scanned && !region.are_conditions_tested && !runner_.is_costly_warning(region.failure);
+  };
   for (auto due = regions.begin();
        (due = std::find_if(regions.begin(), regions.end(), is_due)) != regions.end();) {
     due->are_conditions_tested = true;
     test_conditions(cases, *due);
   }
   for (Region& region : regions) {
-    if (!region.defect().is_intermittent && !region.failing.empty())
+    if (!region.defect().is_intermittent && !region.failing.empty() &&
+        !runner_.is_costly_warning(region.failure))
       region.defect().is_intermittent = !repeats(cases, region);
   }
   join_pairs(regions);

@@ -20,8 +20,7 @@ struct Region {
   // In the sequence that is running:
   uint64_t failures = 0;
   int64_t cost = 0;
-  bool skips_rest = false;      // the rest of its cases need not run
-  bool skips_warnings = false;  // nor those that could only warn
+  bool skips_rest = false;  // the rest of its cases need not run
 
   Defect& defect() { return failure.defect; }
   const Defect& defect() const { return failure.defect; }

@@ -19,8 +19,8 @@ constexpr uint64_t kEnoughFailures[] = {40, 150, 500};
 constexpr int64_t kScatteredBudgets[] = {5000000, 15000000, 75000000};
 constexpr uint64_t kFewestScattered = 100;
 constexpr uint64_t kFewestScatteredJobCrashes = 300;  // more than most checks of a job have cases
-// By level. Each takes a launch, and the cases that are then left out could only have warned.
-constexpr uint64_t kEnoughJobWarnings[] = {3, 6, 300};
+// By level. The cases that are then left out could only have warned.
+constexpr uint64_t kEnoughCostlyWarnings[] = {3, 6, 300};
 constexpr size_t kMostListed = 2000;
 
 constexpr uint64_t kReferenceSeed = 1;
@@ -75,7 +75,7 @@ class Study {
   Sequence run_sequence(Cases& cases, uint64_t keys, uint64_t first) {
     for (Region& region : defects_.regions) {
       region.failures = region.cost = 0;
-      region.skips_rest = region.skips_warnings = false;
+      region.skips_rest = false;
     }
     sequence_ = Sequence();
     runner_.renew_filter();
@@ -132,9 +132,7 @@ class Study {
                                          ? is_sure
                                          : failure.is_death && region.failures >= fewest_scattered &&
                                                region.cost >= kScatteredBudgets[level];
-    region.skips_warnings |= runner_.has_job() && failure.severity == Severity::warn &&
-                             (failure.is_death || runner_.leaves_job_undefined(failure)) &&
-                             region.failures >= kEnoughJobWarnings[level];
+    costly_warnings_ += runner_.is_costly_warning(failure) ? 1 : 0;
     if (!has_enough_failures || region.skips_rest) return;
     region.skips_rest = true;
     runner_.renew_filter();
@@ -158,10 +156,8 @@ class Study {
 
   // In a job, no failure of a case is more severe than its crash would be.
   bool could_only_warn_again(Cases& cases) const {
-    return std::any_of(defects_.regions.begin(), defects_.regions.end(), [&](const Region& region) {
-      return region.skips_warnings && meets(cases.knobs, cases.settings, region.defect().conditions) &&
-             cases.crash_severity() == Severity::warn;
-    });
+    return costly_warnings_ >= kEnoughCostlyWarnings[static_cast<int>(request_.level)] &&
+           cases.crash_severity() == Severity::warn;
   }
 
   bool is_left_out(Cases& cases) {
@@ -202,6 +198,7 @@ class Study {
   Defects defects_;
   CheckTotals totals_;
   bool only_dies_ = true;
+  uint64_t costly_warnings_ = 0;
   // Of the sequence that is running:
   Sequence sequence_;
   uint64_t length_ = 0;
