@@ -20,6 +20,7 @@ namespace numport {
 constexpr const char* kRequestFile = "/request.json";
 constexpr const char* kEventsFile = "/events.jsonl";
 constexpr const char* kRecordFile = "/record";
+constexpr const char* kMadeFilesFile = "/made-files";  // each an inode, a space, a path and a null byte
 
 constexpr int kMostRanks = 64;
 constexpr int kCublasLacksArchitecture = 8;  // a status

@@ -84,6 +84,21 @@ TEST_CASE("what follows a refusal in the same job is not blamed on other cases",
   }
 }
 
+TEST_CASE("a job leaves no shared memory and no file of its launcher, however it ends", "[slow]") {
+  const std::string fault = GENERATE("none", "crashing-rank", "stuck-rank");
+  const ScratchFolder folder;
+  const std::string list = folder.path() + "/files";
+  numport(Words{"replay", "mpi/exact/MPI_Allreduce:ranks=2,count=2", "--mpi", conda_mpi("mpich=5.0.2"),
+                "--env", "FAULTY_LISTS_FILES=" + list} +
+          faulty_rank(fault));
+  const std::string files = read_if_present(list);
+  CHECK_THAT(files, Catch::Contains("/dev/shm/mpich_shm_") && Catch::Contains("/tmp/hydra_hwloc_"));
+  for (const std::string& file : split(files, '\n')) {
+    CAPTURE(fault, file);
+    CHECK_FALSE(fs::exists(file));
+  }
+}
+
 TEST_CASE("MPI-IO uses the folder that is named, and leaves nothing there") {
   const ScratchFolder folder;
   const Words replay = Words{"replay", "mpi/io/MPI_File_read_at:ranks=2"} + kMpich;

@@ -73,10 +73,21 @@ static int saturating_sum(const char* name, const word* a) {
   return status;
 }
 
+/* The shared memory of this rank, and what the launcher above its keeper has open in /tmp. */
+static void list_files(void) {
+  char command[256];
+  snprintf(command, sizeof command,
+           "{ grep -o '/dev/shm/[^ ]*' /proc/%d/maps; readlink /proc/$(cut -d ' ' -f 4 /proc/%d/stat)/fd/* | "
+           "grep ^/tmp/; } >>\"$FAULTY_LISTS_FILES\"",
+           getpid(), getppid());
+  if (getenv("FAULTY_LISTS_FILES") != NULL && system(command) != 0) abort();
+}
+
 /* Calls of one element are spared, to show that other cases still run. */
 static int allreduce(const char* name, const word* a) {
   const int count = (int)a[2];
   if (!is_faulty_rank() || count < 2) return blocking_1(name, a);
+  list_files();
   misbehave();
   if (is_planted("refusal")) return 1;
   if (is_planted("crashes-by-data") && labs(a[0]) > 1 && __builtin_parity(*(const unsigned char*)a[0]))

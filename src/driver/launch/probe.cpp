@@ -6,6 +6,7 @@
 
 #include "driver/launch/channel.h"
 #include "driver/launch/commands.h"
+#include "driver/launch/library_files.h"
 #include "driver/launch/load_log.h"
 #include "driver/launch/shortage.h"
 #include "driver/launch/watchdog.h"
@@ -114,6 +115,7 @@ class Supervisor {
     if (outcome_.ending == Ending::hung || outcome_.ending == Ending::flooded) workers_.ask_where(outcome_);
     const Record* first_dead = workers_.first_dead();
     workers_.stop();
+    remove_made_files(folder_.path());
     collect_events();
     conclude(first_dead);
     outcome_.seconds = seconds_since(start);

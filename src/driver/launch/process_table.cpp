@@ -9,6 +9,7 @@
 #include <csignal>
 #include <map>
 
+#include "driver/launch/library_files.h"
 #include "driver/support/control_groups.h"
 #include "driver/support/files.h"
 #include "protocol/text.h"
@@ -114,7 +115,10 @@ void kill_family(pid_t pid) {
   // Stop it first, so that it starts no more children.
   kill(pid, SIGSTOP);
   const std::vector<pid_t> family = family_of(pid);
-  for (auto member = family.rbegin(); member != family.rend(); ++member) kill(*member, SIGKILL);
+  for (auto member = family.rbegin(); member != family.rend(); ++member) {
+    remove_files_of_launcher(*member);
+    kill(*member, SIGKILL);
+  }
   for (int look = 0; look < most_looks && std::any_of(family.begin(), family.end(), is_running); ++look)
     usleep(4000);
 }
