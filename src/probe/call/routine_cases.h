@@ -14,10 +14,10 @@ struct Session {
         library(request.blas.library, request.blas.facts, request.blas.lapack),
         trial(library) {}
 
-  // The threads of BLIS, and of most builds of OpenBLAS, never yield by themselves. Under QEMU a signal would
-  // cost more than it saves.
+  // The threads of BLIS, and of most builds of OpenBLAS, never yield by themselves. Under QEMU a signal pays
+  // only for BLIS, which has many more barriers.
   bool needs_yielding() const {
-    return (library.facts.vendor == "BLIS" || library.facts.vendor == "OpenBLAS") && !request.is_emulated;
+    return library.facts.vendor == "BLIS" || (library.facts.vendor == "OpenBLAS" && !request.is_emulated);
   }
 
   const Request& request;
