@@ -254,6 +254,16 @@ TEST_CASE("scattered crashes of a job cost a check only cases that could but war
   CHECK_FALSE(run.result(exact).contains("cut_short"));
 }
 
+TEST_CASE("a crash that warns does not hide the cases in which its algorithm is the default", "[slow]") {
+  const std::string check = "mpi/forced/MPI_Allreduce.reduce_scatter_allgather";
+  const Reported run(Words{"run", "--filter", check, "--ranks", "6", "--no-diagnosis"} + kMpich +
+                     faulty_rank("crashing-rank"));
+  std::set<std::string> severities;
+  for (const Found& found : run.findings) severities.insert(found.severity);
+  CHECK(severities == std::set<std::string>{"fail", "warn"});
+  CHECK(run.code == 1);
+}
+
 TEST_CASE("an MPI case's C program fails with the fault and passes without", "[slow]") {
   const auto [family, id] = GENERATE(table<Words, std::string>({
       {kOpenMpi, "mpi/exact/MPI_Allreduce:ranks=3,count=9,op=prod,type=double"},
@@ -297,6 +307,7 @@ TEST_CASE("emulated MPI ranks pass, and a fault among them is put on its rank", 
   CHECK(run.code == 0);
   CHECK(run.result("mpi/training/step")["status"] == "pass");
   CHECK((*run.report)["targets"][0]["architecture"] == architecture);
+  CHECK(numport(Words{"replay", "mpi/rma/MPI_Put:ranks=2,window=create"} + job).code == 0);
   const Reported faulty_run(Words{"replay", "mpi/exact/MPI_Allreduce:ranks=2,count=2"} + job +
                             faulty_rank("crashing-rank", architecture));
   CHECK(faulty_run.blames_only("mpi/exact/MPI_Allreduce", 1));

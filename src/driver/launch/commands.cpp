@@ -86,7 +86,8 @@ void add_launcher(Command& command, const Target& target, const Request& request
   }
   command.words = {target.mpi.launcher, "--allow-run-as-root", "--oversubscribe", "-n", ranks};
   if (target.platform.is_emulated()) {
-    set_unless_chosen(command, request, "OMPI_MCA_btl_vader_single_copy_mechanism", "none");
+    // QEMU cannot read another process's memory. With "none", MPI_Win_create would find no transport.
+    set_unless_chosen(command, request, "OMPI_MCA_btl_vader_single_copy_mechanism", "emulated");
     set_unless_chosen(command, request, "OMPI_MCA_smsc", "^cma");
   }
   // Turn binding off, or parallel jobs would all be bound to the same cores.
