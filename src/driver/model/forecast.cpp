@@ -6,11 +6,11 @@ double guessed_seconds(const Policy& policy, const Target& target) {
   constexpr double kSecondsOfScript = 0.3;
   constexpr double kSecondsOfJob = 0.1;
   constexpr double kSecondsOfOtherCheck = 0.01;
-  constexpr double kEmulationSlowness = 20;
+  const double emulation_slowness = policy.is_job ? 3 : 20;  // a job mostly waits
   const double seconds = policy.runs_scripts && policy.varies_threads ? kSecondsOfScript
                          : policy.is_job                              ? kSecondsOfJob
                                                                       : kSecondsOfOtherCheck;
-  return seconds * (target.platform.is_emulated() ? kEmulationSlowness : 1);
+  return seconds * (target.platform.is_emulated() ? emulation_slowness : 1);
 }
 
 Forecast::Key Forecast::key_of(const Result& result) {

@@ -164,6 +164,8 @@ class Study {
     if (!could_only_warn_again(cases)) {
       const Region* region = skipped_region_of(cases, cases.settings);
       if (region == nullptr) return false;
+      // A crash that only warns must not hide one of an algorithm that is the default.
+      if (runner_.has_job() && cases.crash_severity() > region->failure.severity) return false;
       totals_.is_cut_short |= region->failure.is_death && !region->always_fails();
     }
     ++totals_.left_out;
