@@ -37,8 +37,10 @@ void add_routine(Checks& checks, const Collective& collective, bool blocking) {
                    collective.moves_data() ? 190 : 42);
   if (!collective.moves_data()) return;
 
-  add_group("empty", "counts of zero, on some ranks or all, and null buffers", draw_empty)
-      .set_cases(20, 62, 112);
+  CallCheck& empty = add_group("empty", "counts of zero, on some ranks or all, and null buffers", draw_empty);
+  empty.set_cases(20, 62, 112);
+  // A rank with nothing to send may fall out of step here, and only a later call hang.
+  empty.info.process = "empty";
   add_group("large", "messages of up to megabytes", draw_large).set_cases(3, 17, 37);
   add_group("types", "derived types that differ between sender and receiver, and from peer to peer",
             draw_derived_types)
