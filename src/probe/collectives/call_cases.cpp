@@ -81,10 +81,6 @@ class CallCases : public RankCases {
     return backend_.takes_another_setting(call_with(settings)) ? Severity::warn : Severity::fail;
   }
 
-  bool needs_new_process() const override {
-    return !job_.suspect_check.empty() && job_.suspect_check != check;
-  }
-
   int64_t cost() override {
     return settings[kRanks] * (500 + settings[kCount] * settings[kRanks] / 20) * settings[kCallers];
   }

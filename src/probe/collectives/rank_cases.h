@@ -27,6 +27,9 @@ class RankCases : public Cases {
   // Has each rank do its part, and merges their failures.
   std::vector<Failure> run(bool explain) override;
   Severity crash_severity() override { return Severity::fail; }
+  bool needs_new_process() const override {
+    return !job_.suspect_check.empty() && job_.suspect_check != check;
+  }
 
   // This rank's part of the current case. An error from the library is one of the failures.
   std::vector<Failure> take_part();

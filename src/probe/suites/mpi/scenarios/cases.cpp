@@ -72,10 +72,6 @@ class ScenarioCases : public collectives::RankCases {
     return failures;
   }
 
-  bool needs_new_process() const override {
-    return !job_.suspect_check.empty() && job_.suspect_check != check;
-  }
-
   Severity crash_severity() override {
     return scenario_.only_warns || backend_.takes_another_setting(as_call()) ? Severity::warn
                                                                              : Severity::fail;
