@@ -124,6 +124,14 @@ TEST_CASE("on Slurm a link that hangs twice is rejected, and one that hangs once
   cluster.check("once", 2, "", {"MPI hung once on n[1-2]"});
 }
 
+TEST_CASE("on Slurm a job ends once a rank has failed to start, and that rank gives the reason", "[slow]") {
+  Cluster cluster;
+  cluster.add_run("pair", Words{"--launcher", "slurm", "--nodes", "n[1-2]"} + faulty_network("no-start@n2") +
+                              Words{"--env", "LD_PRELOAD=" + fixture("libfaulty-network.so")});
+  cluster.perform();
+  cluster.check("pair", 2, "", {"MPI_Init fails: SIGABRT"});
+}
+
 TEST_CASE("mpirun takes the nodes of a hostfile, in either family", "[slow]") {
   Cluster cluster;
   // It stands in for ssh: a node is a host name of its own.

@@ -8,6 +8,12 @@
 typedef intptr_t word;
 typedef int (*Routine)(word, word, word, word, word, word, word);
 
+/* The other ranks then wait for ever. */
+int MPI_Init(word count, word words) {
+  if (is_planted_here("no-start")) abort();
+  return ((Routine)dlsym(RTLD_DEFAULT, "PMPI_Init"))(count, words, 0, 0, 0, 0, 0);
+}
+
 int MPI_Recv(char* buffer, word count, word type, word peer, word tag, word communicator, word status) {
   static Routine real;
   if (real == NULL) real = (Routine)dlsym(RTLD_DEFAULT, "PMPI_Recv");

@@ -63,6 +63,14 @@ std::string own_name(const std::vector<std::string>& nodes) {
       atoi((environment_value("OMPI_COMM_WORLD_RANK") + " " + environment_value("PMI_RANK")).c_str()));
 }
 
+std::string failure_of_start(const Outcome& outcome, Subject tested, const Target& target) {
+  const std::string start = tested == Subject::unknown ? "MPI_Init " : "its start ";
+  const std::string said = outcome.output.empty() ? "" : ": " + condensed(outcome.output);
+  if (outcome.ending == Ending::hung) return start + "hangs" + said;
+  return start + "fails" + (said.empty() ? ": " + finding_from(outcome, target).summary : said);
+}
+
+// The result is broken if this rank could not do its part.
 Result take_part(const RunOptions& options, const std::string& check, int ranks, int pair, Target& target) {
   target.subject = Subject::mpi;
   target.platform = native_platform(options.targets.toolchain);
@@ -93,16 +101,17 @@ Result take_part(const RunOptions& options, const std::string& check, int ranks,
     timeout += order * order * order / ranks / kLeastFlopsOfNode;
   }
   const Outcome outcome = run_probe(target, request, {timeout});
-  if (outcome.ending == Ending::error) throw Error(outcome.error);
   if (outcome.ending == Ending::interrupted) throw Error("interrupted");
-  if (outcome.is_fatal() && outcome.last.step == kLoadStep)
-    throw Error((tested == Subject::unknown ? "MPI_Init " : "its start ") +
-                std::string(outcome.ending == Ending::hung ? "hangs" : "fails") +
-                (outcome.output.empty() ? "" : ": " + condensed(outcome.output)));
   if (outcome.is_fatal() && outcome.last.step == kPairBarrierStep)
     throw Error("the other pairs did not finish");
   Result result;
   result.check = check;
+  result.broken = outcome.ending == Ending::error || (outcome.is_fatal() && outcome.last.step == kLoadStep);
+  if (result.broken) {
+    result.reason =
+        outcome.ending == Ending::error ? outcome.error : failure_of_start(outcome, tested, target);
+    return result;
+  }
   result.findings = findings_in(outcome, target);
   if (const Event* totals = outcome.find(EventType::totals)) result.add(totals->totals);
   return result;
@@ -145,7 +154,7 @@ void serve_as_rank(const RunOptions& options, const std::string& check, const st
     report.results = {
         take_part(options, check, static_cast<int>(nodes.size()), pair, report.targets.emplace_back())};
     const std::shared_ptr<LoadLog>& log = report.targets[0].platform.load_log;
-    if (log && log->has_heard_loader()) {
+    if (log && log->has_heard_loader() && !report.results[0].broken) {
       add_unloaded_files(*log, report.targets[0]);
       report.nodes.emplace_back().name = name;
       report.nodes[0].inputs = std::make_shared<Environment>(log->digests());

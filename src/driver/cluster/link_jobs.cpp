@@ -53,6 +53,16 @@ bool has_broken_down(const Link& link) {
   return !link.error.empty() || (link.has_gone_wrong() && link.kind != Kind::wrong_result);
 }
 
+// The other ranks would wait in MPI_Init for minutes.
+bool has_left_the_job(const std::string& answer) {
+  try {
+    const Report report = parse_report(answer, "an answer");
+    return !report.results.empty() && report.results[0].broken;
+  } catch (const Error&) {
+    return false;  // outcome_of() reports it
+  }
+}
+
 }  // namespace
 
 LinkJobs::LinkJobs(const LinkSetting& setting, Taker take)
@@ -145,6 +155,7 @@ LinkJobs::Outcome LinkJobs::outcome_of(Link link, const Environment& answers,
       const Report report = parse_report(answers.at(name), "the answer of " + name);
       if (report.interrupted) outcome.unheard.push_back(name);
       if (report.results.empty()) throw Error(join(report.errors, "; "));
+      if (report.results[0].broken) throw Error(report.results[0].reason);
       if (!report.nodes.empty() && report.nodes[0].inputs) outcome.inputs[node] = *report.nodes[0].inputs;
       link.calls += report.results[0].calls;
       if (report.results[0].skipped) link.skip_reason = report.results[0].reason;
@@ -221,7 +232,7 @@ std::vector<LinkJobs::Job> LinkJobs::attempt(const std::vector<Job>& jobs, size_
     if (is_sound) return settle(jobs[index], std::move(outcomes), next);
     troubled[index] = std::move(outcomes);
   };
-  run_remote_commands(remotes, width, setting_.silence, {on_answer, on_end});
+  run_remote_commands(remotes, width, setting_.silence, {on_answer, on_end, has_left_the_job});
   if (is_interrupted() || troubled.empty()) return {};
   std::sort(unheard.begin(), unheard.end());
   unheard.erase(std::unique(unheard.begin(), unheard.end()), unheard.end());

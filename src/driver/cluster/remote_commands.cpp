@@ -101,7 +101,8 @@ class Running {
     listen();
     if (has_exited) return true;
     if (asked_to_leave_) return now - *asked_to_leave_ > kTimeToLeave;
-    if (!is_interrupted() && !has_nothing_to_wait_for(now)) return false;
+    const bool is_overdue = last_call_ && now - *last_call_ > kTimeToLeave;
+    if (!is_interrupted() && !is_overdue && !has_nothing_to_wait_for(now)) return false;
     // SIGTERM first, since a launcher that gets SIGKILL leaves its tasks running.
     kill(process_.pid(), SIGTERM);
     asked_to_leave_ = now;
@@ -156,6 +157,7 @@ class Running {
         if (own == awaited_.end() || own->second.is_given_up || is_interrupted()) continue;
         awaited_.erase(own);
         observer_.on_answer(index, node, answer);
+        if (observer_.ends_command && observer_.ends_command(answer)) last_call_ = news_;
       }
     }
   }
@@ -190,6 +192,7 @@ class Running {
   Clock::time_point needed_ = Clock::now();
   // A clock that runs only while some node is heard, so that a stalled launcher is not blamed on the nodes.
   double seconds_of_news_ = 0;
+  std::optional<Clock::time_point> last_call_;  // of the latest answer that ends the command
   std::optional<Clock::time_point> asked_to_leave_;
 };
 

@@ -32,6 +32,8 @@ struct RemoteCommandObserver {
   std::function<void(size_t remote, const std::string& node, const std::string& answer)> on_answer;
   // Not called for commands that an interrupt stops.
   std::function<void(size_t remote, const RemoteCommandEnd&)> on_end;
+  // After such an answer, the other nodes of the command have a few seconds for theirs.
+  std::function<bool(const std::string& answer)> ends_command = nullptr;
 };
 
 constexpr size_t kMostRemoteCommands = 2000;
