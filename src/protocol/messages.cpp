@@ -37,15 +37,15 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GlooSetup, library, bridge)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Modules, caller, callee)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Resumption, first_case, observations, avoid)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProgramSetup, signatures, build_command)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, task, subject, level, seed, is_emulated, environment, checks,
-                                   case_id, resume, program, blas, mpi, gloo, cuda, modules, job)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, task, subject, level, seed, is_emulated, is_strict, environment,
+                                   checks, case_id, resume, program, blas, mpi, gloo, cuda, modules, job)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Figure, name, value, low, high, best, samples, threads, noise, cpus_got,
                                    cpus_allowed)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fingerprint, call, digest, error, bytes, count, sample,
                                    varies_between_runs, varies_with_alignment)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckTotals, finished, skip_reason, calls, left_out, is_cut_short,
-                                   always_dies, sequence, reference, threads, seconds, library_seconds, curve,
-                                   figures, fingerprints)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckTotals, finished, skip_reason, calls, left_out, left_out_warnings,
+                                   is_cut_short, always_dies, sequence, reference, threads, seconds,
+                                   library_seconds, curve, figures, fingerprints)
 
 namespace {
 

@@ -247,6 +247,7 @@ struct Request {
   Level level = Level::standard;
   uint64_t seed = 1;
   bool is_emulated = false;
+  bool is_strict = false;   // a warning fails the run
   Environment environment;  // set for the probe, and by an emitted program
   std::vector<std::string> checks;
   std::string case_id;
@@ -270,8 +271,9 @@ struct CheckTotals {
   bool finished = true;  // if not, a resume event follows
   std::string skip_reason;
   uint64_t calls = 0;
-  uint64_t left_out = 0;      // cases not run, since they meet the conditions of a confirmed defect
-  bool is_cut_short = false;  // some of those might have passed
+  uint64_t left_out = 0;           // cases not run, since they meet the conditions of a confirmed defect
+  uint64_t left_out_warnings = 0;  // cases not run, since they could only have warned
+  bool is_cut_short = false;       // some of those might have passed
   bool always_dies = false;
   Sequence sequence;
   Sequence reference;

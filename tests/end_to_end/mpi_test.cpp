@@ -84,6 +84,30 @@ TEST_CASE("what follows a refusal in the same job is not blamed on other cases",
   }
 }
 
+TEST_CASE("a write outside a buffer of the library's own fails the call that frees it", "[slow]") {
+  const auto [fault, summary] = GENERATE(table<std::string, std::string>(
+      {{"heap-overrun", "writes 1 byte past a buffer of 17 bytes that it allocated"},
+       {"heap-underrun", "writes 40 bytes before a buffer of 17 bytes that it allocated"}}));
+  const std::string id = "mpi/exact/MPI_Allreduce:ranks=2,count=2";
+  const Found found = Reported(Words{"replay", id} + kMpich + faulty_rank(fault)).finding("out-of-bounds");
+  CHECK(found.severity == "fail");
+  CHECK_THAT(found.summary, Catch::Contains("rank 1") && Catch::Contains(summary));
+  check_program_tells(id, kMpich + faulty_rank(fault), kMpich + faulty_rank("none"));
+}
+
+TEST_CASE("cases that could only warn are left out after costly warnings, but not under --strict", "[slow]") {
+  const std::string check = "mpi/forced/MPI_Allreduce.nb";
+  const Words run = kQuick + kMpich + faulty_rank("crashes-by-data") +
+                    Words{"--filter", check, "--ranks", "2", "--no-diagnosis"};
+  const Reported lenient(run);
+  CHECK(lenient.code == 0);
+  CHECK_THAT(lenient.result(check).value("reason", ""), Catch::Contains("could only add warnings"));
+  const Reported strict(run + Words{"--strict"});
+  CHECK(strict.code == 1);
+  CHECK_THAT(strict.result(check).value("reason", ""), !Catch::Contains("could only add warnings"));
+  CHECK(strict.result(check)["calls"] > lenient.result(check)["calls"]);
+}
+
 TEST_CASE("a job leaves no shared memory and no file of its launcher, however it ends", "[slow]") {
   const std::string fault = GENERATE("none", "crashing-rank", "stuck-rank");
   const ScratchFolder folder;

@@ -10,12 +10,13 @@
 namespace numport::test {
 namespace {
 
-Reported waived_run(const std::string& faults, const std::string& waivers) {
+Reported waived_run(const std::string& faults, const std::string& waivers, const Words& more = {}) {
   const Workshop shop;
   write_file(shop.at("waivers.toml"), waivers);
-  return Reported(kQuick + Words{"--filter", "blas/exact/dgemm", "--blas", fixture("libregressing.so"),
-                                 "--env", "FAULT=" + faults, "--no-diagnosis", "--waive",
-                                 shop.at("waivers.toml")});
+  return Reported(kQuick +
+                  Words{"--filter", "blas/exact/dgemm", "--blas", fixture("libregressing.so"), "--env",
+                        "FAULT=" + faults, "--no-diagnosis", "--waive", shop.at("waivers.toml")} +
+                  more);
 }
 
 std::string dgemm_waiver(const std::string& more) {
@@ -56,6 +57,16 @@ TEST_CASE("a waiver accepts nothing outside its conditions") {
   CHECK(waived_run("wrong:m=7,wrong:n=13", waiver + dgemm_waiver("conditions = 'n = 13'")).code == 0);
 }
 
+TEST_CASE("a waiver of an intermittent defect does not accept a steady one") {
+  const Workshop shop;
+  write_file(shop.at("trigger"), "");
+  const Words racing = {"--env", "RACE_FILE=" + shop.at("trigger"), "--threads", "2"};
+  const std::string waiver = dgemm_waiver("intermittent = true");
+  CHECK(waived_run("race:m>0", dgemm_waiver("kind = 'crash'"), racing).code == 1);
+  CHECK(waived_run("race:m>0", waiver, racing).code == 0);
+  CHECK(waived_run("wrong:m>0", waiver, racing).code == 1);
+}
+
 TEST_CASE("waivers that have expired or match nothing are reported") {
   const Reported expired = waived_run("wrong:m=7", dgemm_waiver("expires = 2020-01-31"));
   CHECK(expired.code == 1);
@@ -71,6 +82,7 @@ TEST_CASE("a mistake in a waiver file is named with its line") {
       {dgemm_waiver("condition = 'm = 7'"), ":1: there is no key 'condition'; did you mean 'conditions'?"},
       {dgemm_waiver("conditions = 'm'"), ":1: 'm' is no condition"},
       {dgemm_waiver("expires = 'soon'"), ":1: expires must be a date"},
+      {dgemm_waiver("intermittent = 'yes'"), ":1: intermittent must be true or false"},
       {dgemm_waiver("check = []"), ":1: check must be a string"},
       {"[[waiver]]\nroutine = 'dgemm'", ":1: a waiver needs a reason"},
       {"[[waiver]]\nreason = 'all'", ":1: a waiver needs a routine or a check"},

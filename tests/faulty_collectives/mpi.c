@@ -83,12 +83,21 @@ static void list_files(void) {
   if (getenv("FAULTY_LISTS_FILES") != NULL && system(command) != 0) abort();
 }
 
+/* The C library notices neither: one is in the padding, and the other beyond the buffer's header. */
+static void damage_heap(void) {
+  volatile char* volatile scratch = malloc(17);
+  if (is_planted("heap-overrun")) scratch[17] = 0;
+  if (is_planted("heap-underrun")) scratch[-40] = (char)~scratch[-40];
+  free((char*)scratch);
+}
+
 /* Calls of one element are spared, to show that other cases still run. */
 static int allreduce(const char* name, const word* a) {
   const int count = (int)a[2];
   if (!is_faulty_rank() || count < 2) return blocking_1(name, a);
   list_files();
   misbehave();
+  damage_heap();
   if (is_planted("refusal")) return 1;
   if (is_planted("crashes-by-data") && labs(a[0]) > 1 && __builtin_parity(*(const unsigned char*)a[0]))
     abort();

@@ -49,7 +49,7 @@ std::vector<Setting> settings_to_try(const Result& result, const Target& target)
   settings.push_back({"with the basic collectives", {{"OMPI_MCA_coll", "basic,libnbc,self"}}});
   settings.push_back(
       {"without single-copy transfers",
-       {{"OMPI_MCA_btl_vader_single_copy_mechanism", "none"}, {"OMPI_MCA_smsc", "^cma,xpmem,knem"}}});
+       {{"OMPI_MCA_btl_vader_single_copy_mechanism", "emulated"}, {"OMPI_MCA_smsc", "^cma,xpmem,knem"}}});
   return settings;
 }
 

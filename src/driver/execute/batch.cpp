@@ -29,6 +29,7 @@ class BatchRunner {
         request_(request_for(Task::sweep, target_, current().check)) {
     request_.level = options.selection.level;
     request_.seed = options.seed;
+    request_.is_strict = options.strict;
   }
 
   void run() {

@@ -14,6 +14,17 @@ namespace {
 // A study limits its own probe deaths. This is a backstop for a study that the library has corrupted.
 constexpr size_t kMostDeathsOfProbe = 2000;
 
+std::string reason_for_left_out(const CheckTotals& totals) {
+  std::vector<std::string> parts;
+  if (totals.left_out > 0)
+    parts.push_back(counted(totals.left_out, "case") +
+                    " did not run, as they meet the conditions of its defects");
+  if (totals.left_out_warnings > 0)
+    parts.push_back(counted(totals.left_out_warnings, "case") +
+                    " that could only add warnings did not run, as the run is not --strict");
+  return join(parts, "; ");
+}
+
 class StudyRunner {
  public:
   StudyRunner(std::vector<FailedCheck>& failed, const Target& target, Request request, double timeout)
@@ -88,9 +99,7 @@ class StudyRunner {
     totals.figures = result.figures;
     result.add(totals);
     result.reference = totals.reference;
-    if (totals.left_out > 0)
-      result.reason =
-          counted(totals.left_out, "case") + " did not run, as they meet the conditions of its defects";
+    if (totals.left_out + totals.left_out_warnings > 0) result.reason = reason_for_left_out(totals);
     result.broken = result.is_cut_short = totals.is_cut_short;
     current().always_dies = totals.always_dies;
     result.findings.clear();

@@ -37,7 +37,7 @@ bool ends_below(const Defect& defect, const Condition& bound) {
 }  // namespace
 
 void Scope::read(const toml::table& table, std::vector<std::string> own_keys) {
-  own_keys.emplace_back("conditions");
+  own_keys.insert(own_keys.end(), {"conditions", "intermittent"});
   for (const auto& [key, list] : kLists) {
     own_keys.emplace_back(key);
     if (table.contains(key)) this->*list = texts_in(table, key);
@@ -49,6 +49,9 @@ void Scope::read(const toml::table& table, std::vector<std::string> own_keys) {
     throw Error("there is no key '" + key + "'" +
                 (hint.empty() ? "; the keys are " + join(own_keys, ", ") : hint));
   }
+  if (table.contains("intermittent") && !table["intermittent"].is_boolean())
+    throw Error("intermittent must be true or false, without quotes");
+  is_intermittent = table["intermittent"].value_or(is_intermittent);
   for (const std::string& text : texts_in(table, "conditions")) {
     for (const Condition& condition : parse_conditions(text)) conditions.push_back(condition);
   }
@@ -60,7 +63,7 @@ bool Scope::concerns(const Target& target, const Result& result, const Finding& 
          admits(kinds, name_of(finding.kind)) && admits(signatures, finding.signature) &&
          admits(functions, finding.function) && admits(libraries, target.facts.vendor) &&
          admits(architectures, target.platform.architecture) && admits(kernels, target.facts.kernel) &&
-         admits(threadings, target.facts.threading);
+         admits(threadings, target.facts.threading) && (!is_intermittent || finding.defect.is_intermittent);
 }
 
 bool covers(const std::vector<const Scope*>& scopes, const Defect& defect) {

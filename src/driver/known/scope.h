@@ -18,6 +18,7 @@ struct Scope {
   std::vector<std::string> kernels;
   std::vector<std::string> threadings;
   Conditions conditions;
+  bool is_intermittent = false;  // if so, it leaves out a defect whose case always fails
 
   // Sets the fields that the table has. `own_keys` are the other keys that it may have. Throws Error.
   void read(const toml::table& table, std::vector<std::string> own_keys);

@@ -156,7 +156,7 @@ std::string trouble_text(const Report& report, const SummaryStyle& style) {
     if (style.verbose) text += line("Skipped " + counted(count, "check") + ": " + reason);
   }
   if (!cut_short.empty())
-    text += line("Note: cases that were bound to fail like many others were left out, in " +
+    text += line("Note: cases that could only repeat a defect or add a warning were left out, in " +
                  short_list(cut_short, 1));
   for (const std::string& note : report.notes) text += line("Note: " + note);
   return text + doubts;

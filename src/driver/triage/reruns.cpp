@@ -74,7 +74,7 @@ std::vector<Change> changes_for(const Inventory* inventory, Environment set) {
   add_if(has(Part::cuda_driver), {{"CUDA_VISIBLE_DEVICES", devices.empty() ? "0" : devices[0]}});
   add_if(has(Part::cuda_driver), {{"NCCL_P2P_DISABLE", "1"}});
   add_if(has(Part::mpi, "Open MPI"),
-         {{"OMPI_MCA_btl_vader_single_copy_mechanism", "none"}, {"OMPI_MCA_smsc", "^cma,xpmem,knem"}});
+         {{"OMPI_MCA_btl_vader_single_copy_mechanism", "emulated"}, {"OMPI_MCA_smsc", "^cma,xpmem,knem"}});
   add_if(has(Part::mpi, "Open MPI"), {{"OMPI_MCA_pml", "ob1"}, {"OMPI_MCA_btl", "self,tcp"}});
   add_if(has(Part::mpi, "MPICH"), {{"FI_PROVIDER", "tcp"}, {"UCX_TLS", "self,tcp"}});
   return changes;

@@ -6,9 +6,11 @@
 #include "probe/collectives/embedded/barrier.c.inc"
 #include "probe/collectives/embedded/call.c.inc"
 #include "probe/collectives/embedded/fork.c.inc"
+#include "probe/collectives/embedded/heap_fences.c.inc"
 #include "probe/collectives/embedded/plan.c.inc"
 #include "probe/collectives/embedded/prelude.c.inc"
 #include "probe/core/c_text.h"
+#include "probe/core/heap_fences.h"
 #include "protocol/text.h"
 
 namespace numport {
@@ -107,7 +109,8 @@ std::string program_opening(const std::string& what, const Request& request, con
   return c_heading(what, request) + embedded::prelude_c + part.headers +
          printed("\n#define RANKS %d\n", ranks) +
          "static int rank;\nstatic volatile int wrong;\n\nstatic void set_variables(void) {\n" +
-         c_setenv(environment) + "}\n";
+         c_setenv(environment) + "}\n" +
+         (contains(request.program.signatures, kFenceSignature) ? embedded::heap_fences_c : "");
 }
 
 std::string call_program(const Request& request, const Call& call, BetweenCalls between_calls,

@@ -4,6 +4,7 @@
 
 #include "probe/arch/machine.h"
 #include "probe/core/channel.h"
+#include "probe/core/heap_fences.h"
 #include "protocol/text.h"
 
 namespace numport {
@@ -32,8 +33,11 @@ int RankCases::ranks_for(int64_t number, const int64_t (&cases)[3], int64_t& tur
 
 std::vector<Failure> RankCases::take_part() {
   try {
-    return perform();
+    std::vector<Failure> failures = perform();
+    for (const Failure& damage : take_heap_damage()) failures.push_back(damage);
+    return failures;
   } catch (const LibraryError& error) {
+    take_heap_damage();
     // The other ranks may now wait for ever, and the driver should know why.
     record().rank.refusal.set(error.what());
     return {failure_of(Kind::api_error, crash_severity(), "refused", error.what())};

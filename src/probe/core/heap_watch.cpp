@@ -4,11 +4,7 @@
 
 #include <cstring>
 
-extern "C" {
-void* __libc_malloc(size_t bytes);
-void* __libc_realloc(void* buffer, size_t bytes);
-void __libc_free(void* buffer);
-}
+#include "probe/core/allocator.h"
 
 namespace numport {
 namespace {
@@ -39,7 +35,9 @@ void keep_freed_slack() {
   mallopt(M_TRIM_THRESHOLD, 64 << 20);
 }
 
-void* allocate(size_t bytes) {
+}  // namespace
+
+void* allocate_watched(size_t bytes) {
   if (!watch.active || watch.count == kMostBuffers || bytes > kLargestWatched) return __libc_malloc(bytes);
   keep_freed_slack();
   auto* buffer = static_cast<unsigned char*>(__libc_malloc(bytes + kSlackBytes));
@@ -50,7 +48,7 @@ void* allocate(size_t bytes) {
   return buffer;
 }
 
-void inspect_and_forget(void* buffer) {
+void inspect_watched(void* buffer) {
   for (int i = 0; i < watch.count; ++i) {
     if (buffer == nullptr || watch.buffers[i] != buffer) continue;
     watch.buffers[i] = nullptr;
@@ -62,8 +60,6 @@ void inspect_and_forget(void* buffer) {
     if (damaged > 0) watch.overrun = HeapOverrun{watch.sizes[i], damaged, damaged == kCanaryBytes};
   }
 }
-
-}  // namespace
 
 void begin_heap_watch() {
   watch.active = true;
@@ -77,17 +73,3 @@ HeapOverrun end_heap_watch() {
 }
 
 }  // namespace numport
-
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's names are reserved
-extern "C" void* malloc(size_t bytes) noexcept { return numport::allocate(bytes); }
-
-extern "C" void* realloc(void* buffer, size_t bytes) noexcept {
-  numport::inspect_and_forget(buffer);
-  return __libc_realloc(buffer, bytes);
-}
-
-extern "C" void free(void* buffer) noexcept {
-  numport::inspect_and_forget(buffer);
-  __libc_free(buffer);
-}
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -17,4 +17,8 @@ struct HeapOverrun {
 void begin_heap_watch();
 HeapOverrun end_heap_watch();
 
+// For the probe's malloc and free.
+void* allocate_watched(size_t bytes);
+void inspect_watched(void* buffer);
+
 }  // namespace numport

@@ -156,19 +156,22 @@ class Study {
 
   // In a job, no failure of a case is more severe than its crash would be.
   bool could_only_warn_again(Cases& cases) const {
-    return costly_warnings_ >= kEnoughCostlyWarnings[static_cast<int>(request_.level)] &&
+    return !request_.is_strict &&
+           costly_warnings_ >= kEnoughCostlyWarnings[static_cast<int>(request_.level)] &&
            cases.crash_severity() == Severity::warn;
   }
 
   bool is_left_out(Cases& cases) {
-    if (!could_only_warn_again(cases)) {
+    if (could_only_warn_again(cases)) {
+      ++totals_.left_out_warnings;
+    } else {
       const Region* region = skipped_region_of(cases, cases.settings);
       if (region == nullptr) return false;
       // A crash that only warns must not hide one of an algorithm that is the default.
       if (runner_.has_job() && cases.crash_severity() > region->failure.severity) return false;
       totals_.is_cut_short |= region->failure.is_death && !region->always_fails();
+      ++totals_.left_out;
     }
-    ++totals_.left_out;
     end_record();
     return true;
   }

@@ -82,7 +82,7 @@ const std::vector<KnownMessage>& known_messages() {
         "with the job's launcher and variables, run 'numport run --for PROGRAM'"}},
       {{"Read -1, expected", "process_vm_readv failed"}, warns,
        {"mpi-single-copy", unknown, "a copy between ranks was refused: containers forbid it, and a bad buffer fails it too",
-        "run it with OMPI_MCA_btl_vader_single_copy_mechanism=none OMPI_MCA_smsc=^cma"}},
+        "run it with OMPI_MCA_btl_vader_single_copy_mechanism=emulated OMPI_MCA_smsc=^cma"}},
       {{"had an illegal value", "was incorrect on entry"}, fails,
        {"blas-argument", unknown,
         "a BLAS or LAPACK routine refused an argument; NaN in the input and a wrong integer width cause that too",

@@ -18,6 +18,7 @@ class MpiBackend : public collectives::Backend {
   // In place of start(), in a job across nodes that has initialised the library.
   void adopt(const Library& library, Handle communicator, int rank, int ranks);
   void finish();
+  void fence_heap() { library_.fence_heap(); }
   LibraryFacts inspect() const;
   const Library& library() const { return library_; }
   // By the first ranks of the job. `work` gets their communicator. The algorithm may be null.

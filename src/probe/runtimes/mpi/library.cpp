@@ -7,6 +7,7 @@
 
 #include "probe/core/channel.h"
 #include "probe/core/crash_handler.h"
+#include "probe/core/heap_fences.h"
 #include "probe/core/origin.h"
 #include "probe/runtimes/mpi/cray_transport.h"
 #include "protocol/text.h"
@@ -107,6 +108,7 @@ void* Library::function(const std::string& routine) const {
 
 int Library::try_call(const std::string& routine, const std::vector<Word>& arguments) const {
   handled_error = 0;
+  const HeapFences fences(fences_heap_);
   const auto code = static_cast<int>(call_function(function(routine), arguments));
   return code != 0 ? code : handled_error;
 }

@@ -27,6 +27,8 @@ class Library {
   // Whose code it is, whatever its binary interface.
   bool is_open_mpi() const { return open_mpi_; }
   Interface interface() const { return interface_; }
+  // From now on, what the library allocates in a call gets heap fences.
+  void fence_heap() { fences_heap_ = true; }
   bool exports(const std::string& routine) const;
 
   // By the standard's name in lower case and without its prefix, such as "comm_world". 0 if it lacks one.
@@ -49,6 +51,7 @@ class Library {
   Handle returning_error_handler() const;
 
   bool open_mpi_ = false;
+  bool fences_heap_ = false;
   Interface interface_ = Interface::mpich;
 };
 

@@ -65,6 +65,7 @@ class MpiSuite : public Suite {
     if (algorithm != nullptr) prepare_start(*algorithm);
     backend_.start(info.process == kThreadsProcess ? kMultiple : kSingle);
     if (algorithm != nullptr) confirm_start(backend_.library(), *algorithm);
+    backend_.fence_heap();
   }
 
   void finish_rank() override { backend_.finish(); }

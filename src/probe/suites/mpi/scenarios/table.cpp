@@ -139,6 +139,8 @@ void add_freed(Group group) {
   }
   group.add_nonblocking("Neighbor_alltoallw", "alltoallw", parameters + " count comm=cart");
   group.add_persistent("Send", "standard_send", parameters, "r");
+  group.describe("a request owes nothing to those that were freed before it", 0, 4);
+  group.add_persistent("Bcast", "bcast_after_freed_requests", "ranks=2 proc-null");
 }
 
 void add_persistent(Group group) {

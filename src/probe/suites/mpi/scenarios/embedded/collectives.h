@@ -267,6 +267,23 @@ static void check_bcast(void) {
   run_collective(ONE_BLOCK, ONE_BLOCK, FROM_ROOT, EQUAL_LENGTHS, NO_FOLD, start_bcast);
 }
 
+/* A library makes new requests from the memory of freed ones. */
+static void check_bcast_after_freed_requests(void) {
+  enum { PAIRS = 32 };
+  const int peer = given.proc_null ? MPI_PROC_NULL : rank;
+  int unused = 0;
+  MPI_Request sends[PAIRS], receives[PAIRS];
+  for (int i = 0; i < PAIRS; i++) {
+    MPI_Send_init(&unused, 1, MPI_INT, peer, 7, world, &sends[i]);
+    MPI_Recv_init(&unused, 1, MPI_INT, peer, 7, world, &receives[i]);
+  }
+  for (int i = 0; i < PAIRS; i++) {
+    MPI_Request_free(&sends[i]);
+    MPI_Request_free(&receives[i]);
+  }
+  check_bcast();
+}
+
 static void check_gather(void) {
   run_collective(ONE_BLOCK, EACH_PEER, TO_ROOT, EQUAL_LENGTHS, NO_FOLD, start_rooted);
 }
