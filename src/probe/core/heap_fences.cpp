@@ -16,10 +16,13 @@ namespace {
 constexpr size_t kFenceBytes = 256;
 constexpr size_t kLargestFenced = 1 << 30;
 constexpr unsigned char kFenceByte = 0xA5;
-constexpr int kSlotBits = 15;
+constexpr int kSlotBits = 16;
+constexpr size_t kMallocAlignment = 16;
+constexpr size_t kMostShift = 7 * kMallocAlignment;
 
 struct Fenced {
   std::atomic<unsigned char*> buffer;
+  void* block;  // as the C library gave it
   size_t bytes;
   void* caller;
 };
@@ -31,7 +34,8 @@ struct Damage {
   size_t distance;  // of the farthest byte
 };
 
-// The table takes no lock, since a library may fork. A buffer whose slot is taken gets no fences.
+// The table takes no lock, since a library may fork. A buffer whose slot is taken is shifted to another
+// address.
 Fenced fence_table[1 << kSlotBits];
 std::atomic<bool> has_fenced(false);
 __thread bool is_fencing;
@@ -86,17 +90,20 @@ std::vector<Failure> take_heap_damage() {
 
 void* allocate_fenced(size_t bytes, void* caller) {
   if (!is_fencing || bytes > kLargestFenced) return nullptr;
-  auto* block = static_cast<unsigned char*>(__libc_malloc(bytes + 2 * kFenceBytes));
-  if (block == nullptr) return nullptr;
-  unsigned char* buffer = block + kFenceBytes;
-  Fenced& entry = slot_of(buffer);
-  unsigned char* none = nullptr;
-  if (!entry.buffer.compare_exchange_strong(none, buffer)) return block;
-  entry.bytes = bytes;
-  entry.caller = caller;
-  memset(block, kFenceByte, kFenceBytes);
-  memset(buffer + bytes, kFenceByte, kFenceBytes);
-  return buffer;
+  auto* block = static_cast<unsigned char*>(__libc_malloc(bytes + 2 * kFenceBytes + kMostShift));
+  for (size_t shift = 0; block != nullptr && shift <= kMostShift; shift += kMallocAlignment) {
+    unsigned char* buffer = block + kFenceBytes + shift;
+    Fenced& entry = slot_of(buffer);
+    unsigned char* none = nullptr;
+    if (!entry.buffer.compare_exchange_strong(none, buffer)) continue;
+    entry.block = block;
+    entry.bytes = bytes;
+    entry.caller = caller;
+    memset(buffer - kFenceBytes, kFenceByte, kFenceBytes);
+    memset(buffer + bytes, kFenceByte, kFenceBytes);
+    return buffer;
+  }
+  return block;
 }
 
 bool find_fenced(void* buffer, size_t& bytes) {
@@ -109,8 +116,9 @@ bool free_fenced(void* buffer) {
   Fenced* entry = entry_of(buffer);
   if (entry == nullptr) return false;
   inspect(*entry);
+  void* block = entry->block;
   entry->buffer = nullptr;
-  __libc_free(static_cast<unsigned char*>(buffer) - kFenceBytes);
+  __libc_free(block);
   return true;
 }
 
