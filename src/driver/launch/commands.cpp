@@ -82,6 +82,8 @@ void add_launcher(Command& command, const Target& target, const Request& request
   if (target.mpi.launcher.empty()) return add_srun(command, target.mpi, ranks);
   if (!target.mpi.is_open_mpi) {
     command.words = {target.mpi.launcher, "-launcher", "fork", "-hosts", "localhost", "-n", ranks};
+    // QEMU cannot read another process's memory, and UCX would then add TCP to shared memory.
+    if (target.platform.is_emulated()) set_unless_chosen(command, request, "UCX_TLS", "^tcp");
     return;
   }
   command.words = {target.mpi.launcher, "--allow-run-as-root", "--oversubscribe", "-n", ranks};
