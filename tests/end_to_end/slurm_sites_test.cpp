@@ -52,6 +52,9 @@ TEST_CASE("on Slurm a stage and a round of links are one step each, and a limit 
   cluster.add(R"sh(for node in n{1..4}; do echo $node >$node.id
 nsenter --mount --target "$(<$CLUSTER/$node.pid)" mount --bind $PWD/$node.id /proc/sys/kernel/random/boot_id; done)sh");
   cluster.add("export OMPI_MCA_btl_tcp_if_include=lo OMPI_MCA_mpi_yield_when_idle=1");
+  // With Slurm 22.05's default fence, Open MPI 4.1 now and then crashes at its start, and a retry takes
+  // steps.
+  cluster.add("export SLURM_PMIX_FENCE=tree");
   cluster.add_run("links", kOnSlurm + faulty_network("lossy-link@n1"));
   cluster.add("salloc --nodes=4 --exclusive --no-shell");
   const std::string inside = "SLURM_JOB_ID=2 SLURM_JOB_NODELIST=n[1-4]";
