@@ -95,6 +95,13 @@ TEST_CASE("a write outside a buffer of the library's own fails the call that fre
   check_program_tells(id, kMpich + faulty_rank(fault), kMpich + faulty_rank("none"));
 }
 
+TEST_CASE("a request that does not start is caught after others were freed", "[slow]") {
+  const Words replay = {"replay", "mpi/freed/MPI_Bcast_init:ranks=2,proc-null=yes,rounds=3"};
+  CHECK(numport(replay + kOpenMpi + faulty_rank("none")).code == 0);
+  const Reported run(replay + kOpenMpi + faulty_rank("starts-once"));
+  CHECK_THAT(run.finding("wrong-result").summary, Catch::Contains("of recvbuf is still"));
+}
+
 TEST_CASE("cases that could only warn are left out after costly warnings, but not under --strict", "[slow]") {
   const std::string check = "mpi/forced/MPI_Allreduce.nb";
   const Words run = kQuick + kMpich + faulty_rank("crashes-by-data") +
