@@ -35,7 +35,7 @@ class OutputJudge {
   bool is_unchanged(const Problem& problem, int output) const;
 
   oracles::Projection projection_;
-  std::vector<uint64_t> got_;
+  ScratchArray<uint64_t> got_;
   std::vector<int64_t> all_lines_;
 };
 

@@ -235,9 +235,8 @@ char* OperandMemory::arm() {
   return arena_.arm(name_, base_, static_cast<size_t>(placement_.extent * number_bytes_), !writable_);
 }
 
-void OperandMemory::take(const Operand& shape, std::vector<uint64_t>& got) {
-  const auto count = static_cast<size_t>(shape.lines * shape.length * shape.parts);
-  if (got.size() < count) got.resize(count);
+void OperandMemory::take(const Operand& shape, ScratchArray<uint64_t>& got) {
+  got.reserve(static_cast<size_t>(shape.lines * shape.length * shape.parts));
   const auto take_numbers = number_bytes_ == 8   ? take_as<uint64_t>
                             : number_bytes_ == 4 ? take_as<uint32_t>
                                                  : take_as<uint16_t>;

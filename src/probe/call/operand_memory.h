@@ -53,7 +53,7 @@ class OperandMemory {
   }
 
   // Copies an output's elements, laid out like Problem::numbers(), and leaves poison in their place.
-  void take(const Operand& shape, std::vector<uint64_t>& got);
+  void take(const Operand& shape, ScratchArray<uint64_t>& got);
   // After take(): the offset of a number that is no longer poison.
   bool find_stray_write(int64_t& offset) const;
 

@@ -30,6 +30,15 @@ void generate_usual_line(uint64_t line_key, int64_t first, int64_t end, int64_t*
   }
 }
 
+template <int parts>
+void generate_dense_line(uint64_t line_key, uint64_t mask, int64_t first, int64_t end, int64_t* out) {
+  for (int64_t position = first; position < end; ++position) {
+    const uint64_t hash = scramble(line_key + static_cast<uint64_t>(position));
+    out[position * parts] = signed_value(hash, mask);
+    if (parts == 2) out[position * 2 + 1] = signed_value(hash >> 24 | hash << 40, mask);
+  }
+}
+
 // Several lines are transposed at once, so that the writes share cache lines.
 template <int parts>
 void mirror(const Operand shape, int64_t* numbers) {
@@ -101,10 +110,8 @@ uint64_t Problem::key(int index) const { return scramble(static_cast<uint64_t>(c
 
 void Problem::generate(int index) {
   const Operand& shape = operand(index);
-  std::vector<int64_t>& numbers = numbers_[index];
-  const auto count = static_cast<size_t>(shape.lines * shape.length * shape.parts);
-  if (numbers.size() < count) numbers.resize(count);
-  if (shape.has_implied_zeros() || shape.storage == Storage::band) std::fill_n(numbers.begin(), count, 0);
+  int64_t* const numbers =
+      numbers_[index].reserve(static_cast<size_t>(shape.lines * shape.length * shape.parts));
 
   const uint64_t mask = (1ULL << shape.bits) - 1;
   const auto zeros = static_cast<Zeros>(call_[kZeros]);
@@ -112,12 +119,17 @@ void Problem::generate(int index) {
   const uint64_t step = shape.stride == 0 ? 0 : 1;
   const uint64_t operand_key = key(index);
   const int parts = shape.parts;
-  const bool usual = mask == 7 && zeros == Zeros::none && step == 1;
+  const bool dense = zeros == Zeros::none && step == 1;
   for (int64_t line = 0; line < shape.lines; ++line) {
     const uint64_t line_key = operand_key + (static_cast<uint64_t>(line) << 32);
-    int64_t* out = numbers.data() + line * shape.length * parts;
-    if (usual) {
+    int64_t* out = numbers + line * shape.length * parts;
+    if (dense && mask == 7) {
       (parts == 2 ? generate_usual_line<2> : generate_usual_line<1>)(line_key, shape.first(line),
+                                                                     shape.end(line), out);
+      continue;
+    }
+    if (dense) {
+      (parts == 2 ? generate_dense_line<2> : generate_dense_line<1>)(line_key, mask, shape.first(line),
                                                                      shape.end(line), out);
       continue;
     }
@@ -238,8 +250,8 @@ void Problem::run_steps_in_order() {
   }
   for (int e = 0; e < count; ++e) {
     const int output = model_.equations[e].output;
-    numbers_[first_outcome + e].assign(numbers(output), numbers(output) + size);
-    std::copy(initial[e].begin(), initial[e].end(), numbers_[output].begin());
+    std::copy_n(numbers(output), size, numbers_[first_outcome + e].reserve(static_cast<size_t>(size)));
+    std::copy(initial[e].begin(), initial[e].end(), numbers_[output].data());
     model_.equations[e] = Equation{output, 1, {term(kOne, model_.hidden_copy(View{output, false, false}))}};
   }
 }

@@ -3,9 +3,8 @@
 // A model with an output oracle has the values that the oracle makes.
 #pragma once
 
-#include <vector>
-
 #include "probe/call/model.h"
+#include "probe/core/scratch_array.h"
 #include "probe/oracles/dense_inputs.h"
 
 namespace numport {
@@ -17,7 +16,7 @@ struct Grid {
   int64_t row_step;
   int64_t column_step;
   int64_t conjugation;  // 1 or -1; 0 for real numbers
-  int64_t below;        // all is zero beyond this many diagonals below the main one
+  int64_t below;        // all is zero, and is not stored, beyond this many diagonals below the main one
   int64_t above;
 
   const int64_t* address(int64_t row, int64_t column) const {
@@ -81,7 +80,8 @@ class Problem {
   // Whether an output has increment zero, so that each step sees the one before.
   bool is_sequential() const { return sequential_; }
 
-  // Line after line, with the parts of a complex number side by side.
+  // Line after line, with the parts of a complex number side by side. Where the structure implies a zero,
+  // there is no value.
   const int64_t* numbers(int index) const { return numbers_[index].data(); }
   // Of a vector.
   Number value(int index, int64_t position) const {
@@ -105,7 +105,7 @@ class Problem {
 
   Case call_ = Case();
   Model model_;
-  std::vector<int64_t> numbers_[Model::kMostOperands];
+  ScratchArray<int64_t> numbers_[Model::kMostOperands];
   oracles::DenseInputs dense_;
   Special special_;
   bool exact_ = true;
