@@ -10,6 +10,7 @@ namespace numport::test {
 TEST_CASE("a library that ends or stalls the process costs its cases and not the run", "[slow]") {
   const auto [fault, kind, summary] = GENERATE(table<std::string, std::string, std::string>({
       {"crash", "crash", "at address 0x0"},
+      {"bad-jump", "crash", "SIGSEGV in misbehave, at address 0x0"},
       {"block-signals", "crash", "SIGSEGV"},
       {"exit", "crash", "exit(0), after printing \"giving <up>"},
       {"spin", "hang", "hangs in misbehave, spinning"},
@@ -28,6 +29,16 @@ TEST_CASE("a library that ends or stalls the process costs its cases and not the
   CHECK(run.result("blas/exact/dgemm")["calls"] > 0);
   CHECK(run.result("blas/exact/dgemv")["status"] == "pass");
   CHECK(printable_lines(run.out) + "\n" == run.out);
+}
+
+TEST_CASE("what a crash leaves behind does not change its description") {
+  const std::string fault = GENERATE("crash-then-crash", "crash-then-pass", "crash-then-deadlock");
+  CAPTURE(fault);
+  const Reported run(kQuick + Words{"--filter", "blas/exact/dger", "--timeout", "0.4"} + faulty(fault));
+  CHECK(run.code == 1);
+  REQUIRE(run.findings.size() == 1);
+  CHECK(run.finding("crash").id == "blas/exact/dger:m=7");
+  CHECK(run.finding("crash").pattern == "m >= 7");
 }
 
 TEST_CASE("a library that closes descriptors is still tested") {

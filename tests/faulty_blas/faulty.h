@@ -22,6 +22,7 @@ void block_all_signals(void);
 
 /* Ends the process or the call in the way that the planted fault names, if it names one. */
 void misbehave(void);
+void crash_with_aftermath(blas_int m);
 
 /* Whether a fork has cost this process its workers. */
 bool has_stale_pool(void);

@@ -67,6 +67,7 @@ void FORTRAN(dger)(const blas_int* m, const blas_int* n, const double* alpha, co
                          : *lda < at_least_1(*m) ? 9
                                                  : 0;
   if (rejected("DGER", error)) return;
+  crash_with_aftermath(*m);
   for (ptrdiff_t j = 0; j < *n; ++j) {
     for (ptrdiff_t i = 0; i < *m; ++i)
       a[i + j * *lda] += *alpha * x[vector_index(i, *m, *incx)] * y[vector_index(j, *n, *incy)];

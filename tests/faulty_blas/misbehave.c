@@ -12,6 +12,7 @@
 
 static const char* fault = "";
 static int* volatile nowhere;
+static void (*volatile no_function)(void);
 
 bool planted(const char* name) { return fault[0] == name[0] && strcmp(fault, name) == 0; }
 
@@ -62,10 +63,23 @@ static void be_suspended(void) {
   waitpid(scheduler, NULL, 0);
 }
 
+/* Only m >= 7 crashes in a new process. Each fault leaves another trap for the calls that follow. */
+void crash_with_aftermath(blas_int m) {
+  static bool has_crashed;
+  while (has_crashed && planted("crash-then-deadlock")) pause();
+  const bool crashes = planted("crash-then-crash")  ? m >= 7 || has_crashed
+                       : planted("crash-then-pass") ? m >= 7 && !has_crashed
+                                                    : planted("crash-then-deadlock") && m >= 7;
+  if (!crashes) return;
+  *(volatile bool*)&has_crashed = true;
+  faulty_store_to_null();
+}
+
 void misbehave(void) {
   if (planted("suspended")) be_suspended();
   if (planted("stop")) raise(SIGSTOP);
   if (planted("crash")) faulty_store_to_null();
+  if (planted("bad-jump")) no_function();
   if (planted("illegal-instruction")) run_illegal_instruction();
   if (planted("overrun-heap")) overrun_own_buffer();
   if (planted("exit")) {

@@ -120,11 +120,15 @@ uintptr_t program_counter(const void* signal_context) {
   return static_cast<const ucontext_t*>(signal_context)->uc_mcontext.pc;
 }
 
+uintptr_t return_address(const void* signal_context) {
+  return static_cast<const ucontext_t*>(signal_context)->uc_mcontext.regs[30];
+}
+
 size_t callers(const void* signal_context, uintptr_t* addresses, size_t most) {
   const size_t count = unwind_from(program_counter(signal_context), addresses, most);
   if (count > 0) return count;
   // Assembly kernels have no unwind tables, and seldom touch the link register.
-  addresses[0] = static_cast<const ucontext_t*>(signal_context)->uc_mcontext.regs[30];
+  addresses[0] = return_address(signal_context);
   return 1;
 }
 

@@ -72,6 +72,8 @@ uint64_t float_control();
 void set_float_control(uint64_t control);
 
 uintptr_t program_counter(const void* signal_context);
+// Right only if the interrupted function has not begun, as after a call to a bad address.
+uintptr_t return_address(const void* signal_context);
 // The return addresses of the interrupted code, innermost first. May fault on a damaged stack.
 size_t callers(const void* signal_context, uintptr_t* addresses, size_t most);
 

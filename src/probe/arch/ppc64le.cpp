@@ -143,11 +143,15 @@ uintptr_t program_counter(const void* signal_context) {
   return context_register(signal_context, next_instruction);
 }
 
+uintptr_t return_address(const void* signal_context) {
+  return context_register(signal_context, link_register);
+}
+
 // Follows the back chain, since the unwinder crashes in a signal handler under QEMU 7.2.
 size_t callers(const void* signal_context, uintptr_t* addresses, size_t most) {
   const uintptr_t largest_frame = 64 << 20;
   size_t count = 0;
-  addresses[count++] = context_register(signal_context, link_register);
+  addresses[count++] = return_address(signal_context);
   for (uintptr_t frame = context_register(signal_context, stack_pointer); count < most;) {
     const uintptr_t outer = reinterpret_cast<const uintptr_t*>(frame)[0];
     if (outer <= frame || outer - frame > largest_frame) break;

@@ -156,6 +156,11 @@ uintptr_t program_counter(const void* signal_context) {
   return static_cast<uintptr_t>(static_cast<const ucontext_t*>(signal_context)->uc_mcontext.gregs[REG_RIP]);
 }
 
+uintptr_t return_address(const void* signal_context) {
+  return *reinterpret_cast<const uintptr_t*>(
+      static_cast<const ucontext_t*>(signal_context)->uc_mcontext.gregs[REG_RSP]);
+}
+
 size_t callers(const void* signal_context, uintptr_t* addresses, size_t most) {
   return unwind_from(program_counter(signal_context), addresses, most);
 }

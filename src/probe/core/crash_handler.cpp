@@ -61,6 +61,13 @@ void record_stack(const void* context, StackRecord& stack) {
   for (size_t i = 0; i < count && locate(callers[i] - 1, stack.frames[stack.depth]); ++i) ++stack.depth;
 }
 
+// The unwinder would read the code at the bad address, and crash.
+void record_bad_jump(const void* context, StackRecord& stack) {
+  locate(arch::program_counter(context), stack.frames[0]);
+  stack.depth = 1;
+  if (locate(arch::return_address(context) - 1, stack.frames[1])) ++stack.depth;
+}
+
 void record_peak_bytes(int last_error) {
   char status[2048] = "";
   const int file = open("/proc/self/status", O_RDONLY | O_CLOEXEC);
@@ -70,6 +77,17 @@ void record_peak_bytes(int last_error) {
   if (last_error == ENOMEM) record().peak_bytes = UINT64_MAX;
   uint64_t unknown = 0;
   record().peak_bytes.compare_exchange_strong(unknown, peak);
+}
+
+__thread sigjmp_buf* landing_place;
+
+// A fault in the probe or in the C library suggests a damaged heap, or leaves one of their locks held.
+bool can_survive(int signal, const void* context) {
+  if (landing_place == nullptr ||
+      (signal != SIGSEGV && signal != SIGBUS && signal != SIGILL && signal != SIGFPE))
+    return false;
+  StackRecord::Frame frame;
+  return locate(arch::program_counter(context), frame) && strstr(frame.module.bytes, "/libc.so") == nullptr;
 }
 
 void on_fatal_signal(int number, siginfo_t* info, void* context) {
@@ -83,8 +101,14 @@ void on_fatal_signal(int number, siginfo_t* info, void* context) {
   record().signal = number;
   record().address = address;
   record().guard = guard;
-  record_peak_bytes(last_error);
-  record_stack(context, record().stack);
+  const bool survives = can_survive(number, context);
+  if (!survives) record_peak_bytes(last_error);
+  const bool is_bad_jump = number == SIGSEGV && address == arch::program_counter(context);
+  (is_bad_jump ? record_bad_jump : record_stack)(context, record().stack);
+  if (survives) {
+    dying = false;
+    siglongjmp(*landing_place, 1);
+  }
   // Exiting leaves no core file, and no message from the emulator.
   _exit(128 + number);
 }
@@ -130,6 +154,8 @@ void install_crash_handlers() {
   handle(kBacktraceSignal, on_stack_request);
   handle(kFingerprintSignal, on_progress_request);
 }
+
+void survive_crashes(sigjmp_buf* landing) { landing_place = landing; }
 
 void limit_cpu(int64_t microseconds) {
   itimerval timer = itimerval();

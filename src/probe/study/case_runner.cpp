@@ -31,7 +31,10 @@ constexpr int64_t kCpuMargin = 50;
 }  // namespace
 
 CaseRunner::CaseRunner(const Request& request, const OpenCheck& open, std::function<void()> load_library)
-    : request_(request), load_library_(std::move(load_library)), sweeper_(open), experimenter_(open) {}
+    : request_(request),
+      load_library_(std::move(load_library)),
+      sweeper_(open, cpu_, survival_),
+      experimenter_(open, cpu_, survival_) {}
 
 uint64_t CaseRunner::begin_check(const Cases& cases) {
   given_.clear();
@@ -44,11 +47,14 @@ uint64_t CaseRunner::begin_check(const Cases& cases) {
   if (cases.is_one_call() && load_library_) {
     is_loaded_ = load_for_workers(load_library_);
     load_library_ = nullptr;
+    const auto threads = request_.environment.find("OMP_NUM_THREADS");
+    is_serial_ = is_loaded_ && threads != request_.environment.end() && threads->second == "1";
   }
-  // Under QEMU a new child would have to translate its code again, so the old one is kept.
-  if (!request_.is_emulated && cases.routine_name != routine_) {
-    sweeper_.stop();
-    experimenter_.stop();
+  if (cases.routine_name != routine_) {
+    survival_ = CrashSurvival(true);
+    for (Worker* worker : {&sweeper_, &experimenter_}) {
+      if (worker->may_be_damaged()) worker->stop();
+    }
   }
   routine_ = cases.routine_name;
   return given_.empty() ? 0 : given_.begin()->first;
@@ -59,14 +65,16 @@ Observation CaseRunner::run_drawn(Cases& cases, uint64_t key, bool expects_hang,
   const Cases::Filter filter = [this, &skips](const Settings& settings) {
     return given_.count(record().case_index) > 0 || skips(settings);
   };
-  return observe(cases, sweeper_, Worker::Command{key, false, 0}, expects_hang, after_error, filter);
+  return observe(cases, sweeper_, Worker::Command{key, false, 0, is_serial_}, expects_hang, after_error,
+                 filter);
 }
 
 Observation CaseRunner::run_experiment(Cases& cases, bool explains, bool expects_hang,
                                        AfterError after_error) {
   const uint64_t digest = digest_of(0, cases.settings);
   const uint64_t key = scramble(digest + repeats_[digest]++) | kExperimentKey;
-  return observe(cases, experimenter_, Worker::Command{key, explains, 0}, expects_hang, after_error, nullptr);
+  return observe(cases, experimenter_, Worker::Command{key, explains, 0, is_serial_}, expects_hang,
+                 after_error, nullptr);
 }
 
 bool CaseRunner::leaves_job_undefined(const Failure& failure) const {

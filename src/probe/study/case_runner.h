@@ -56,6 +56,9 @@ class CaseRunner {
   std::function<void()> load_library_;  // null once it has been tried
   bool is_loaded_ = false;
   bool is_job_undefined_ = false;
+  bool is_serial_ = false;  // the library starts no threads
+  SharedCpu cpu_;
+  CrashSurvival survival_;
   // Experiments must not change what the library's buffers hold for the cases of the sequence.
   Worker sweeper_;
   Worker experimenter_;

@@ -69,6 +69,7 @@ Settings case_outside(const Region& region, size_t broken, const Knobs& knobs,
 void Defects::note_pass(const Cases& cases) {
   has_seen_a_pass_ = true;
   if (drawn_.size() < kMostDrawnKept) drawn_.push_back(cases.settings);
+  passed_.reserve(kMostPassesKept);
   if (passed_.size() < kMostPassesKept) passed_.push_back(cases.settings);
   for (Region& region : regions) {
     if (region.passing.size() < kCasesKept && meets(cases.knobs, cases.settings, region.defect().conditions))

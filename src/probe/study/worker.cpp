@@ -7,11 +7,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <system_error>
 
 #include "probe/core/channel.h"
 #include "probe/core/crash_handler.h"
+#include "probe/core/heap_watch.h"
 #include "probe/core/runner.h"
 
 namespace numport {
@@ -19,6 +21,11 @@ namespace {
 
 constexpr size_t kMostFailures = 16;  // of one call
 constexpr size_t kMostPoints = 16;
+// In microseconds. A survivor that takes longer than kWaitForSurvivor, plus so many times the case's cost,
+// may be waiting for a lock that it held when it crashed.
+constexpr int64_t kShortWait = 20000;
+constexpr int64_t kWaitForSurvivor = 500000;
+constexpr int64_t kSlowestSurvivor = 200;
 
 std::atomic<sem_t*> awaited(nullptr);
 
@@ -60,6 +67,21 @@ Failure take_death(int status) {
 bool was_terminated(int status) {
   const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
   return signal == SIGKILL || signal == SIGTERM || signal == SIGINT || signal == SIGHUP;
+}
+
+// Returns false if `is_short` and kShortWait passes first.
+bool is_woken(sem_t& semaphore, bool is_short) {
+  timespec end;
+  clock_gettime(CLOCK_REALTIME, &end);
+  const int64_t nanoseconds = end.tv_nsec + kShortWait * 1000;
+  end.tv_sec += nanoseconds / 1000000000;
+  end.tv_nsec = nanoseconds % 1000000000;
+  return (is_short ? sem_timedwait(&semaphore, &end) : sem_wait(&semaphore)) == 0 || errno != ETIMEDOUT;
+}
+
+bool suggests_damage(const Failure& failure) {
+  return failure.severity == Severity::fail &&
+         (failure.kind == Kind::out_of_bounds || failure.kind == Kind::wrong_result);
 }
 
 int count_own_threads() {
@@ -111,8 +133,10 @@ struct Worker::Shared {
   FixedText<256> check;
   Settings settings;
   bool runs_many;
+  bool may_survive;
 
   std::atomic<bool> has_answer;
+  bool has_crashed;
   FixedText<1024> error;
   uint64_t library_ticks;
   size_t failure_count;
@@ -131,7 +155,8 @@ struct Worker::Shared {
   }
 };
 
-Worker::Worker(OpenCheck open) : open_(std::move(open)) {
+Worker::Worker(OpenCheck open, SharedCpu& cpu, CrashSurvival& survival)
+    : open_(std::move(open)), cpu_(cpu), survival_(survival) {
   void* memory = mmap(nullptr, sizeof(Shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (memory == MAP_FAILED) throw std::system_error(errno, std::generic_category(), "cannot map memory");
   shared_ = static_cast<Shared*>(memory);
@@ -143,16 +168,34 @@ Worker::~Worker() {
 }
 
 void Worker::stop() {
+  has_crashed_ = has_gone_wrong_ = false;
   if (pid_ == 0) return;
+  cpu_.forget(pid_);
   kill(pid_, SIGKILL);
   wait_for(pid_);
   pid_ = 0;
 }
 
-Observation Worker::run(Cases& cases, const Command& command) { return ask(cases, command, nullptr); }
+Observation Worker::run(Cases& cases, const Command& command) {
+  if (!survival_.is_allowed() && has_crashed_) stop();
+  if (!has_crashed_) return run_in_sound_child(cases, command);
+  const Observation seen = ask(cases, command, nullptr);
+  if (survival_.believes(seen)) return seen;
+  stop();
+  const Observation fresh = run_in_sound_child(cases, command);
+  survival_.compare(seen, fresh);
+  return fresh;
+}
+
+// Some crashes happen only once in a process, and a survivor would then pass every case.
+Observation Worker::run_in_sound_child(Cases& cases, const Command& command) {
+  const Observation seen = ask(cases, command, nullptr);
+  if (survival_.learn(seen) && has_crashed_) survival_.compare(ask(cases, command, nullptr), seen);
+  return seen;
+}
 
 Observation Worker::run_many(Cases& cases, const Command& command, const Cases::Filter& skips) {
-  if (!has_cursor_) stop();
+  if (!has_cursor_ || has_crashed_) stop();
   return ask(cases, command, &skips);
 }
 
@@ -162,10 +205,13 @@ Observation Worker::ask(Cases& cases, const Command& command, const Cases::Filte
   shared.check.set(cases.check);
   shared.settings = cases.settings;
   shared.runs_many = skips != nullptr;
+  shared.may_survive = command.is_serial && survival_.is_allowed();
+  const int64_t patience = has_crashed_ ? kWaitForSurvivor + kSlowestSurvivor * cases.cost() : 0;
   int status = 0;
   // A signal that ends it may have come from outside. A library that sends it itself will do so again.
-  for (int attempt = 0; attempt == 0 || (attempt == 1 && pid_ == 0 && was_terminated(status)); ++attempt) {
-    shared.has_answer = false;
+  for (int attempt = 0;
+       attempt == 0 || (attempt == 1 && pid_ == 0 && patience == 0 && was_terminated(status)); ++attempt) {
+    shared.has_answer = shared.has_crashed = false;
     record().case_index = command.key;
     if (pid_ == 0) {
       sem_init(&shared.commanded, 1, 0);
@@ -176,30 +222,66 @@ Observation Worker::ask(Cases& cases, const Command& command, const Cases::Filte
       if (pid_ == 0) serve(cases, command.key, skips);
     }
     record().worker = pid_;
+    if (command.is_serial) cpu_.bring(pid_);
     sem_post(&shared.commanded);
-    if (!await_answer(status)) pid_ = 0;
+    if (!await_answer(patience, status)) {
+      cpu_.forget(pid_);
+      pid_ = 0;
+    }
     record().worker = 0;
   }
   Observation seen;
   seen.key = record().case_index;
-  if (pid_ == 0) {
+  has_crashed_ = pid_ != 0 && (has_crashed_ || shared.has_crashed);
+  if (pid_ == 0 || shared.has_crashed) {
     ++record().calls;
     seen.failures.push_back(take_death(status));
     return seen;
   }
   if (!shared.error.get().empty()) throw std::runtime_error(shared.error.get());
   for (size_t i = 0; i < shared.failure_count; ++i) seen.failures.push_back(shared.failures[i].unpack());
+  has_gone_wrong_ |= std::any_of(seen.failures.begin(), seen.failures.end(), suggests_damage);
   for (size_t i = 0; i < shared.point_count && command.key < kExperimentKey; ++i)
     raise_curve(cases.curve, shared.points[i].first, shared.points[i].second);
   cases.library_ticks += shared.library_ticks;
   return seen;
 }
 
-bool Worker::await_answer(int& status) {
+// Returns false if the child has ended. It is killed after `patience` microseconds, unless that is 0.
+bool Worker::await_answer(int64_t patience, int& status) {
   awaited = &shared_->answered;
-  while (!shared_->has_answer && waitpid(pid_, &status, WNOHANG) == 0) sem_wait(&shared_->answered);
+  bool has_ended = false;
+  for (int64_t waited = 0; !shared_->has_answer && !has_ended;) {
+    has_ended = waitpid(pid_, &status, WNOHANG) != 0;
+    if (has_ended || is_woken(shared_->answered, waited == 0 || patience > 0)) continue;
+    waited += kShortWait;
+    cpu_.release();
+    if (patience == 0) continue;
+    heartbeat();  // so that the driver does not take it for the library's hang
+    if (waited >= patience) kill(pid_, SIGKILL);
+  }
   awaited = nullptr;
-  return shared_->has_answer;
+  return !has_ended;
+}
+
+std::vector<Failure> Worker::run_one(std::unique_ptr<Cases>& cases) {
+  Shared& shared = *shared_;
+  if (!cases || cases->check != shared.check.get()) cases = open_(shared.check.get());
+  cases->settings = shared.settings;
+  const int64_t limit = shared.command.cpu_microseconds;
+  if (limit > 0) limit_cpu(limit);
+  std::vector<Failure> failures;
+  sigjmp_buf landing;
+  if (sigsetjmp(landing, 1) == 0) {
+    survive_crashes(shared.may_survive ? &landing : nullptr);
+    failures = cases->run(shared.command.explains);
+  } else {
+    end_heap_watch();
+    shared.has_crashed = true;
+  }
+  survive_crashes(nullptr);
+  if (limit > 0) limit_cpu(0);
+  return failures;
 }
 
 void Worker::serve(Cases& cursor, uint64_t position, const Cases::Filter* skips) {
@@ -223,20 +305,11 @@ void Worker::serve(Cases& cursor, uint64_t position, const Cases::Filter* skips)
     --record().case_index;
     return {};
   };
-  const auto run_one = [&]() -> std::vector<Failure> {
-    if (!cases || cases->check != shared.check.get()) cases = open_(shared.check.get());
-    cases->settings = shared.settings;
-    const int64_t limit = shared.command.cpu_microseconds;
-    if (limit > 0) limit_cpu(limit);
-    std::vector<Failure> failures = cases->run(shared.command.explains);
-    if (limit > 0) limit_cpu(0);
-    return failures;
-  };
   for (;;) {
     if (sem_wait(&shared.commanded) != 0) continue;
     try {
       const std::vector<Failure> failures =
-          shared.runs_many && skips != nullptr ? run_until_failure() : run_one();
+          shared.runs_many && skips != nullptr ? run_until_failure() : run_one(cases);
       shared.answer(shared.runs_many ? cursor : *cases, failures);
     } catch (const std::exception& error) {
       shared.error.set(error.what());

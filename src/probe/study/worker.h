@@ -4,6 +4,8 @@
 #include <sys/types.h>
 
 #include "probe/core/check.h"
+#include "probe/study/crash_survival.h"
+#include "probe/study/shared_cpu.h"
 
 namespace numport {
 
@@ -13,9 +15,10 @@ class Worker {
     uint64_t key;
     bool explains;
     int64_t cpu_microseconds;  // after which the case counts as hung; 0 leaves that to the driver
+    bool is_serial;            // the library starts no thread for it
   };
 
-  explicit Worker(OpenCheck open);
+  Worker(OpenCheck open, SharedCpu& cpu, CrashSurvival& survival);
   ~Worker();
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
@@ -29,18 +32,25 @@ class Worker {
   void forget_cursor() { has_cursor_ = false; }
   // The next case gets a new child.
   void stop();
+  bool may_be_damaged() const { return has_crashed_ || has_gone_wrong_; }
 
  private:
   struct Shared;
 
+  Observation run_in_sound_child(Cases& cases, const Command& command);
   Observation ask(Cases& cases, const Command& command, const Cases::Filter* skips);
-  bool await_answer(int& status);
+  bool await_answer(int64_t patience, int& status);
+  std::vector<Failure> run_one(std::unique_ptr<Cases>& cases);
   [[noreturn]] void serve(Cases& cursor, uint64_t position, const Cases::Filter* skips);
 
   const OpenCheck open_;
+  SharedCpu& cpu_;
+  CrashSurvival& survival_;
   Shared* shared_;
   pid_t pid_ = 0;
   bool has_cursor_ = false;
+  bool has_crashed_ = false;  // and the child has survived
+  bool has_gone_wrong_ = false;
 };
 
 // Calls `load` in this process, for the workers to inherit, unless it starts threads, which they would
