@@ -116,7 +116,9 @@ class Probe {
   void sweep_checks() {
     for (uint32_t index = 0; index < request_.checks.size(); ++index) {
       record().check_index = index;
-      if (!sweep(*open(request_.checks[index]), index == 0 ? request_.resume.first_case : 0)) return;
+      if (!sweep(*open(request_.checks[index]), index == 0 ? request_.resume.first_case : 0,
+                 request_.resume.end_case))
+        return;
     }
   }
 

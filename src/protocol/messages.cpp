@@ -23,7 +23,6 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KnownLibrary, path, facts)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parameter, name, type, by_value, bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CodeAddress, module, offset)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Condition, name, among, except, least, most, modulus, remainders)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sequence, digest, recorded_until)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Defect, has_cases, is_intermittent, is_general, conditions, examples,
                                    cases, reference_cases)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failure, kind, severity, signature, summary, case_id, call, count, stack,
@@ -35,7 +34,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobSetup, ranks, world_size, pair, has_launch
                                    scalapack, solve_bytes, io_folder)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GlooSetup, library, bridge)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Modules, caller, callee)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Resumption, first_case, observations, avoid)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Resumption, first_case, end_case, observations, avoid)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProgramSetup, signatures, build_command)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, task, subject, level, seed, is_emulated, is_strict, environment,
                                    checks, case_id, resume, program, blas, mpi, gloo, cuda, modules, job)
@@ -43,9 +42,49 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Figure, name, value, low, high, best, samples
                                    cpus_allowed)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fingerprint, call, digest, error, bytes, count, sample,
                                    varies_between_runs, varies_with_alignment)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckTotals, finished, skip_reason, calls, left_out, left_out_warnings,
-                                   is_cut_short, always_dies, sequence, reference, threads, seconds,
-                                   library_seconds, curve, figures, fingerprints)
+
+namespace {
+
+template <typename Totals, typename Visit>
+void visit_fields(Totals& t, Visit visit) {
+  visit(t.finished)(t.skip_reason)(t.calls)(t.left_out)(t.left_out_warnings)(t.is_cut_short)(t.always_dies);
+  visit(t.sequence.digest)(t.sequence.recorded_until)(t.reference.digest)(t.reference.recorded_until);
+  visit(t.threads)(t.seconds)(t.library_seconds)(t.curve)(t.figures)(t.fingerprints);
+}
+
+struct FieldWriter {
+  nlohmann::json& array;
+
+  template <typename T>
+  FieldWriter& operator()(const T& field) {
+    array.emplace_back(field);
+    return *this;
+  }
+};
+
+struct FieldReader {
+  const nlohmann::json& array;
+  size_t next;
+
+  template <typename T>
+  FieldReader& operator()(T& field) {
+    array.at(next++).get_to(field);
+    return *this;
+  }
+};
+
+}  // namespace
+
+// Every check sends its totals, and with names they would take longer to read than a short check takes to
+// run.
+void to_json(nlohmann::json& array, const CheckTotals& totals) {
+  array = nlohmann::json::array();
+  visit_fields(totals, FieldWriter{array});
+}
+
+void from_json(const nlohmann::json& array, CheckTotals& totals) {
+  visit_fields(totals, FieldReader{array, 0});
+}
 
 namespace {
 

@@ -232,6 +232,7 @@ struct Modules {
 // What earlier probes did, so that this one can go on from there.
 struct Resumption {
   uint64_t first_case = 0;                // where to resume the first check
+  uint64_t end_case = UINT64_MAX;         // where to end each check
   std::vector<Observation> observations;  // each check's first failure, and what a study has seen since
   std::vector<std::string> avoid;         // experiments that are known to end the process
 };

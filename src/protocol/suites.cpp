@@ -71,6 +71,7 @@ const std::vector<Row>& table() {
           {"blas/guard/*",         [](Policy& p) { p.data = InputData::guarded; }},
           {"blas/rounding/*",      [](Policy& p) { p.plot = Plot::rounding_error; }},
           {"blas/xerbla/*",        [](Policy& p) { p.grouping = CauseGrouping::by_signature; }},
+          {"blas/bits/*",          [](Policy& p) { p.repeats_first_case = true; }},
           {"blas/vast/*",          [](Policy& p) { p.diagnose = Diagnose::nothing; }},
           {"blas/offset/*",        [](Policy& p) { p.grouping = CauseGrouping::by_group; }}}},
 
@@ -89,6 +90,7 @@ const std::vector<Row>& table() {
              p.limits_cpu = true;
              p.grouping = CauseGrouping::by_signature_or_function;
            }},
+          {"lapack/bits/*",       [](Policy& p) { p.repeats_first_case = true; }},
           {"lapack/illegal/*",    [](Policy& p) { p.grouping = CauseGrouping::by_group; }},
           {"lapack/query/*",      [](Policy& p) { p.grouping = CauseGrouping::by_group; }}}},
 
@@ -272,7 +274,11 @@ Policy policy_of(const std::string& id) {
   }
   table()[number].set(policy);
   for (const Exception& exception : table()[number].exceptions) {
-    if (fnmatch(exception.pattern, id.c_str(), 0) == 0) exception.set(policy);
+    // A run asks this many times for each of thousands of checks, and most patterns differ in their first
+    // words.
+    const size_t plain = strcspn(exception.pattern, "*?[");
+    if (id.compare(0, plain, exception.pattern, plain) == 0 && fnmatch(exception.pattern, id.c_str(), 0) == 0)
+      exception.set(policy);
   }
   return policy;
 }

@@ -125,9 +125,10 @@ struct Policy {
   int memory_gib = 0;  // if set, the check runs alone, and only where so much is free
 
   bool has_many_cases = true;
-  bool is_one_call = false;       // each case is one call of the check's routine
-  bool shares_calls = false;      // the suite's groups make the same calls, so they hit the same defects
-  bool limits_cpu = false;        // a case ends itself as hung after a short time
+  bool is_one_call = false;         // each case is one call of the check's routine
+  bool shares_calls = false;        // the suite's groups make the same calls, so they hit the same defects
+  bool repeats_first_case = false;  // in another process, to compare the bits
+  bool limits_cpu = false;          // a case ends itself as hung after a short time
   bool runs_scripts = false;      // each case is a script of calls, whose thread counts depend on the machine
   bool varies_threads = false;    // its cases have parameters for threads, callers and the stack
   bool is_concurrent = false;     // it uses threads or ranks, so a failure may be a race

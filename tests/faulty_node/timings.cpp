@@ -57,9 +57,10 @@ double value_of(const std::string& figure) {
   return value;
 }
 
+// The figures are the last field but one of the totals.
 std::string with_fed_figures(const std::string& line) {
   nlohmann::json event = nlohmann::json::parse(line);
-  for (nlohmann::json& figure : event["totals"]["figures"]) {
+  for (nlohmann::json& figure : event["totals"].end()[-2]) {
     for (const char* field : {"value", "low", "high", "best"}) figure[field] = value_of(figure["name"]);
     figure["noise"] = "";
     figure["cpus_got"] = figure["threads"];
@@ -79,7 +80,7 @@ extern "C" int MPI_Init_thread(int* count, char*** words, int wanted, int* given
 
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 extern "C" ssize_t write(int file, const void* bytes, size_t count) {
-  const std::string mark = R"("figures":[{)";
+  const std::string mark = R"("cpus_got":)";
   if (memmem(bytes, count, mark.data(), mark.size()) == nullptr)
     return syscall(SYS_write, file, bytes, count);
   const std::string line = with_fed_figures({static_cast<const char*>(bytes), count});

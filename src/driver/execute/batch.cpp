@@ -15,6 +15,8 @@ namespace {
 constexpr int kMostDeadChecksOfRoutine = 2;
 constexpr int kMostDeadChecks = 6;
 constexpr int kMostFailedStarts = 3;
+// Crashed routines that may wait to be studied in one process.
+constexpr int kMostWaitingCrashes = 3;
 
 class BatchRunner {
  public:
@@ -33,19 +35,43 @@ class BatchRunner {
   }
 
   void run() {
+    if (current().policy().repeats_first_case) run_first_cases();
     while (!is_done() && !is_interrupted() && Deadline::Clock::now() < limits_.last_sweep) {
       const size_t first = position_;
+      const int waiting = waiting_crashes_;
       sweep(limits_.last_sweep);
-      study();
+      if (waiting_crashes_ == waiting || waiting_crashes_ > kMostWaitingCrashes || dead_checks_ > 0) study();
       if (position_ > first && request_.resume.first_case == 0 &&
           Deadline::Clock::now() >= limits_.last_start)
-        return;
+        break;
     }
+    study();
   }
 
  private:
   bool is_done() const { return position_ == batch_.results.size(); }
   Result& current() { return report_.results[batch_.results[position_]]; }
+
+  // Addresses and timing differ between processes. Only the bits count here, since the sweep runs these cases
+  // too.
+  void run_first_cases() {
+    const Deadline deadline(limits_.last_sweep);
+    Request request = request_;
+    request.resume.end_case = 1;
+    for (const size_t index : batch_.results) request.checks.push_back(report_.results[index].check);
+    const auto take_bits = [this](const Event& event) {
+      for (const size_t index : batch_.results) {
+        Result& result = report_.results[index];
+        if (result.check != event.check) continue;
+        for (const Fingerprint& bits : event.totals.fingerprints) add_fingerprint(result.fingerprints, bits);
+      }
+    };
+    while (!request.checks.empty()) {
+      const Outcome outcome = run_probe(target_, request, {options_.timeout}, take_bits);
+      if (outcome.ending != Ending::died || outcome.last.check_index >= request.checks.size()) return;
+      request.checks.erase(request.checks.begin(), request.checks.begin() + outcome.last.check_index + 1);
+    }
+  }
 
   // Runs one probe, until it finishes the remaining checks or dies.
   void sweep(Deadline::Time end) {
@@ -118,6 +144,7 @@ class BatchRunner {
       const bool is_crash = outcome.ending == Ending::died && result.findings.back().kind != Kind::hang;
       for (; limits_.studies && is_crash && !is_done() && is_of_routine(result.routine); next_check())
         failed_.push_back({&current(), {}, {}});
+      waiting_crashes_ += limits_.studies && is_crash && result.policy().is_one_call ? 1 : 0;
       return;
     }
     const std::string routine = result.routine;
@@ -165,6 +192,7 @@ class BatchRunner {
   }
 
   void study() {
+    waiting_crashes_ = 0;
     if (!limits_.studies) {
       for (const FailedCheck& failed : std::exchange(failed_, {})) conclude(*failed.result);
       return;
@@ -232,6 +260,7 @@ class BatchRunner {
   std::vector<FailedCheck> failed_;
   bool has_printed_ = false;
   std::map<std::string, std::string> outputs_;  // by replay_key()
+  int waiting_crashes_ = 0;
   int dead_checks_ = 0;
   std::string dead_routine_;
   int dead_checks_of_routine_ = 0;

@@ -168,12 +168,16 @@ class StudyRunner {
     const std::string key = replay_key(finding, result);
     if (const auto earlier = replayed_.find(key); earlier != replayed_.end())
       return finding = earlier->second, true;
+    const std::string site = join({result.routine, finding.signature, finding.function}, "\n");
+    if (silent_sites_.count(site) > 0) return true;
     const Outcome outcome = run_probe(target_, case_request(Task::replay, target_, finding.case_id),
                                       {timeout_, finding.kind == Kind::hang ? kShareForKnownHang : 1});
     if (outcome.starved) {
       result.broken = true;
       result.reason = outcome.error;
     } else if (outcome.is_fatal() && finding_from(outcome, target_).is_like(finding)) {
+      if (outcome.output.empty() && finding.kind == Kind::crash && !finding.function.empty())
+        silent_sites_.insert(site);
       finding = replayed_[key] = finding_from(outcome, target_);
     } else if (outcome.ending != Ending::interrupted) {
       finding.defect.is_intermittent = true;
@@ -191,6 +195,7 @@ class StudyRunner {
   bool must_restart_ = false;
   RetryPolicy retries_;
   std::map<std::string, Finding> replayed_;
+  std::set<std::string> silent_sites_;  // of a routine's crashes, whose replays would add nothing
 };
 
 }  // namespace

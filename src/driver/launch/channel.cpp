@@ -37,6 +37,7 @@ std::vector<Event> ProbeChannel::new_events() {
   for (ssize_t count = 0; (count = read(events_, buffer, sizeof buffer)) > 0;)
     unfinished_line_.append(buffer, count);
   std::vector<Event> events;
+  events.reserve(std::count(unfinished_line_.begin(), unfinished_line_.end(), '\n'));
   size_t start = 0;
   for (size_t end = 0; (end = unfinished_line_.find('\n', start)) != std::string::npos; start = end + 1) {
     try {

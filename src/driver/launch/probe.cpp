@@ -104,7 +104,8 @@ class Supervisor {
         if (outcome_.starved || is_refusal_for_shortage(event)) return;
         hide_secrets_in(event);
         if (on_event) on_event(event);
-        outcome_.events.push_back(std::move(event));
+        // A sweep sends thousands of totals.
+        if (!on_event || event.type != EventType::totals) outcome_.events.push_back(std::move(event));
       }
     };
     outcome_.ending = Ending::died;

@@ -106,7 +106,8 @@ std::vector<std::string> Target::flags(const std::string& check) const {
   add("--toolchain", platform.toolchain);
   add("--sysroot", platform.sysroot);
   add("--cpu", platform.cpu);
-  if (platform.emulator != find_program("qemu-" + platform.architecture)) add("--qemu", platform.emulator);
+  if (platform.is_emulated() && platform.emulator != find_program("qemu-" + platform.architecture))
+    add("--qemu", platform.emulator);
   Environment all = variables.given;
   all.insert(variables.inherited.begin(), variables.inherited.end());
   for (const auto& [name, value] : all) add("--env", setting_text(name, value));

@@ -9,8 +9,7 @@ namespace numport {
 namespace call {
 namespace {
 
-// The last call repeats the first in a new process, where addresses and timing differ.
-const int64_t kShifts[] = {0, 0, 0, 0x111, 0x321, 0x254, 0};
+const int64_t kShifts[] = {0, 0, 0, 0x111, 0x321, 0x254};
 constexpr size_t kCalls = sizeof kShifts / sizeof *kShifts;
 constexpr int64_t kMicrosecondsPerTimeout = 20000;
 
@@ -41,8 +40,6 @@ class BitsCases : public RoutineCases {
     settings[kShift] = kShifts[drawn_++];
     return true;
   }
-
-  bool needs_new_process() const override { return drawn_ == kCalls && !fingerprints.empty(); }
 
   std::vector<Failure> run(bool explain) override {
     Trial& trial = session_.trial;

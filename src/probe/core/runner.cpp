@@ -98,13 +98,13 @@ bool reported_as_skipped(Cases& cases) {
   return true;
 }
 
-bool sweep(Cases& cases, uint64_t first_case) {
+bool sweep(Cases& cases, uint64_t first_case, uint64_t end_case) {
   if (reported_as_skipped(cases)) return true;
   const Stopwatch stopwatch;
   CaseDigest digest;
   CheckTotals totals;
   uint64_t index = 0;
-  for (; cases.advance(); ++index) {
+  for (; index < end_case && cases.advance(); ++index) {
     digest.add(cases);
     if (index < first_case) continue;
     totals.finished = !cases.needs_new_process();

@@ -12,9 +12,9 @@ namespace numport {
 // Returns whether the check cannot run on this library, and then reports why.
 bool reported_as_skipped(Cases& cases);
 
-// Runs the cases from `first_case` on, up to the first that fails; the rest are for a study. Returns
-// false if it needs a new process to go on.
-bool sweep(Cases& cases, uint64_t first_case);
+// Runs the cases from `first_case` to before `end_case`, up to the first that fails; the rest are for a
+// study. Returns false if it needs a new process to go on.
+bool sweep(Cases& cases, uint64_t first_case, uint64_t end_case);
 
 // Makes the case with this id the current one. Throws std::invalid_argument.
 void select_case(Cases& cases, const std::string& id);
