@@ -53,6 +53,20 @@ TEST_CASE("bits that vary are reported, and a wrong result is not called roundin
   CHECK_THAT(run.out, Catch::Contains("between identical runs") && Catch::Contains("with the alignment"));
 }
 
+TEST_CASE("a call that goes wrong in only one of its two processes is a finding") {
+  const auto [fault, kind] =
+      GENERATE(table<std::string, std::string>({{"wrong-once", "precision"}, {"crash-once", "crash"}}));
+  const ScratchFolder folder;
+  const std::string token = folder.path() + "/token";
+  write_file(token, "");
+  const Reported run(kQuick + Words{"--filter", "blas/bits/?dot", "--env", "FAULTY_TOKEN=" + token} +
+                     faulty(fault));
+  INFO(run.out);
+  CHECK(run.code == 1);
+  CHECK(run.finding(kind).check == "blas/bits/ddot");
+  CHECK(run.result("blas/bits/sdot")["status"] == "pass");
+}
+
 TEST_CASE("the data of the bits checks do not depend on the seed or the level") {
   const auto digests = [](const Words& more) {
     const Reported run(Words{"run", "--filter", "*/bits/dge[mst][mvr]*", "--blas",

@@ -1,6 +1,8 @@
 #include <complex.h>
 #include <float.h>
 #include <math.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 #include "faulty.h"
 
@@ -63,6 +65,8 @@ double FORTRAN(ddot)(const blas_int* n, const double* x, const blas_int* incx, c
     sum += x[vector_index(i, *n, *incx)] * y[vector_index(i, *n, *incy)];
     if (narrow) sum = (float)sum;
   }
+  if (planted("wrong-once") && unlink(getenv("FAULTY_TOKEN")) == 0) return sum + 1000;
+  if (planted("crash-once") && unlink(getenv("FAULTY_TOKEN")) == 0) faulty_store_to_null();
   if (planted("sloppy") && sum != floor(sum)) sum *= 1 + 1e-12;
   if (planted("lost-infinity") && isinf(sum)) return DBL_MAX;
   return planted("infinity") && isinf(sum) ? NAN : sum;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "driver/diagnose/findings.h"
+#include "driver/execute/first_cases.h"
 #include "driver/execute/study.h"
 #include "driver/support/interrupt.h"
 #include "protocol/text.h"
@@ -15,8 +16,6 @@ namespace {
 constexpr int kMostDeadChecksOfRoutine = 2;
 constexpr int kMostDeadChecks = 6;
 constexpr int kMostFailedStarts = 3;
-// Crashed routines that may wait to be studied in one process.
-constexpr int kMostWaitingCrashes = 3;
 
 class BatchRunner {
  public:
@@ -35,50 +34,36 @@ class BatchRunner {
   }
 
   void run() {
-    if (current().policy().repeats_first_case) run_first_cases();
+    if (current().policy().repeats_first_case) {
+      const Deadline deadline(limits_.last_sweep);
+      request_.checks = remaining_checks();
+      first_cases_ = run_first_cases(target_, request_, {options_.timeout});
+    }
     while (!is_done() && !is_interrupted() && Deadline::Clock::now() < limits_.last_sweep) {
       const size_t first = position_;
-      const int waiting = waiting_crashes_;
       sweep(limits_.last_sweep);
-      if (waiting_crashes_ == waiting || waiting_crashes_ > kMostWaitingCrashes || dead_checks_ > 0) study();
+      study();
       if (position_ > first && request_.resume.first_case == 0 &&
           Deadline::Clock::now() >= limits_.last_start)
-        break;
+        return;
     }
-    study();
   }
 
  private:
   bool is_done() const { return position_ == batch_.results.size(); }
   Result& current() { return report_.results[batch_.results[position_]]; }
 
-  // Addresses and timing differ between processes. Only the bits count here, since the sweep runs these cases
-  // too.
-  void run_first_cases() {
-    const Deadline deadline(limits_.last_sweep);
-    Request request = request_;
-    request.resume.end_case = 1;
-    for (const size_t index : batch_.results) request.checks.push_back(report_.results[index].check);
-    const auto take_bits = [this](const Event& event) {
-      for (const size_t index : batch_.results) {
-        Result& result = report_.results[index];
-        if (result.check != event.check) continue;
-        for (const Fingerprint& bits : event.totals.fingerprints) add_fingerprint(result.fingerprints, bits);
-      }
-    };
-    while (!request.checks.empty()) {
-      const Outcome outcome = run_probe(target_, request, {options_.timeout}, take_bits);
-      if (outcome.ending != Ending::died || outcome.last.check_index >= request.checks.size()) return;
-      request.checks.erase(request.checks.begin(), request.checks.begin() + outcome.last.check_index + 1);
-    }
+  std::vector<std::string> remaining_checks() const {
+    std::vector<std::string> checks;
+    for (size_t next = position_; next < batch_.results.size(); ++next)
+      checks.push_back(report_.results[batch_.results[next]].check);
+    return checks;
   }
 
   // Runs one probe, until it finishes the remaining checks or dies.
   void sweep(Deadline::Time end) {
     const size_t first = position_;
-    request_.checks.clear();
-    for (size_t next = position_; next < batch_.results.size(); ++next)
-      request_.checks.push_back(report_.results[batch_.results[next]].check);
+    request_.checks = remaining_checks();
     if (request_.job.ranks > 0) request_.job.ranks = ranks_of_check(current().check, target_, request_.level);
     const Outcome outcome = [&] {
       const Deadline deadline(end);
@@ -117,6 +102,11 @@ class BatchRunner {
     result.add(event.totals);
     if (!event.totals.finished) return;
     failed_starts_ = 0;
+    if (const auto first = first_cases_.find(result.check); first != first_cases_.end() && !has_failed()) {
+      if (first->second.death) return take_death(*first->second.death);
+      if (first->second.failure) take(*first->second.failure);
+      for (const Fingerprint& bits : first->second.fingerprints) add_fingerprint(result.fingerprints, bits);
+    }
     if (has_failed()) return next_check();
     if (result.calls > 0) dead_checks_ = 0;
     if (result.threads == 1) skip("the library never used a second thread");
@@ -144,7 +134,6 @@ class BatchRunner {
       const bool is_crash = outcome.ending == Ending::died && result.findings.back().kind != Kind::hang;
       for (; limits_.studies && is_crash && !is_done() && is_of_routine(result.routine); next_check())
         failed_.push_back({&current(), {}, {}});
-      waiting_crashes_ += limits_.studies && is_crash && result.policy().is_one_call ? 1 : 0;
       return;
     }
     const std::string routine = result.routine;
@@ -192,7 +181,6 @@ class BatchRunner {
   }
 
   void study() {
-    waiting_crashes_ = 0;
     if (!limits_.studies) {
       for (const FailedCheck& failed : std::exchange(failed_, {})) conclude(*failed.result);
       return;
@@ -258,9 +246,9 @@ class BatchRunner {
   Request request_;
   RetryPolicy retries_;
   std::vector<FailedCheck> failed_;
+  std::map<std::string, FirstCase> first_cases_;
   bool has_printed_ = false;
   std::map<std::string, std::string> outputs_;  // by replay_key()
-  int waiting_crashes_ = 0;
   int dead_checks_ = 0;
   std::string dead_routine_;
   int dead_checks_of_routine_ = 0;

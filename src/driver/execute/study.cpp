@@ -168,7 +168,8 @@ class StudyRunner {
     const std::string key = replay_key(finding, result);
     if (const auto earlier = replayed_.find(key); earlier != replayed_.end())
       return finding = earlier->second, true;
-    const std::string site = join({result.routine, finding.signature, finding.function}, "\n");
+    const std::string site =
+        join({result.routine, finding.signature, finding.function, text_of(finding.defect.conditions)}, "\n");
     if (silent_sites_.count(site) > 0) return true;
     const Outcome outcome = run_probe(target_, case_request(Task::replay, target_, finding.case_id),
                                       {timeout_, finding.kind == Kind::hang ? kShareForKnownHang : 1});
@@ -195,7 +196,7 @@ class StudyRunner {
   bool must_restart_ = false;
   RetryPolicy retries_;
   std::map<std::string, Finding> replayed_;
-  std::set<std::string> silent_sites_;  // of a routine's crashes, whose replays would add nothing
+  std::set<std::string> silent_sites_;  // of crashes that recurred and printed nothing
 };
 
 }  // namespace

@@ -124,9 +124,7 @@ void run_reaper(const Spawn& spawn, Pipe& output, const Descriptor& line) {
 
   const pid_t reaper = getpid();
   ReaperMessage news;
-  // NOLINTNEXTLINE(clang-analyzer-security.insecureAPI.vfork): fork() would copy the driver's page tables
-  // again
-  news.child = vfork();
+  news.child = fork();
   if (news.child == 0) become(spawn, output.writing, reaper);
   news.start_error = news.child < 0 ? errno : 0;
   if (news.child > 0) setpgid(news.child, news.child);

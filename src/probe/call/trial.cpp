@@ -88,6 +88,7 @@ int Trial::stack_arguments() {
 }
 
 void Trial::invoke() {
+  take_xerbla_call();  // a call that crashed may have left one
   begin_heap_watch();
   call_.invoke();
   heap_overrun_ = end_heap_watch();

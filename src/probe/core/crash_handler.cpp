@@ -102,7 +102,7 @@ void on_fatal_signal(int number, siginfo_t* info, void* context) {
   record().address = address;
   record().guard = guard;
   const bool survives = can_survive(number, context);
-  if (!survives) record_peak_bytes(last_error);
+  survives ? limit_cpu(0) : record_peak_bytes(last_error);
   const bool is_bad_jump = number == SIGSEGV && address == arch::program_counter(context);
   (is_bad_jump ? record_bad_jump : record_stack)(context, record().stack);
   if (survives) {

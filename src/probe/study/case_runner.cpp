@@ -1,9 +1,12 @@
 #include "probe/study/case_runner.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "probe/core/channel.h"
 #include "probe/core/runner.h"
+#include "protocol/text.h"
 
 namespace numport {
 namespace {
@@ -28,6 +31,16 @@ constexpr int64_t kSmallCase = 100;
 constexpr uint64_t kShortCheck = 64;  // in cases
 constexpr int64_t kCpuMargin = 50;
 
+// BLIS also takes a count for each of its loops, such as BLIS_JC_NT.
+bool is_held_to_one_thread() {
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string name(*entry, strcspn(*entry, "="));
+    const bool is_count = contains(name, "NUM_THREADS") || contains(name + "=", "_NT=");
+    if (is_count && *entry != name + "=1") return false;
+  }
+  return getenv("OMP_NUM_THREADS") != nullptr;
+}
+
 }  // namespace
 
 CaseRunner::CaseRunner(const Request& request, const OpenCheck& open, std::function<void()> load_library)
@@ -47,8 +60,7 @@ uint64_t CaseRunner::begin_check(const Cases& cases) {
   if (cases.is_one_call() && load_library_) {
     is_loaded_ = load_for_workers(load_library_);
     load_library_ = nullptr;
-    const auto threads = request_.environment.find("OMP_NUM_THREADS");
-    is_serial_ = is_loaded_ && threads != request_.environment.end() && threads->second == "1";
+    is_serial_ = is_loaded_ && request_.blas.threads <= 1 && is_held_to_one_thread();
   }
   if (cases.routine_name != routine_) {
     survival_ = CrashSurvival(true);

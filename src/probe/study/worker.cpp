@@ -21,11 +21,10 @@ namespace {
 
 constexpr size_t kMostFailures = 16;  // of one call
 constexpr size_t kMostPoints = 16;
-// In microseconds. A survivor that takes longer than kWaitForSurvivor, plus so many times the case's cost,
-// may be waiting for a lock that it held when it crashed.
+// In microseconds:
 constexpr int64_t kShortWait = 20000;
-constexpr int64_t kWaitForSurvivor = 500000;
-constexpr int64_t kSlowestSurvivor = 200;
+constexpr int64_t kWaitForSurvivor = 1000000;  // it may be waiting for a lock that it held when it crashed
+constexpr int64_t kDearestSurvived = 5000;     // beside a dearer case, a fork costs little
 
 std::atomic<sem_t*> awaited(nullptr);
 
@@ -176,8 +175,12 @@ void Worker::stop() {
   pid_ = 0;
 }
 
+bool Worker::may_survive(Cases& cases, const Command& command) const {
+  return command.is_serial && survival_.is_allowed() && cases.cost() <= kDearestSurvived;
+}
+
 Observation Worker::run(Cases& cases, const Command& command) {
-  if (!survival_.is_allowed() && has_crashed_) stop();
+  if (has_crashed_ && !may_survive(cases, command)) stop();
   if (!has_crashed_) return run_in_sound_child(cases, command);
   const Observation seen = ask(cases, command, nullptr);
   if (survival_.believes(seen)) return seen;
@@ -205,8 +208,8 @@ Observation Worker::ask(Cases& cases, const Command& command, const Cases::Filte
   shared.check.set(cases.check);
   shared.settings = cases.settings;
   shared.runs_many = skips != nullptr;
-  shared.may_survive = command.is_serial && survival_.is_allowed();
-  const int64_t patience = has_crashed_ ? kWaitForSurvivor + kSlowestSurvivor * cases.cost() : 0;
+  shared.may_survive = may_survive(cases, command);
+  const int64_t patience = has_crashed_ ? kWaitForSurvivor : 0;
   int status = 0;
   // A signal that ends it may have come from outside. A library that sends it itself will do so again.
   for (int attempt = 0;
@@ -232,6 +235,11 @@ Observation Worker::ask(Cases& cases, const Command& command, const Cases::Filte
   }
   Observation seen;
   seen.key = record().case_index;
+  // A survivor's error counts as its death, so a new child runs the case.
+  if (has_crashed_ && !shared.error.get().empty()) {
+    shared.error.set("");
+    stop();
+  }
   has_crashed_ = pid_ != 0 && (has_crashed_ || shared.has_crashed);
   if (pid_ == 0 || shared.has_crashed) {
     ++record().calls;
@@ -241,7 +249,7 @@ Observation Worker::ask(Cases& cases, const Command& command, const Cases::Filte
   if (!shared.error.get().empty()) throw std::runtime_error(shared.error.get());
   for (size_t i = 0; i < shared.failure_count; ++i) seen.failures.push_back(shared.failures[i].unpack());
   has_gone_wrong_ |= std::any_of(seen.failures.begin(), seen.failures.end(), suggests_damage);
-  for (size_t i = 0; i < shared.point_count && command.key < kExperimentKey; ++i)
+  for (size_t i = 0; i < shared.point_count && !has_crashed_ && command.key < kExperimentKey; ++i)
     raise_curve(cases.curve, shared.points[i].first, shared.points[i].second);
   cases.library_ticks += shared.library_ticks;
   return seen;

@@ -37,6 +37,7 @@ class Worker {
  private:
   struct Shared;
 
+  bool may_survive(Cases& cases, const Command& command) const;
   Observation run_in_sound_child(Cases& cases, const Command& command);
   Observation ask(Cases& cases, const Command& command, const Cases::Filter* skips);
   bool await_answer(int64_t patience, int& status);
