@@ -151,7 +151,7 @@ size_t batches_for(const Target& target, int jobs, Level level) {
     return target.platform.is_emulated() || jobs == 1 ? 1 : std::max(4, jobs / 4);
   // A call may depend on what earlier calls left in the library's buffers, so the batches must not depend on
   // --jobs. Their number is prime, since the costly routines recur with each precision and interface.
-  static const size_t native[] = {7, 11, 31};
+  static const size_t native[] = {7, 17, 31};
   static const size_t emulated[] = {7, 11, 17};
   return (target.platform.is_emulated() ? emulated : native)[static_cast<int>(level)];
 }

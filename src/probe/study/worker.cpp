@@ -182,17 +182,17 @@ bool Worker::may_survive(Cases& cases, const Command& command) const {
 Observation Worker::run(Cases& cases, const Command& command) {
   if (has_crashed_ && !may_survive(cases, command)) stop();
   if (!has_crashed_) return run_in_sound_child(cases, command);
-  const Observation seen = ask(cases, command, nullptr);
+  Observation seen = ask(cases, command, nullptr);
   if (survival_.believes(seen)) return seen;
   stop();
-  const Observation fresh = run_in_sound_child(cases, command);
+  Observation fresh = run_in_sound_child(cases, command);
   survival_.compare(seen, fresh);
   return fresh;
 }
 
 // Some crashes happen only once in a process, and a survivor would then pass every case.
 Observation Worker::run_in_sound_child(Cases& cases, const Command& command) {
-  const Observation seen = ask(cases, command, nullptr);
+  Observation seen = ask(cases, command, nullptr);
   if (survival_.learn(seen) && has_crashed_) survival_.compare(ask(cases, command, nullptr), seen);
   return seen;
 }
