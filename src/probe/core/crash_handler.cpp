@@ -52,20 +52,15 @@ bool locate(uintptr_t address, StackRecord::Frame& frame) {
 }
 
 // The faulting frame is published first, since walking a damaged stack can end the process.
-void record_stack(const void* context, StackRecord& stack) {
+void record_stack(const void* context, StackRecord& stack, bool is_bad_jump = false) {
   locate(arch::program_counter(context), stack.frames[0]);
   stack.depth = 1;
   uintptr_t callers[StackRecord::kMostFrames - 1];
-  const size_t count = arch::callers(context, callers, StackRecord::kMostFrames - 1);
+  // The unwinder would read the code at the bad address, and crash.
+  if (is_bad_jump) callers[0] = arch::return_address(context);
+  const size_t count = is_bad_jump ? 1 : arch::callers(context, callers, StackRecord::kMostFrames - 1);
   // One byte back is inside the call, even where that is a function's last instruction.
   for (size_t i = 0; i < count && locate(callers[i] - 1, stack.frames[stack.depth]); ++i) ++stack.depth;
-}
-
-// The unwinder would read the code at the bad address, and crash.
-void record_bad_jump(const void* context, StackRecord& stack) {
-  locate(arch::program_counter(context), stack.frames[0]);
-  stack.depth = 1;
-  if (locate(arch::return_address(context) - 1, stack.frames[1])) ++stack.depth;
 }
 
 void record_peak_bytes(int last_error) {
@@ -102,9 +97,12 @@ void on_fatal_signal(int number, siginfo_t* info, void* context) {
   record().address = address;
   record().guard = guard;
   const bool survives = can_survive(number, context);
-  survives ? limit_cpu(0) : record_peak_bytes(last_error);
-  const bool is_bad_jump = number == SIGSEGV && address == arch::program_counter(context);
-  (is_bad_jump ? record_bad_jump : record_stack)(context, record().stack);
+  if (survives) {
+    limit_cpu(0);  // or it could expire here, and turn the crash into a hang
+  } else {
+    record_peak_bytes(last_error);
+  }
+  record_stack(context, record().stack, number == SIGSEGV && address == arch::program_counter(context));
   if (survives) {
     dying = false;
     siglongjmp(*landing_place, 1);
