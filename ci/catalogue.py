@@ -115,7 +115,8 @@ def observe(defect: Defect, build: Build) -> str | None:
         return None
     kinds = {kind for row in [defect, *defect.get("shows", [])] for kind in as_list(row.get("kind", []))}
     flags += [*defect.get("flags", []), "--timeout", TIMEOUT_SECONDS, "--json", "/dev/stdout"]
-    outcome: str | None = "clean"
+    # Other rounding may move a rare defect to other data, so a pass says nothing of it.
+    outcome = None if defect.get("rare") else "clean"
     for replay in as_list(defect["replay"]) * (TRIES_OF_A_RACE if defect.get("races") else 1):
         run = subprocess.run([NUMPORT, "replay", replay, *flags], capture_output=True, text=True, check=False)
         report = json.loads(run.stdout) if run.returncode in (0, 1) else {}

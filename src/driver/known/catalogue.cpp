@@ -47,7 +47,7 @@ KnownDefect defect_in(const toml::table& table, const toml::table& file) {
   defect.severity = severity_named(text_in(table, "severity"));
   Scope shared;
   shared.read(table, {"id", "title", "url", "workaround", "severity", "libraries", "replay", "flags", "races",
-                      "rule", "note", "shows"});
+                      "rare", "rule", "note", "shows"});
   if (const toml::array* rows = table["shows"].as_array()) {
     for (const toml::node& row : *rows) defect.scopes.emplace_back(shared).read(*row.as_table(), {});
   } else {
