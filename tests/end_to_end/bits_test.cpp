@@ -67,6 +67,22 @@ TEST_CASE("a call that goes wrong in only one of its two processes is a finding"
   CHECK(run.result("blas/bits/sdot")["status"] == "pass");
 }
 
+TEST_CASE("a second process that is ended from outside runs again, and then leaves the check incomplete") {
+  const bool ends_twice = GENERATE(false, true);
+  const ScratchFolder folder;
+  const std::string token = folder.path() + "/token";
+  const std::string spare = folder.path() + "/spare";
+  write_file(token, "");
+  if (ends_twice) write_file(spare, "");
+  const Reported run(kQuick + faulty("terminated") +
+                     Words{"--filter", "blas/bits/?dot", "--env", "FAULTY_TOKEN=" + token, "--env",
+                           "FAULTY_SPARE=" + spare});
+  INFO(run.out);
+  CHECK(run.code == (ends_twice ? 2 : 0));
+  CHECK(run.result("blas/bits/ddot")["status"] == (ends_twice ? "error" : "pass"));
+  CHECK(run.result("blas/bits/sdot")["status"] == "pass");
+}
+
 TEST_CASE("the data of the bits checks do not depend on the seed or the level") {
   const auto digests = [](const Words& more) {
     const Reported run(Words{"run", "--filter", "*/bits/dge[mst][mvr]*", "--blas",

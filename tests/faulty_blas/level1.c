@@ -1,6 +1,7 @@
 #include <complex.h>
 #include <float.h>
 #include <math.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -67,6 +68,8 @@ double FORTRAN(ddot)(const blas_int* n, const double* x, const blas_int* incx, c
   }
   if (planted("wrong-once") && unlink(getenv("FAULTY_TOKEN")) == 0) return sum + 1000;
   if (planted("crash-once") && unlink(getenv("FAULTY_TOKEN")) == 0) faulty_store_to_null();
+  if (planted("terminated") && (unlink(getenv("FAULTY_TOKEN")) == 0 || unlink(getenv("FAULTY_SPARE")) == 0))
+    (void)raise(SIGTERM);
   if (planted("sloppy") && sum != floor(sum)) sum *= 1 + 1e-12;
   if (planted("lost-infinity") && isinf(sum)) return DBL_MAX;
   return planted("infinity") && isinf(sum) ? NAN : sum;

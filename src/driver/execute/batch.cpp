@@ -105,6 +105,10 @@ class BatchRunner {
     if (const auto first = first_cases_.find(result.check); first != first_cases_.end() && !has_failed()) {
       if (first->second.death) return take_death(*first->second.death);
       if (first->second.failure) take(*first->second.failure);
+      if (!first->second.error.empty()) {
+        result.broken = true;
+        result.reason = "its call in a second process did not finish: " + first->second.error;
+      }
       for (const Fingerprint& bits : first->second.fingerprints) add_fingerprint(result.fingerprints, bits);
     }
     if (has_failed()) return next_check();

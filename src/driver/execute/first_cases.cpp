@@ -1,5 +1,9 @@
 #include "driver/execute/first_cases.h"
 
+#include <utility>
+
+#include "driver/execute/study.h"
+
 namespace numport {
 
 std::map<std::string, FirstCase> run_first_cases(const Target& target, Request request, Timeout timeout) {
@@ -9,12 +13,21 @@ std::map<std::string, FirstCase> run_first_cases(const Target& target, Request r
     if (event.type == EventType::observation) cases[event.check].failure = event;
   };
   request.resume.end_case = 1;
+  std::string retried_check;
   for (std::vector<std::string>& checks = request.checks; !checks.empty();) {
     const Outcome outcome = run_probe(target, request, timeout, take);
-    if (!outcome.is_fatal() || outcome.last.check_index >= checks.size()) break;
-    if (outcome.last.in_case && !outcome.was_terminated())
-      cases[checks[outcome.last.check_index]].death = outcome;
-    checks.erase(checks.begin(), checks.begin() + outcome.last.check_index + 1);
+    if (outcome.ending == Ending::done || outcome.ending == Ending::interrupted ||
+        outcome.last.check_index >= checks.size())
+      break;
+    checks.erase(checks.begin(), checks.begin() + outcome.last.check_index);
+    if (outcome.is_fatal() && outcome.last.in_case && !outcome.was_terminated()) {
+      cases[checks[0]].death = outcome;
+    } else if (std::exchange(retried_check, checks[0]) != checks[0]) {
+      continue;
+    } else {
+      cases[checks[0]].error = error_outside_cases(outcome, target);
+    }
+    checks.erase(checks.begin());
   }
   return cases;
 }

@@ -12,6 +12,7 @@ struct FirstCase {
   std::vector<Fingerprint> fingerprints;
   std::optional<Event> failure;
   std::optional<Outcome> death;
+  std::string error;  // why the case did not run, if the library is not to blame
 };
 
 // By check. `request` is for a sweep.
