@@ -162,9 +162,11 @@ TEST_CASE("a seed gives the same calls and findings with any number of jobs, on 
     for (const nlohmann::json& result : (*run.report)["results"]) {
       // A machine that sets OPENBLAS_CORETYPE adds this check for its own architecture alone.
       if (result["check"] == "blas/kernel/selected") continue;
-      lines.push_back(result["check"].dump() + result["calls"].dump());
+      // A study leaves out a defect's further cases once they have cost enough, which is sooner under QEMU.
+      const bool is_whole = !result.contains("reason");
+      lines.push_back(result["check"].dump() + (is_whole ? result["calls"].dump() : ""));
       for (const nlohmann::json& finding : result["findings"])
-        lines.push_back(finding["id"].dump() + finding["count"].dump());
+        lines.push_back(finding["id"].dump() + (is_whole ? finding["count"].dump() : ""));
     }
     return lines;
   };

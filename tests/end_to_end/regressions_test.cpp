@@ -123,7 +123,8 @@ TEST_CASE("a known crash or hang keeps no other case from running", "[slow]") {
   const std::string known = reports.of(effect + ":m=7", short_timeout);
   const Reported again(dgemm_with(effect + ":m=7", short_timeout + Words{"--baseline", known}));
   CHECK(again.code == 0);
-  CHECK(again.result("blas/exact/dgemm")["calls"] > 1400);
+  const Reported sound(dgemm_with(""));
+  CHECK(again.result("blas/exact/dgemm")["calls"] >= sound.result("blas/exact/dgemm")["calls"]);
   check_verdict(reports, known, effect + ":m>3", short_timeout, 1);
   check_verdict(reports, known, effect + ":m=7,wrong:n=13", short_timeout, 1);
 }

@@ -109,9 +109,9 @@ TEST_CASE("compare tells new, fixed, unchanged and lost apart") {
     CHECK(ran.code == code);
     CHECK_THAT(ran.out, Catch::Contains(totals));
   };
-  compare({sound, wrong}, 1, "FAIL: 2 new, 0 fixed, 0 unchanged; 0 checks lost");
-  compare({wrong, sound}, 0, "PASS: 0 new, 2 fixed, 0 unchanged");
-  compare({wrong, wrong}, 0, "PASS: 0 new, 0 fixed, 2 unchanged");
+  compare({sound, wrong}, 1, "FAIL: 1 new, 0 fixed, 0 unchanged; 0 checks lost");
+  compare({wrong, sound}, 0, "PASS: 0 new, 1 fixed, 0 unchanged");
+  compare({wrong, wrong}, 0, "PASS: 0 new, 0 fixed, 1 unchanged");
 
   const std::string fewer = saved(folder, "none", "blas/exact/dgemm");
   compare({wrong, fewer}, 2, "INCOMPLETE: 0 new, 1 fixed, 0 unchanged; 1 check lost");

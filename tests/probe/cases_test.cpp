@@ -62,7 +62,7 @@ TEST_CASE("cases are the same everywhere") {
        {"blas/exact/cblas_zgemm", "blas/blocks/strsv", "blas/inf/chpr2", "blas/guard/idamax"}) {
     for (const std::string& id : ids_of(check, Level::quick, 1)) digest = scramble(digest, id);
   }
-  CHECK(digest == 0xe30286d4321f0e83ULL);
+  CHECK(digest == 0xe6b3bd196919590cULL);
 }
 
 TEST_CASE("so are the case lists, series and walks of standard") {
@@ -84,7 +84,7 @@ TEST_CASE("so are the case lists, series and walks of standard") {
         "blas/rounding/dsyrk", "blas/align/ctpmv", "blas/negative-inc/scopy"})
     add(*suites.at("blas"), check);
   add(*suites.at("abi"), "abi/registers/chemm");
-  CHECK(digest == 0x8c2f10c602837e17ULL);
+  CHECK(digest == 0x284b4b264e1f7836ULL);
 }
 
 // The constant comes from version 0.1.0, whose replay ids are saved in reports.

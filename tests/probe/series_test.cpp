@@ -20,7 +20,7 @@ void sample_series(Visit visit) {
   Random random(11);
   for (const Routine& routine : routines::all()) {
     for (const Group& group : groups()) {
-      if (group.series_walks[1] == 0 || !group.fits(routine) || !random.one_in(3)) continue;
+      if (group.series.walks == 0 || !group.fits(routine) || !random.one_in(3)) continue;
       SeriesDraw draw(routine, group, random.next());
       Series series = Series();
       bool found = false;

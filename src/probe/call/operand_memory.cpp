@@ -266,10 +266,10 @@ bool OperandMemory::find_stray_write(int64_t& offset) const {
 }
 
 bool OperandMemory::holds_initial_values(const Problem& problem, int operand) const {
-  OperandMemory fresh;
-  fresh.fill(problem, operand, 0);
-  return fresh.placement_.extent == placement_.extent &&
-         memcmp(fresh.base_, base_, static_cast<size_t>(placement_.extent * number_bytes_)) == 0;
+  if (!fresh_) fresh_.reset(new OperandMemory);
+  fresh_->fill(problem, operand, 0);
+  return fresh_->placement_.extent == placement_.extent &&
+         memcmp(fresh_->base_, base_, static_cast<size_t>(placement_.extent * number_bytes_)) == 0;
 }
 
 void OperandMemory::save(std::vector<char>& image) const {

@@ -1,6 +1,7 @@
 // An operand as the library sees it: between guards, with poison in every gap.
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "probe/call/problem.h"
@@ -81,6 +82,7 @@ class OperandMemory {
   char* base_ = nullptr;
   int number_bytes_ = 8;
   bool writable_ = false;
+  mutable std::unique_ptr<OperandMemory> fresh_;  // kept, since an arena is slow to map
 };
 
 }  // namespace call

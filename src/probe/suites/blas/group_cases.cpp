@@ -102,7 +102,7 @@ class GroupCases : public RoutineCases {
   }
 
   bool advance_at_random() {
-    static const int64_t twelfths[][3] = {{1, 4, 96}, {6, 24, 288}};  // the second for the most used
+    static const int64_t twelfths[][3] = {{1, 3, 96}, {4, 14, 288}};  // the second for the most used
     static const uint64_t fewest[] = {12, 24, 48};
     const auto level = static_cast<int>(level_);
     const int64_t budget =

@@ -10,6 +10,8 @@ using namespace call;
 
 namespace {
 
+constexpr int64_t kEdgeTurnsAtStandard = 6;
+
 bool always(const Routine&) { return true; }
 bool has_sizes(const Routine& routine) { return routine.has(Argument::size); }
 bool has_strides(const Routine& routine) {
@@ -96,6 +98,16 @@ void blocks(Draw& draw) {
   }
 }
 
+// Whether an operand grows with the square of this side.
+bool is_order_of_square(const Routine& routine, int side) {
+  static Model model;
+  Case call = simplest_case(routine);
+  call[side] = 2;
+  model.define(routine, call);
+  return std::any_of(model.operands.begin(), model.operands.end(),
+                     [](const Operand& operand) { return operand.lines * operand.length > 2; });
+}
+
 // The usual block sizes are 4, 5, 6 or 7 times a power of two, so each divides one of four large sizes.
 // Each side is each of those, and one more, for every turn. Both interfaces share the code that makes blocks.
 // A general band is tried twice: as long as that side, and ending well before it.
@@ -105,7 +117,7 @@ int64_t edges_in_turn(const Routine& routine) {
 
 int64_t edge_count(const Routine& routine, Level level) {
   if (routine.cblas || routine.is(kBatched)) return 0;
-  const int64_t turns[] = {routine.is(kLevel1) ? 2 : 1, 6, 2 * kTurns};
+  const int64_t turns[] = {routine.is(kLevel1) ? 2 : 1, kEdgeTurnsAtStandard, 2 * kTurns};
   return edges_in_turn(routine) * turns[static_cast<int>(level)];
 }
 
@@ -115,9 +127,13 @@ void block_edge(Draw& draw) {
   draw.take_turn(turn, round);
   draw.spots_at_end();
   draw.walk_sizes(round / 8);
-  const int64_t size = (4 + round % 4) * (draw.routine.is(kLevel1) ? 2048 : 64) + round / 4 % 2;
   const auto sides = static_cast<int64_t>(draw.routine.sides.size());
-  draw.call[draw.routine.sides[round / 8 % sides]] = size;
+  const int side = draw.routine.sides[round / 8 % sides];
+  // A square of half the order costs a quarter, and still meets all but the three largest blocks.
+  const bool is_halved =
+      round % 4 > 0 && turn >= 3 && turn < kEdgeTurnsAtStandard && is_order_of_square(draw.routine, side);
+  const int64_t unit = draw.routine.is(kLevel1) ? 2048 : is_halved ? 32 : 64;
+  draw.call[side] = (4 + round % 4) * unit + round / 4 % 2;
   if (round / 8 < sides) draw.stretch_band();
 }
 
@@ -294,13 +310,8 @@ void add_bound_knob(const Routine&, Knobs& knobs) {
 // The sides that can be long while the others are tiny: those that are not the order of a square.
 std::vector<int> long_sides(const Routine& routine) {
   std::vector<int> sides;
-  Model model;
   for (const int slot : routine.sides) {
-    Case call = simplest_case(routine);
-    call[slot] = 2;
-    model.define(routine, call);
-    const auto is_square = [](const Operand& operand) { return operand.lines * operand.length > 2; };
-    if (std::none_of(model.operands.begin(), model.operands.end(), is_square)) sides.push_back(slot);
+    if (!is_order_of_square(routine, slot)) sides.push_back(slot);
   }
   return sides;
 }
@@ -337,6 +348,8 @@ void long_side(Draw& draw) {
 const std::vector<Group>& groups() {
   const Level quick = Level::quick;
   const Data plain = Data::plain;
+  const SeriesPlan no_series = {0, 0, Reach::basic, Reach::basic};
+  const SeriesPlan if_basic = {0, 1, Reach::basic, Reach::basic};
   static const CaseList block_edges = {edge_count, block_edge};
   static const CaseList every_size = {rounded_count, rounded_at_each_size};
   static const CaseList long_sums = {long_sum_count, long_sum};
@@ -347,262 +360,78 @@ const std::vector<Group>& groups() {
        plain,
        quick,
        350,
-       {0, 1},
+       {0, 1, Reach::basic, Reach::all},
        always,
        exact,
        add_zeros_knob,
        nullptr},
-      {"pure",
-       "complex data that are purely real or purely imaginary",
-       plain,
-       quick,
-       10,
-       {0, 0},
-       is_complex,
-       pure_parts,
-       add_parts_knob,
-       nullptr},
-      {"negative-inc",
-       "vectors stored backward",
-       plain,
-       quick,
-       60,
-       {0, 1},
-       allows_negative_increment,
-       negative_increments,
-       nullptr,
-       nullptr},
-      {"zero-inc",
-       "increments of zero",
-       plain,
-       quick,
-       20,
-       {0, 0},
-       allows_zero_increment,
-       zero_increments,
-       nullptr,
-       nullptr},
-      {"empty", "sizes of zero", plain, quick, 4, {0, 0}, may_be_empty, empty, nullptr, nullptr},
-      {"blocks",
-       "exact results at sizes that span several blocks",
-       plain,
-       quick,
-       120,
-       {0, 0},
-       has_sizes,
-       blocks,
-       nullptr,
-       &block_edges},
+      {"pure", "complex data that are purely real or purely imaginary", plain, quick, 10, no_series,
+       is_complex, pure_parts, add_parts_knob, nullptr},
+      {"negative-inc", "vectors stored backward", plain, quick, 60, if_basic, allows_negative_increment,
+       negative_increments, nullptr, nullptr},
+      {"zero-inc", "increments of zero", plain, quick, 20, no_series, allows_zero_increment, zero_increments,
+       nullptr, nullptr},
+      {"empty", "sizes of zero", plain, quick, 4, no_series, may_be_empty, empty, nullptr, nullptr},
+      {"blocks", "exact results at sizes that span several blocks", plain, quick, 120, no_series, has_sizes,
+       blocks, nullptr, &block_edges},
       {"guard",
        "operands that start or end at a guard page",
        plain,
        quick,
        130,
-       {3, 4},
+       {3, 4, Reach::all, Reach::basic},
        always,
        guard_any_direction,
        add_place_knob,
        nullptr},
-      {"align",
-       "operands aligned only to one number",
-       plain,
-       quick,
-       30,
-       {0, 1},
-       has_sizes,
-       misaligned,
-       add_shift_knob,
-       nullptr},
+      {"align", "operands aligned only to one number", plain, quick, 30, if_basic, has_sizes, misaligned,
+       add_shift_knob, nullptr},
       {"mantissa",
        "exact results that fill the mantissa",
        Data::mantissa,
        quick,
        25,
-       {0, 2},
+       {0, 2, Reach::all, Reach::basic},
        scales,
        mantissa,
        add_target_knob,
        nullptr},
-      {"rounding",
-       "real-valued data, within the rounding bound",
-       Data::real,
-       quick,
-       15,
-       {0, 0},
-       scales,
-       rounding,
-       nullptr,
-       &every_size},
-      {"nan",
-       "a NaN reaches what depends on it, and nothing else",
-       Data::nan,
-       quick,
-       18,
-       {0, 0},
-       takes_nan,
-       special_in<Argument::operand, 0>,
-       add_special_knobs,
-       nullptr},
-      {"nan-imaginary",
-       "so does a NaN in an imaginary part",
-       Data::nan,
-       quick,
-       8,
-       {0, 0},
-       takes_imaginary_nan,
-       special_in<Argument::operand, 1>,
-       add_special_knobs,
-       nullptr},
-      {"nan-scalar",
-       "so does a NaN in alpha or beta",
-       Data::nan,
-       quick,
-       4,
-       {0, 0},
-       takes_nan_scalar,
-       special_in<Argument::scalar, 0>,
-       add_special_knobs,
-       nullptr},
-      {"inf",
-       "an infinity reaches what depends on it, and nothing else",
-       Data::infinity,
-       quick,
-       15,
-       {0, 0},
-       takes_infinity,
-       special,
-       add_special_knobs,
-       nullptr},
-      {"two-inf",
-       "so do two infinities",
-       Data::infinity,
-       quick,
-       8,
-       {0, 0},
-       takes_two_infinities,
-       two_specials,
-       add_two_special_knobs<false>,
-       nullptr},
-      {"nan-inf",
-       "an infinity does not hide a NaN",
-       Data::nan,
-       quick,
-       8,
-       {0, 0},
-       takes_nan_and_infinity,
-       two_specials,
-       add_two_special_knobs<true>,
-       nullptr},
-      {"tiny",
-       "numbers whose squares underflow",
-       Data::tiny,
-       quick,
-       8,
-       {0, 0},
-       scales,
-       scaled,
-       add_split_knob,
-       nullptr},
-      {"subnormal",
-       "subnormal results",
-       Data::subnormal,
-       quick,
-       5,
-       {0, 0},
-       has_subnormals,
-       scaled,
-       add_split_knob,
-       nullptr},
-      {"huge",
-       "numbers whose squares overflow",
-       Data::huge,
-       quick,
-       8,
-       {0, 0},
-       scales,
-       scaled,
-       add_split_knob,
-       nullptr},
-      {"alpha-zero",
-       "with alpha = 0, inputs are not read",
-       Data::alpha_zero,
-       quick,
-       8,
-       {0, 0},
-       skips_on_alpha,
-       zero_alpha,
-       nullptr,
-       nullptr},
-      {"beta-zero",
-       "with beta = 0, the output is not read",
-       Data::beta_zero,
-       quick,
-       25,
-       {0, 1},
-       skips_on_beta,
-       zero_beta,
-       nullptr,
-       nullptr},
-      {"unread",
-       "padding, the other triangle and implied diagonals are not read",
-       Data::unread,
-       quick,
-       25,
-       {0, 0},
-       has_sizes,
-       unread,
-       nullptr,
-       nullptr},
-      {"xerbla",
-       "an illegal argument reaches xerbla and changes nothing",
-       plain,
-       quick,
-       2,
-       {0, 0},
-       checks_arguments,
-       bad_argument,
-       add_bad_knob,
-       nullptr},
-      {"long-sum",
-       "a million real-valued terms, within the bound for random errors",
-       Data::real,
-       Level::standard,
-       0,
-       {0, 0},
-       is_long_sum,
-       nullptr,
-       add_bound_knob,
-       &long_sums},
-      {"long",
-       "one size past 2^21, at each alignment",
-       plain,
-       Level::deep,
-       0,
-       {0, 0},
-       has_long_side,
-       nullptr,
-       add_shift_knob,
-       &long_cases},
-      {"wide",
-       "leading dimensions whose product passes 2^31",
-       plain,
-       Level::deep,
-       0,
-       {0, 0},
-       has_matrix,
-       wide,
-       nullptr,
-       nullptr},
-      {"offset",
-       "elements more than 2^31 apart",
-       plain,
-       Level::deep,
-       0,
-       {0, 0},
-       has_far_offsets,
-       far_offsets,
-       nullptr,
-       nullptr},
+      {"rounding", "real-valued data, within the rounding bound", Data::real, quick, 15, no_series, scales,
+       rounding, nullptr, &every_size},
+      {"nan", "a NaN reaches what depends on it, and nothing else", Data::nan, quick, 18, no_series,
+       takes_nan, special_in<Argument::operand, 0>, add_special_knobs, nullptr},
+      {"nan-imaginary", "so does a NaN in an imaginary part", Data::nan, quick, 8, no_series,
+       takes_imaginary_nan, special_in<Argument::operand, 1>, add_special_knobs, nullptr},
+      {"nan-scalar", "so does a NaN in alpha or beta", Data::nan, quick, 4, no_series, takes_nan_scalar,
+       special_in<Argument::scalar, 0>, add_special_knobs, nullptr},
+      {"inf", "an infinity reaches what depends on it, and nothing else", Data::infinity, quick, 15,
+       no_series, takes_infinity, special, add_special_knobs, nullptr},
+      {"two-inf", "so do two infinities", Data::infinity, quick, 8, no_series, takes_two_infinities,
+       two_specials, add_two_special_knobs<false>, nullptr},
+      {"nan-inf", "an infinity does not hide a NaN", Data::nan, quick, 8, no_series, takes_nan_and_infinity,
+       two_specials, add_two_special_knobs<true>, nullptr},
+      {"tiny", "numbers whose squares underflow", Data::tiny, quick, 8, no_series, scales, scaled,
+       add_split_knob, nullptr},
+      {"subnormal", "subnormal results", Data::subnormal, quick, 5, no_series, has_subnormals, scaled,
+       add_split_knob, nullptr},
+      {"huge", "numbers whose squares overflow", Data::huge, quick, 8, no_series, scales, scaled,
+       add_split_knob, nullptr},
+      {"alpha-zero", "with alpha = 0, inputs are not read", Data::alpha_zero, quick, 8, no_series,
+       skips_on_alpha, zero_alpha, nullptr, nullptr},
+      {"beta-zero", "with beta = 0, the output is not read", Data::beta_zero, quick, 25, if_basic,
+       skips_on_beta, zero_beta, nullptr, nullptr},
+      {"unread", "padding, the other triangle and implied diagonals are not read", Data::unread, quick, 25,
+       no_series, has_sizes, unread, nullptr, nullptr},
+      {"xerbla", "an illegal argument reaches xerbla and changes nothing", plain, quick, 2, no_series,
+       checks_arguments, bad_argument, add_bad_knob, nullptr},
+      {"long-sum", "a million real-valued terms, within the bound for random errors", Data::real,
+       Level::standard, 0, no_series, is_long_sum, nullptr, add_bound_knob, &long_sums},
+      {"long", "one size past 2^21, at each alignment", plain, Level::deep, 0, no_series, has_long_side,
+       nullptr, add_shift_knob, &long_cases},
+      {"wide", "leading dimensions whose product passes 2^31", plain, Level::deep, 0, no_series, has_matrix,
+       wide, nullptr, nullptr},
+      {"offset", "elements more than 2^31 apart", plain, Level::deep, 0, no_series, has_far_offsets,
+       far_offsets, nullptr, nullptr},
   };
   return table;
 }

@@ -16,13 +16,26 @@ struct CaseList {
   void (*shape)(call::Draw& draw);
 };
 
+// The routines that get some series at `standard`. At `deep` all do.
+enum class Reach {
+  basic,  // level 1 and the most used, of which libraries build the rest
+  all
+};
+
+struct SeriesPlan {
+  int half_walks_at_quick;
+  int walks;
+  Reach reach_of_walks;
+  Reach reach_of_tiny_sizes;
+};
+
 struct Group {
   const char* name;
   const char* description;
   call::Data data;
   Level level;
-  int share;            // of a routine's budget, in thousandths
-  int series_walks[2];  // how many half walks its series make at `quick`, and whole ones at `standard`
+  int share;  // of a routine's budget, in thousandths
+  SeriesPlan series;
   bool (*fits)(const call::Routine& routine);
   // Changes an ordinary case into one of the group's. Null if it has only a list.
   void (*shape)(call::Draw& draw);

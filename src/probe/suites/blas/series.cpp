@@ -132,22 +132,27 @@ int plan_turns(Series& series, int64_t most) {
 
 SeriesDraw::SeriesDraw(const Routine& routine, const Group& group, uint64_t check_seed)
     : routine_(routine), group_(group), check_seed_(scramble(check_seed)) {
-  if (group.series_walks[1] == 0 || !has_series(routine)) return;
+  if (group.series.walks == 0 || !has_series(routine)) return;
   for (const int64_t target : possible_targets(routine)) {
     if (routine.arguments[target].type == Argument::operand) operands_.push_back(target);
   }
   const int64_t weight = routine.is(kMostUsed) ? 2 : 1;
   // CBLAS would walk the same kernels again.
-  walks_ = group.series_walks[1] * weight / (routine.cblas ? 4 : 1);
-  quick_walks_ = routine.cblas ? 0 : group.series_walks[0];
+  walks_ = group.series.walks * weight / (routine.cblas ? 4 : 1);
+  quick_walks_ = routine.cblas ? 0 : group.series.half_walks_at_quick;
   if (!routine.is(kLevel1) && group.data != Data::mantissa)
     tiny_ = kTinyPerSide * static_cast<int64_t>(routine.sides.size()) * weight;
+}
+
+int64_t SeriesDraw::rounds_at(Level level, Reach reach) const {
+  if (level != Level::standard) return level == Level::deep ? kDeepFactor : 0;
+  return reach == Reach::all || routine_.is(kLevel1 | kMostUsed) ? 1 : 0;
 }
 
 int64_t SeriesDraw::walking_at(Level level) const {
   const int64_t length = walk_length(routine_);
   return level == Level::quick ? quick_walks_ * length / 2
-                               : walks_ * length * (level == Level::deep ? kDeepFactor : 1);
+                               : walks_ * length * rounds_at(level, group_.series.reach_of_walks);
 }
 
 // From one walk to the next, the flags and the operand that fills its mantissa change; after two, the guard.
@@ -203,7 +208,7 @@ bool SeriesDraw::keeps_data_for_any_scalar(Case call) {
 }
 
 bool SeriesDraw::next(Series& series, Level level) {
-  const int64_t tiny = level == Level::quick ? 0 : level == Level::deep ? kDeepFactor * tiny_ : tiny_;
+  const int64_t tiny = tiny_ * rounds_at(level, group_.series.reach_of_tiny_sizes);
   while (walked_ < walking_at(level) || drawn_tiny_ < tiny) {
     const bool walks = walked_ < walking_at(level);
     Draw draw(routine_, check_seed_, static_cast<uint64_t>(walked_ + drawn_tiny_));

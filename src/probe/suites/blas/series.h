@@ -64,6 +64,7 @@ class SeriesDraw {
   bool next(Series& series, Level level);
 
  private:
+  int64_t rounds_at(Level level, Reach reach) const;
   int64_t walking_at(Level level) const;
   void draw_problem(call::Draw& draw, const call::WalkStep* at) const;
   bool is_new(const call::Case& call);
