@@ -10,8 +10,6 @@ using namespace call;
 
 namespace {
 
-constexpr int64_t kEdgeTurnsAtStandard = 6;
-
 bool always(const Routine&) { return true; }
 bool has_sizes(const Routine& routine) { return routine.has(Argument::size); }
 bool has_strides(const Routine& routine) {
@@ -117,7 +115,7 @@ int64_t edges_in_turn(const Routine& routine) {
 
 int64_t edge_count(const Routine& routine, Level level) {
   if (routine.cblas || routine.is(kBatched)) return 0;
-  const int64_t turns[] = {routine.is(kLevel1) ? 2 : 1, kEdgeTurnsAtStandard, 2 * kTurns};
+  const int64_t turns[] = {routine.is(kLevel1) ? 2 : 1, kTurns, 2 * kTurns};
   return edges_in_turn(routine) * turns[static_cast<int>(level)];
 }
 
@@ -131,7 +129,7 @@ void block_edge(Draw& draw) {
   const int side = draw.routine.sides[round / 8 % sides];
   // A square of half the order costs a quarter, and still meets all but the three largest blocks.
   const bool is_halved =
-      round % 4 > 0 && turn >= 3 && turn < kEdgeTurnsAtStandard && is_order_of_square(draw.routine, side);
+      round % 4 > 0 && turn >= 3 && turn < kTurns && is_order_of_square(draw.routine, side);
   const int64_t unit = draw.routine.is(kLevel1) ? 2048 : is_halved ? 32 : 64;
   draw.call[side] = (4 + round % 4) * unit + round / 4 % 2;
   if (round / 8 < sides) draw.stretch_band();
@@ -158,7 +156,7 @@ void rounding(Draw& draw) {
 int64_t rounded_count(const Routine& routine, Level level) {
   if (routine.cblas || routine.is(kBatched)) return 0;
   if (level == Level::quick) return walk_length(routine) / 2;
-  return (routine.is(kLevel1 | kMostUsed) || level == Level::deep ? kTurns : 2) * walk_length(routine);
+  return (routine.is(kLevel1 | kMostUsed) || level == Level::deep ? kTurns : 4) * walk_length(routine);
 }
 
 void rounded_at_each_size(Draw& draw) {
