@@ -97,6 +97,37 @@ TEST_CASE(
   CHECK(step(1, true) == "blas/exact/dgemm quick study");
 }
 
+TEST_CASE("under a budget groups share a job, and a routine that has hung waits until late") {
+  Report report;
+  report.level = Level::quick;
+  report.targets.emplace_back().subject = Subject::mpi;
+  Batch batch = {0, {}, ""};
+  for (const std::string group : {"exact", "types", "large"}) {
+    for (const std::string routine : {"MPI_Bcast", "MPI_Gather"}) {
+      batch.results.push_back(report.results.size());
+      report.results.emplace_back().check = join({"mpi", group, routine}, "/");
+      report.results.back().routine = routine;
+    }
+  }
+  Priorities priorities({batch}, {}, 1, report);
+  const auto step = [&](bool is_late) {
+    const Portion portion = priorities.take(is_late).value_or(Portion());
+    Words checks;
+    for (const size_t index : portion.batch.results) {
+      Result& result = report.results[index];
+      result.calls = 1;
+      ++result.levels_run;
+      if (result.check == "mpi/exact/MPI_Gather") result.findings.emplace_back().kind = Kind::hang;
+      checks.push_back(result.check);
+    }
+    priorities.finish(portion, std::vector<bool>(checks.size(), true), 0.1);
+    return checks;
+  };
+  CHECK(step(false) == Words{"mpi/exact/MPI_Bcast", "mpi/exact/MPI_Gather"});
+  CHECK(step(false) == Words{"mpi/types/MPI_Bcast", "mpi/large/MPI_Bcast"});
+  CHECK_THAT(step(true), Catch::UnorderedEquals(Words{"mpi/types/MPI_Gather", "mpi/large/MPI_Gather"}));
+}
+
 TEST_CASE("a failure that a budget leaves unstudied is a defect of its one case") {
   const std::string fault = GENERATE("wrong:m=7", "crash:m=7");
   RunOptions options;

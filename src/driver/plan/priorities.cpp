@@ -1,6 +1,7 @@
 #include "driver/plan/priorities.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <numeric>
 
@@ -15,6 +16,12 @@ namespace {
 constexpr size_t kLargestPortion = 512;
 // Starting a job, a GPU or an emulator is dear, so their turns are longer.
 constexpr double kLongTurnFactor = 4;
+
+// A job's checks at `quick` take about this share of what the forecast guesses for any level.
+constexpr double kQuickShareOfJob = 0.2;
+
+// Roughly how much longer a check takes than at `quick`.
+double growth_at(Level level) { return std::pow(5, static_cast<int>(level)); }
 
 template <typename Key>
 size_t number_of(std::map<Key, size_t>& numbers, const Key& key) {
@@ -65,7 +72,7 @@ Priorities::Priorities(const std::vector<Batch>& batches, const std::vector<Chec
     entry.group = number_of(groups, {result.target, result.suite() + "/" + result.group()});
     entry.unit = number_of(units, {result.target, unit_of(result)});
     const bool is_first_of_unit = entry.unit == units_.size();
-    if (is_first_of_unit) units_.push_back({lacks_routine(target, result), false});
+    if (is_first_of_unit) units_.push_back({lacks_routine(target, result), false, false});
     // A routine that has no check at `quick` is still reached with few cases.
     entry.level = is_first_of_unit && check.level == Level::standard ? 0 : static_cast<int>(check.level);
     result.levels_planned = static_cast<int>(report.level) - entry.level + 1;
@@ -77,7 +84,7 @@ Priorities::Priorities(const std::vector<Batch>& batches, const std::vector<Chec
       group.is_job = policy.is_job;
       group.turn_seconds =
           turn_seconds * (policy.is_job || policy.uses_cuda || is_emulated ? kLongTurnFactor : 1);
-      group.seconds_each = guessed_seconds(policy, target);
+      group.seconds_each = guessed_seconds(policy, target) * (policy.is_job ? kQuickShareOfJob : 1);
     }
     groups_[entry.group].takes_turns |= takes_turns(result.policy());
     groups_[entry.group].entries.push_back(index);
@@ -88,8 +95,29 @@ Priorities::Priorities(const std::vector<Batch>& batches, const std::vector<Chec
   }
 }
 
+std::vector<size_t> Priorities::least_served_first() const {
+  std::vector<size_t> order(groups_.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(),
+                   [&](size_t a, size_t b) { return groups_[a].seconds < groups_[b].seconds; });
+  return order;
+}
+
+void Priorities::fill(Portion& portion, const Group& group, const Filter& fits, double& seconds_left) {
+  const double seconds_each = group.seconds_each * growth_at(portion.level);
+  std::vector<size_t>& taken = portion.batch.results;
+  for (const size_t index : group.entries) {
+    Entry& entry = entries_[index];
+    if (taken.size() == kLargestPortion || (!taken.empty() && seconds_left < seconds_each)) return;
+    if (!fits(entry)) continue;
+    entry.is_taken = units_[entry.unit].is_taken = true;
+    taken.push_back(index);
+    seconds_left -= seconds_each;
+  }
+}
+
 // The group's wanted checks that are at the lowest level and can share a probe.
-std::optional<Portion> Priorities::portion_of(Group& group, const Filter& is_wanted, size_t most) {
+std::optional<Portion> Priorities::portion_of(Group& group, const Filter& is_wanted) {
   const auto is_free = [&](const Entry& entry) {
     return !entry.is_over && !entry.is_taken && is_wanted(entry);
   };
@@ -104,15 +132,18 @@ std::optional<Portion> Priorities::portion_of(Group& group, const Filter& is_wan
   if (first == nullptr) return std::nullopt;
   Portion portion = {
       {report_.results[first->result].target, {}, ""}, static_cast<Level>(first->level), first->has_failed};
-  const double fitting = group.turn_seconds / std::max(group.seconds_each, 1e-6);
-  most = std::clamp<size_t>(static_cast<size_t>(fitting), 1, most);
-  for (const size_t index : group.entries) {
-    Entry& entry = entries_[index];
-    if (portion.batch.results.size() == most || !is_free(entry) || entry.level != first->level ||
-        entry.process != first->process || entry.has_failed != first->has_failed)
-      continue;
-    entry.is_taken = units_[entry.unit].is_taken = true;
-    portion.batch.results.push_back(index);
+  const auto fits = [&](const Entry& entry) {
+    return is_free(entry) && entry.level == first->level && entry.process == first->process &&
+           entry.has_failed == first->has_failed &&
+           report_.results[entry.result].target == portion.batch.target;
+  };
+  double seconds_left = group.turn_seconds;
+  fill(portion, group, fits, seconds_left);
+  // Most groups take less time than a job takes to start, so others join.
+  if (group.is_job) {
+    for (const size_t other : least_served_first()) {
+      if (groups_[other].takes_turns == group.takes_turns) fill(portion, groups_[other], fits, seconds_left);
+    }
   }
   // It is charged in advance, or every worker would turn to the same group.
   group.seconds += group.turn_seconds;
@@ -128,7 +159,7 @@ std::optional<Portion> Priorities::first_touches() {
   for (const bool is_job : {false, true}) {
     for (Group& group : groups_) {
       if (are_all_reached_ || group.is_job != is_job) continue;
-      if (std::optional<Portion> portion = portion_of(group, would_reach, kLargestPortion)) return portion;
+      if (std::optional<Portion> portion = portion_of(group, would_reach)) return portion;
     }
   }
   are_all_reached_ = true;
@@ -139,8 +170,8 @@ std::optional<Portion> Priorities::first_touches() {
 std::optional<Portion> Priorities::new_failure() {
   for (const Entry& entry : entries_) {
     if (entry.new_cause.empty() || studied_causes_.count(entry.new_cause) > 0) continue;
-    std::optional<Portion> portion = portion_of(
-        groups_[entry.group], [&](const Entry& other) { return &other == &entry; }, 1);
+    std::optional<Portion> portion =
+        portion_of(groups_[entry.group], [&](const Entry& other) { return &other == &entry; });
     if (!portion) continue;
     studied_causes_.insert(entry.new_cause);
     return portion;
@@ -149,30 +180,56 @@ std::optional<Portion> Priorities::new_failure() {
 }
 
 std::optional<Portion> Priorities::fair_share(const Filter& is_wanted) {
-  std::vector<size_t> order(groups_.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(),
-                   [&](size_t a, size_t b) { return groups_[a].seconds < groups_[b].seconds; });
-  for (const size_t group : order) {
-    if (std::optional<Portion> portion = portion_of(groups_[group], is_wanted, kLargestPortion))
-      return portion;
+  for (const size_t group : least_served_first()) {
+    if (std::optional<Portion> portion = portion_of(groups_[group], is_wanted)) return portion;
   }
   return std::nullopt;
 }
 
 std::optional<Portion> Priorities::take(bool is_late) {
   std::optional<Portion> portion = first_touches();
-  if (!portion && !is_late) portion = fair_share([](const Entry& entry) { return !entry.has_failed; });
+  // A routine that has hung would probably spend seconds on the same defect in each of its other checks.
+  const auto is_promising = [&](const Entry& entry) {
+    return !entry.has_failed && !units_[entry.unit].has_hung;
+  };
+  if (!portion && !is_late) portion = fair_share(is_promising);
   if (!portion) portion = new_failure();
   return portion ? portion : fair_share([](const Entry&) { return true; });
 }
 
+// Time outside the checks goes to those that failed, since crashes and hangs take most of it.
+void Priorities::charge(const Portion& portion, const std::vector<bool>& has_run, double seconds) {
+  struct Use {
+    double checks = 0;
+    double failures = 0;
+    double seconds = 0;
+  };
+  std::map<size_t, Use> by_group;
+  Use all;
+  for (size_t place = 0; place < has_run.size(); ++place) {
+    // The first check is charged even if it got nowhere.
+    if (!has_run[place] && place > 0) continue;
+    const size_t index = portion.batch.results[place];
+    for (Use* use : {&all, &by_group[entries_[index].group]}) {
+      ++use->checks;
+      use->failures += report_.results[index].findings.empty() ? 0 : 1;
+      use->seconds += has_run[place] ? report_.results[index].seconds : 0;
+    }
+  }
+  const double outside = std::max(0.0, seconds - all.seconds);
+  for (const auto& [number, use] : by_group) {
+    const double own =
+        use.seconds + outside * (all.failures > 0 ? use.failures / all.failures : use.checks / all.checks);
+    groups_[number].seconds += own;
+    groups_[number].seconds_each = own / use.checks / growth_at(portion.level);
+  }
+}
+
 void Priorities::finish(const Portion& portion, const std::vector<bool>& has_run, double seconds) {
   Group& group = groups_[entries_[portion.batch.results[0]].group];
-  group.seconds += seconds - group.turn_seconds;
+  group.seconds -= group.turn_seconds;
+  charge(portion, has_run, seconds);
   if (group.takes_turns) is_turn_taken_ = are_all_reached_ = false;
-  const auto count = std::count(has_run.begin(), has_run.end(), true);
-  group.seconds_each = seconds / static_cast<double>(std::max<std::ptrdiff_t>(1, count));
   for (size_t place = 0; place < has_run.size(); ++place) {
     Entry& entry = entries_[portion.batch.results[place]];
     const Result& result = report_.results[entry.result];
@@ -181,6 +238,9 @@ void Priorities::finish(const Portion& portion, const std::vector<bool>& has_run
     entry.has_run |= has_run[place];
     entry.has_failed = !result.findings.empty();
     unit.is_reached |= entry.has_failed || result.calls > 0 || (has_run[place] && !result.skipped);
+    unit.has_hung |= !result.routine.empty() &&
+                     std::any_of(result.findings.begin(), result.findings.end(),
+                                 [](const Finding& finding) { return finding.kind == Kind::hang; });
     are_all_reached_ &= unit.is_reached;
     const int levels_left = result.levels_planned - result.levels_run;
     const int level = static_cast<int>(report_.level) - levels_left + 1;

@@ -49,21 +49,25 @@ class Priorities {
   struct Group {
     std::vector<size_t> entries;  // the likeliest to fail first
     double turn_seconds = 0;
-    double seconds = 0;  // that it has had
-    double seconds_each = 0;
+    double seconds = 0;       // that it has had
+    double seconds_each = 0;  // of a check, as if at `quick`
     bool is_job = false;
     bool takes_turns = false;
   };
   struct Unit {
     bool is_reached = false;
     bool is_taken = false;
+    bool has_hung = false;
   };
   using Filter = std::function<bool(const Entry&)>;
 
   std::optional<Portion> first_touches();
   std::optional<Portion> new_failure();
   std::optional<Portion> fair_share(const Filter& is_wanted);
-  std::optional<Portion> portion_of(Group& group, const Filter& is_wanted, size_t most);
+  std::optional<Portion> portion_of(Group& group, const Filter& is_wanted);
+  void fill(Portion& portion, const Group& group, const Filter& fits, double& seconds_left);
+  std::vector<size_t> least_served_first() const;
+  void charge(const Portion& portion, const std::vector<bool>& has_run, double seconds);
 
   Report& report_;
   std::vector<Entry> entries_;  // by result
