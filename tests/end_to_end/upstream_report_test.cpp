@@ -31,6 +31,24 @@ TEST_CASE("a small case is a short program, which holds no path") {
   CHECK(run_emitted(shop.at("bug.c")) == 0);
 }
 
+TEST_CASE("so is a small LAPACK case that is refused, or that gives the wrong INFO") {
+  const Workshop shop;
+  const std::string reference = debian_library("lapack/liblapack.so.3");
+  const auto emit = [&](const std::string& id, const Words& flags) {
+    REQUIRE(numport(Words{"replay", id, "--strict", "--emit-c", shop.at("bug.c")} + flags).code == 1);
+    const std::string text = read_if_present(shop.at("bug.c"));
+    CHECK(std::count(text.begin(), text.end(), '\n') <= 50);
+    CHECK_THAT(text, Catch::Contains("expected INFO") && !Catch::Contains("/usr/"));
+    CHECK(run_emitted(shop.at("bug.c")) == 1);
+  };
+  emit("lapack/options/dtrtrs:n=2,letters=lower",
+       {"--blas", debian_library("openblas-pthread/libopenblas.so.0")});
+  CHECK(run_emitted(shop.at("bug.c"), reference) == 0);
+  // The query of an empty problem gives a length that the routine then refuses.
+  emit("lapack/options/dsytrf:n=0,workspace=queried",
+       {"--blas", debian_library("blas/libblas.so.3"), "--lapack", reference});
+}
+
 TEST_CASE("an issue has the finding and its program, and replaces only an earlier issue") {
   const Workshop shop;
   const Words replay =

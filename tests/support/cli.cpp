@@ -35,17 +35,20 @@ std::string exports_of(const Environment& variables) {
 struct Emitted {
   Environment variables;
   std::string library;
+  std::string lapack;
 };
 
 std::map<std::string, Emitted> emitted_programs;  // by source file
 
 Ran noting_program(const Words& arguments, const Environment& variables, Ran ran) {
   const auto flag = std::find(arguments.begin(), arguments.end(), "--emit-c");
-  const std::string lead = "The library is ";
-  const size_t at = ran.out.rfind(lead);
-  if (arguments.end() - flag > 1 && at != std::string::npos)
-    emitted_programs[flag[1]] = {hidden_variables(arguments, variables),
-                                 split(ran.out.substr(at + lead.size()), '\n').at(0)};
+  const auto after = [&](const std::string& lead) {
+    const size_t at = ran.out.rfind(lead);
+    return at == std::string::npos ? "" : split(ran.out.substr(at + lead.size()), '\n').at(0);
+  };
+  const std::string library = after("The library is ");
+  if (arguments.end() - flag > 1 && !library.empty())
+    emitted_programs[flag[1]] = {hidden_variables(arguments, variables), library, after("The LAPACK is ")};
   return ran;
 }
 
@@ -154,7 +157,8 @@ int run_emitted(const std::string& source, const std::string& library) {
   const std::string argument =
       library.empty() && placeholder != std::string::npos ? emitted.library : library;
   return shell(exports_of(emitted.variables) + enter + "ulimit -c 0; timeout 8 " + run +
-               (argument.empty() ? "" : " " + shell_word(argument)))
+               (argument.empty() ? "" : " " + shell_word(argument)) +
+               (contains(build[1], " LIBRARY LAPACK") ? " " + shell_word(emitted.lapack) : ""))
       .code;
 }
 

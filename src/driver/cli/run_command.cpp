@@ -56,8 +56,9 @@ void emit(const Report& report, const Result& result, const std::string& case_id
     write_output(output, Form::program, program_of_case(target, result, case_id, output.emit_c));
     if (!is_standard_output(output.emit_c))
       print(stream_for_people(output),
-            "Wrote {}; its first lines say how to build and run it. The library is {}\n",
-            printable(output.emit_c), printable(target.library));
+            "Wrote {}; its first lines say how to build and run it. The library is {}\n{}",
+            printable(output.emit_c), printable(target.library),
+            target.lapack.empty() ? "" : "The LAPACK is " + printable(target.lapack) + "\n");
   }
   if (output.emit_issue.empty()) return;
   if (finding == nullptr)

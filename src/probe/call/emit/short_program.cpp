@@ -1,5 +1,7 @@
 #include "probe/call/emit/short_program.h"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -17,6 +19,7 @@ namespace {
 constexpr std::ptrdiff_t kMostShortLines = 50;
 constexpr int64_t kMostShortNumbers = 400;
 constexpr size_t kShortLineWidth = 110;
+constexpr const char* kWorkspaceBytes = "1 << 22";  // more than any small case asks for
 
 // Starts a new line where the list would grow too wide.
 std::string wrapped(std::string text, const std::vector<std::string>& items, const std::string& end) {
@@ -50,13 +53,22 @@ class ShortWriter {
       const Operand& shape = problem_.operand(index);
       if (!shape.has_own_memory()) continue;
       const std::vector<double> numbers = initial_numbers(index);
+      if (routine_.is(kLapack) && (shape.use == Use::out || numbers.size() == 1)) {
+        declare_once(type_of(shape), printed("%s[%zu] = {%s}", shape.name, numbers.size(),
+                                             literal_of(numbers[0], shape.format.bytes == 4).c_str()));
+        continue;
+      }
       data += wrapped("  _Alignas(64) " + type_of(shape) + " " + shape.name + "[] = {",
                       literals(numbers, shape.format.bytes == 4), "};\n");
-      if (shape.is_output() && !add_check(index, numbers, checks)) return "";
+      if (shape.is_output() && !routine_.is(kLapack) && !add_check(index, numbers, checks)) return "";
     }
-    const std::string call = call_statements();
+    std::string calls;
+    for (size_t index = first_invocation(routine_, problem_.call()); index < routine_.invocations.size();
+         ++index)
+      calls += call_statements(routine_.invocations[index]);
     for (const auto& group : declarations_) data += wrapped("  " + group.first + " ", group.second, ";\n");
-    return data + call + "\n  int wrong = 0;\n" + checks + "  return wrong;\n";
+    if (routine_.is(kLapack)) return data + calls + "  return wrong;\n";
+    return data + calls + "\n  int wrong = 0;\n" + checks + "  return wrong;\n";
   }
 
  private:
@@ -134,15 +146,29 @@ class ShortWriter {
     values_.push_back(value);
   }
 
+  void declare_once(const std::string& type, const std::string& declarator) {
+    if (!contains(declarations_[type], declarator)) declarations_[type].push_back(declarator);
+  }
+
   void declare(const std::string& type, const Argument& argument, const std::vector<std::string>& values) {
     const bool is_pair = values.size() > 1;
     const bool by_value = is_passed_by_value(routine_, argument);
-    declarations_[type].push_back(argument.name +
-                                  (is_pair ? "[] = {" + join(values, ", ") + "}" : " = " + values[0]));
+    declare_once(type, argument.name + (is_pair ? "[] = {" + join(values, ", ") + "}" : " = " + values[0]));
     pass(by_value ? type : "void *", (by_value || is_pair ? "" : "&") + argument.name);
   }
 
   void add(const Argument& argument) {
+    if (argument.type == Argument::workspace) {
+      declare_once(argument.integer ? integer_type() : real_type(routine_.format),
+                   printed("*%s = memset(malloc(%s), 0x%X, %s)", argument.name.c_str(), kWorkspaceBytes,
+                           workspace_dirt(problem_.call()), kWorkspaceBytes));
+      return pass("void *", argument.name);
+    }
+    if (argument.type == Argument::info) {
+      declare_once(integer_type(), "info = " + std::to_string(kUnsetInfo));
+      if (!routine_.lapacke) pass("void *", "&info");
+      return;
+    }
     if (argument.type == Argument::operand) {
       const Operand& shape = problem_.operand(argument.operand_index);
       const bool by_value = is_passed_by_value(routine_, argument);
@@ -157,16 +183,39 @@ class ShortWriter {
     if (argument.type != Argument::flag) return declare(integer_type(), argument, {std::to_string(value)});
     if (!is_constant(routine_, argument))
       return declare("char", argument, {printed("'%c'", static_cast<char>(value))});
-    declarations_["const int"].push_back(flag_name(routine_, value) + " = " + std::to_string(value));
-    std::vector<std::string>& constants = declarations_["const int"];
-    if (std::count(constants.begin(), constants.end(), constants.back()) > 1) constants.pop_back();
+    declare_once("const int", flag_name(routine_, value) + " = " + std::to_string(value));
     pass("int", flag_name(routine_, value));
   }
 
-  std::string call_statements() {
+  static std::string info_check(const std::string& what, int64_t info) {
+    if (info == kAnyInfo) return "";
+    const std::string expected = info == kInfoForOracle ? "0 or more" : std::to_string(info);
+    return "  printf(\"" + what + ": expected INFO " + expected + ", got %d\\n\", (int)info);\n  if (info " +
+           (info == kInfoForOracle ? "< 0" : "!= " + expected) + ") return 1;\n";
+  }
+
+  // `call` is the statement that makes the invocation.
+  std::string with_query(const Invocation& invocation, const std::string& call) const {
+    if (!makes_query(problem_.call(), invocation)) return call;
+    std::string asks;
+    std::vector<std::string> answers;
+    for (const int index : invocation.arguments) {
+      const Argument& length = routine_.arguments[index];
+      if (length.type != Argument::workspace_length) continue;
+      const Argument& workspace = routine_.arguments[routine_.workspace_arguments[length.workspace_index]];
+      asks += length.name + " = ";
+      answers.push_back(length.name + " = " + workspace.name + "[0]");
+    }
+    return "  " + asks + "-1;\n" + call + info_check("the query", 0) + "  " + join(answers, ", ") + ";\n" +
+           call;
+  }
+
+  std::string call_statements(const Invocation& invocation) {
+    types_.clear();
+    values_.clear();
     const Return returned = return_of(problem_.model(), abi_);
     const Operand& result = problem_.model().operands.back();
-    const std::vector<int>& arguments = routine_.invocations[0].arguments;
+    const std::vector<int>& arguments = invocation.arguments;
     if (returned == Return::through_first_argument) pass("void *", result.name);
     for (const int index : arguments) add(routine_.arguments[index]);
     if (returned == Return::through_last_argument) pass("void *", result.name);
@@ -184,9 +233,17 @@ class ShortWriter {
                                                         : type_of(result);
       assignment = std::string(result.name) + "[0] = ";
     }
-    return wrapped("  " + type + " (*" + routine_.name + ")(", types_,
-                   ") = dlsym(library, " + c_string(library_.symbol_of(routine_)) + ");\n") +
-           wrapped("  " + assignment + routine_.name + "(", values_, ");\n");
+    const bool has_info = std::any_of(arguments.begin(), arguments.end(), [&](int index) {
+      return routine_.arguments[index].type == Argument::info;
+    });
+    if (has_info && routine_.lapacke) {
+      type = integer_type();
+      assignment = "info = ";
+    }
+    return wrapped("  " + type + " (*" + invocation.name + ")(", types_,
+                   ") = dlsym(library, " + c_string(library_.symbol_of(routine_, invocation)) + ");\n") +
+           with_query(invocation, wrapped("  " + assignment + invocation.name + "(", values_, ");\n")) +
+           (has_info ? info_check(invocation.name, expected_info(problem_, invocation)) : "");
   }
 
   const Problem& problem_;
@@ -198,16 +255,34 @@ class ShortWriter {
   std::vector<std::string> values_;
 };
 
-// A death at a guard page has its operand in its signature.
-bool shows_without_guards(const std::string& signature) {
-  return signature == "value" || signature == "hang" ||
-         (starts_with(signature, "SIG") && !contains(signature, ":"));
+// A death at a guard page has its operand in its signature. LAPACK's values have no single right answer.
+bool shows_without_guards_or_oracle(const Routine& routine, const std::string& signature) {
+  if (signature == "hang" || (starts_with(signature, "SIG") && !contains(signature, ":"))) return true;
+  if (!routine.is(kLapack)) return signature == "value";
+  return signature == "info" || starts_with(signature, "refused") || contains(signature, "xerbla");
+}
+
+// A LAPACK that is opened after such a BLAS would call the BLAS's routines in place of its own.
+bool has_two_lapacks(const Library& library) {
+  if (library.lapack_path().empty()) return false;
+  void* blas = dlopen(library.path().c_str(), RTLD_LAZY);
+  return blas == nullptr || dlsym(blas, library.fortran_symbol("dgetrf").c_str()) != nullptr;
+}
+
+// The usual xerbla ends the program, and with status 0.
+std::string xerbla_definition(const Library& library, const Case& call) {
+  return "static int wrong;\nvoid " + library.fortran_symbol("xerbla") +
+         "(const char *name, int *argument, int length) {\n" +
+         "  printf(\"xerbla is told of argument %d of %.*s\\n\", *argument, length, name);\n" +
+         (call[kBad] == 0 ? "  wrong = 1;\n" : "") + "}\n\n";
 }
 
 bool is_small_and_plain(const Routine& routine, const Case& call) {
-  if (routine.is(kLapack | kBatched | kStrided) || call.place() != Place::inside || call[kShift] != 0 ||
-      call[kBad] != 0)
+  if (routine.is(kBatched | kStrided) || routine.has(Argument::callback) || call.place() != Place::inside ||
+      call[kShift] != 0 || (call[kBad] != 0 && !routine.is(kLapack)))
     return false;
+  // An earlier call may stop at the NaN or infinity.
+  if (routine.invocations.size() > 1 && call.has_special_data()) return false;
   Model model;
   model.define(routine, call);
   return std::all_of(model.operands.begin(), model.operands.end(), [](const Operand& operand) {
@@ -219,9 +294,12 @@ bool is_small_and_plain(const Routine& routine, const Case& call) {
 
 std::string short_program(const Session& session, const Routine& routine, const Case& call) {
   const std::vector<std::string>& signatures = session.request.program.signatures;
-  if (!is_small_and_plain(routine, call) ||
-      !std::all_of(signatures.begin(), signatures.end(), shows_without_guards))
+  const auto shows = [&](const std::string& each) { return shows_without_guards_or_oracle(routine, each); };
+  if (!is_small_and_plain(routine, call) || !std::all_of(signatures.begin(), signatures.end(), shows))
     return "";
+  const bool is_lapack = routine.is(kLapack);
+  if (is_lapack && (signatures.empty() || has_two_lapacks(session.library))) return "";
+  const bool opens_lapack = is_lapack && !session.library.lapack_path().empty();
   Problem problem;
   problem.prepare(routine, call, session.library.facts.abi.integer_bits);
   const std::string body = ShortWriter(problem, session.library).write();
@@ -231,11 +309,12 @@ std::string short_program(const Session& session, const Routine& routine, const 
     if (!contains(thread_variables(), variable.first) || variable.second != "1") environment.insert(variable);
   }
   const std::string text =
-      c_heading(call_text(routine, call), session.request, " LIBRARY") +
-      "#include <dlfcn.h>\n#include <math.h>\n#include <stdio.h>\n#include <stdlib.h>\n\n"
-      "int main(int argc, char **argv) {\n" +
-      c_setenv(environment) +
-      "  void *library = argc > 1 ? dlopen(argv[1], RTLD_LAZY | RTLD_GLOBAL) : NULL;\n"
+      c_heading(call_text(routine, call), session.request, opens_lapack ? " LIBRARY LAPACK" : " LIBRARY") +
+      "#include <dlfcn.h>\n#include <math.h>\n#include <stdio.h>\n#include <stdlib.h>\n" +
+      (is_lapack ? "#include <string.h>\n\n" + xerbla_definition(session.library, call) : "\n") +
+      "int main(int argc, char **argv) {\n" + c_setenv(environment) +
+      "  void *library = argc > 1 ? dlopen(argv[1], RTLD_LAZY | RTLD_GLOBAL) : NULL;\n" +
+      (opens_lapack ? "  if (library) library = dlopen(argc > 2 ? argv[2] : \"LAPACK\", RTLD_LAZY);\n" : "") +
       "  if (!library) return puts(argc > 1 ? dlerror() : \"give the library's path as the argument\"), "
       "2;\n\n" +
       body + "}\n";

@@ -2,6 +2,7 @@
 
 #include "probe/call/case_knobs.h"
 #include "probe/call/emit/program.h"
+#include "probe/call/emit/short_program.h"
 #include "probe/core/channel.h"
 #include "probe/core/crash_handler.h"
 #include "probe/routines/lapack/description.h"
@@ -161,7 +162,10 @@ std::string GroupCases::call() {
          routine_.arguments[the_case[kTarget]].name;
 }
 
-std::string GroupCases::c_program() { return program_for(session_, routine_, {current()}); }
+std::string GroupCases::c_program() {
+  const std::string text = short_program(session_, routine_, current());
+  return text.empty() ? program_for(session_, routine_, {current()}) : text;
+}
 
 }  // namespace lapack
 }  // namespace numport
