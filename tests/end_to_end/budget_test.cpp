@@ -97,6 +97,22 @@ TEST_CASE(
   CHECK(step(1, true) == "blas/exact/dgemm quick study");
 }
 
+TEST_CASE("a check with a number of ranks of its own shares no job with the others") {
+  Report report;
+  Target& target = report.targets.emplace_back();
+  target.subject = Subject::mpi;
+  target.library = "libmpi.so";
+  std::vector<CheckInfo> checks(3);
+  checks[0].id = "mpi/persistent/MPI_Psend_init";
+  checks[1].id = "mpi/persistent/MPI_Bcast_init";
+  checks[2].id = "mpi/exact/MPI_Bcast";
+  RunOptions options;
+  options.jobs = 1;
+  std::set<std::vector<size_t>> jobs;
+  for (const Batch& batch : plan_batches(report, checks, options)) jobs.insert(batch.results);
+  CHECK(jobs == std::set<std::vector<size_t>>{{0}, {1, 2}});
+}
+
 TEST_CASE("under a budget groups share a job, and a routine that has hung waits until late") {
   Report report;
   report.level = Level::quick;

@@ -311,7 +311,10 @@ std::vector<Batch> plan_batches(Report& report, std::vector<CheckInfo> checks, c
       result.calls_blas = check.calls_blas;
       result.reason = reason_to_skip(check, target);
       result.skipped = result.finished = !result.reason.empty();
-      const std::string process = is_timed(check.id) ? check.id : check.process;
+      std::string process = is_timed(check.id) ? check.id : check.process;
+      // A job gets the ranks of its first check, and the others would lose their cases for more.
+      if (const Policy policy = policy_of(check.id); policy.fixed_ranks > 0 || policy.default_ranks > 0)
+        process += fmt::format(" ranks={},{}", policy.fixed_ranks, policy.default_ranks);
       if (!result.finished)
         own[{result.suite() + process, process.empty() ? turn % batches_each : 0}].push_back(index);
     }
