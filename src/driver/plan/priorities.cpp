@@ -116,12 +116,7 @@ void Priorities::fill(Portion& portion, const Group& group, const Filter& fits, 
   }
 }
 
-// The group's wanted checks that are at the lowest level and can share a probe.
-std::optional<Portion> Priorities::portion_of(Group& group, const Filter& is_wanted) {
-  const auto is_free = [&](const Entry& entry) {
-    return !entry.is_over && !entry.is_taken && is_wanted(entry);
-  };
-  if (group.takes_turns && is_turn_taken_) return std::nullopt;
+const Priorities::Entry* Priorities::lowest_of(const Group& group, const Filter& is_free) const {
   const Entry* first = nullptr;
   for (const size_t index : group.entries) {
     const Entry& entry = entries_[index];
@@ -129,6 +124,16 @@ std::optional<Portion> Priorities::portion_of(Group& group, const Filter& is_wan
                                                    std::pair(first->level, first->has_failed)))
       first = &entry;
   }
+  return first;
+}
+
+// The group's wanted checks that are at the lowest level and can share a probe.
+std::optional<Portion> Priorities::portion_of(Group& group, const Filter& is_wanted) {
+  const auto is_free = [&](const Entry& entry) {
+    return !entry.is_over && !entry.is_taken && is_wanted(entry);
+  };
+  if (group.takes_turns && is_turn_taken_) return std::nullopt;
+  const Entry* first = lowest_of(group, is_free);
   if (first == nullptr) return std::nullopt;
   Portion portion = {
       {report_.results[first->result].target, {}, ""}, static_cast<Level>(first->level), first->has_failed};
@@ -142,7 +147,10 @@ std::optional<Portion> Priorities::portion_of(Group& group, const Filter& is_wan
   // Most groups take less time than a job takes to start, so others join.
   if (group.is_job) {
     for (const size_t other : least_served_first()) {
-      if (groups_[other].takes_turns == group.takes_turns) fill(portion, groups_[other], fits, seconds_left);
+      const Entry* lowest = lowest_of(groups_[other], is_free);
+      if (lowest != nullptr && lowest->level == first->level &&
+          groups_[other].takes_turns == group.takes_turns)
+        fill(portion, groups_[other], fits, seconds_left);
     }
   }
   // It is charged in advance, or every worker would turn to the same group.
@@ -188,7 +196,8 @@ std::optional<Portion> Priorities::fair_share(const Filter& is_wanted) {
 
 std::optional<Portion> Priorities::take(bool is_late) {
   std::optional<Portion> portion = first_touches();
-  // A routine that has hung would probably spend seconds on the same defect in each of its other checks.
+  // A routine that has hung in a job would probably spend seconds on the same defect in each of its other
+  // checks.
   const auto is_promising = [&](const Entry& entry) {
     return !entry.has_failed && !units_[entry.unit].has_hung;
   };
@@ -238,7 +247,8 @@ void Priorities::finish(const Portion& portion, const std::vector<bool>& has_run
     entry.has_run |= has_run[place];
     entry.has_failed = !result.findings.empty();
     unit.is_reached |= entry.has_failed || result.calls > 0 || (has_run[place] && !result.skipped);
-    unit.has_hung |= !result.routine.empty() &&
+    // A forced algorithm's hang says nothing of the routine's other checks.
+    unit.has_hung |= group.is_job && !result.routine.empty() && suffix_of(result.check).empty() &&
                      std::any_of(result.findings.begin(), result.findings.end(),
                                  [](const Finding& finding) { return finding.kind == Kind::hang; });
     are_all_reached_ &= unit.is_reached;

@@ -65,6 +65,7 @@ class Priorities {
   std::optional<Portion> new_failure();
   std::optional<Portion> fair_share(const Filter& is_wanted);
   std::optional<Portion> portion_of(Group& group, const Filter& is_wanted);
+  const Entry* lowest_of(const Group& group, const Filter& is_free) const;
   void fill(Portion& portion, const Group& group, const Filter& fits, double& seconds_left);
   std::vector<size_t> least_served_first() const;
   void charge(const Portion& portion, const std::vector<bool>& has_run, double seconds);
