@@ -5,6 +5,12 @@
 #include "driver/execute/study.h"
 
 namespace numport {
+namespace {
+
+// A probe that cannot start would otherwise be tried twice for every check.
+constexpr int kMostErrors = 3;
+
+}  // namespace
 
 std::map<std::string, FirstCase> run_first_cases(const Target& target, Request request, Timeout timeout) {
   std::map<std::string, FirstCase> cases;
@@ -14,6 +20,7 @@ std::map<std::string, FirstCase> run_first_cases(const Target& target, Request r
   };
   request.resume.end_case = 1;
   std::string retried_check;
+  int errors = 0;
   for (std::vector<std::string>& checks = request.checks; !checks.empty();) {
     const Outcome outcome = run_probe(target, request, timeout, take);
     if (outcome.ending == Ending::done || outcome.ending == Ending::interrupted ||
@@ -26,6 +33,10 @@ std::map<std::string, FirstCase> run_first_cases(const Target& target, Request r
       continue;
     } else {
       cases[checks[0]].error = error_outside_cases(outcome, target);
+      if (++errors == kMostErrors) {
+        for (const std::string& check : checks) cases[check].error = cases[checks[0]].error;
+        break;
+      }
     }
     checks.erase(checks.begin());
   }
