@@ -54,7 +54,8 @@ class ShortWriter {
       if (!shape.has_own_memory()) continue;
       const std::vector<double> numbers = initial_numbers(index);
       if (routine_.is(kLapack) && (shape.use == Use::out || numbers.size() == 1)) {
-        declare_once(type_of(shape), printed("%s[%zu] = {%s}", shape.name, numbers.size(),
+        const std::string all = numbers.size() > 1 ? printed("[0 ... %zu] = ", numbers.size() - 1) : "";
+        declare_once(type_of(shape), printed("%s[] = {%s%s}", shape.name, all.c_str(),
                                              literal_of(numbers[0], shape.format.bytes == 4).c_str()));
         continue;
       }
@@ -165,7 +166,8 @@ class ShortWriter {
       return pass("void *", argument.name);
     }
     if (argument.type == Argument::info) {
-      declare_once(integer_type(), "info = " + std::to_string(kUnsetInfo));
+      declare_once(integer_type(), "UNSET = " + std::to_string(kUnsetInfo));
+      declare_once(integer_type(), "info = UNSET");
       if (!routine_.lapacke) pass("void *", "&info");
       return;
     }
@@ -183,12 +185,14 @@ class ShortWriter {
     if (argument.type != Argument::flag) return declare(integer_type(), argument, {std::to_string(value)});
     if (!is_constant(routine_, argument))
       return declare("char", argument, {printed("'%c'", static_cast<char>(value))});
-    declare_once("const int", flag_name(routine_, value) + " = " + std::to_string(value));
-    pass("int", flag_name(routine_, value));
+    const std::string name = flag_name(routine_, value);
+    // An illegal value has no name.
+    if (name != std::to_string(value)) declare_once("const int", name + " = " + std::to_string(value));
+    pass("int", name);
   }
 
   static std::string info_check(const std::string& what, int64_t info) {
-    if (info == kAnyInfo) return "";
+    if (info == kAnyInfo) return "  if (info == UNSET) return puts(\"INFO is not set\"), 1;\n";
     const std::string expected = info == kInfoForOracle ? "0 or more" : std::to_string(info);
     return "  printf(\"" + what + ": expected INFO " + expected + ", got %d\\n\", (int)info);\n  if (info " +
            (info == kInfoForOracle ? "< 0" : "!= " + expected) + ") return 1;\n";
@@ -239,6 +243,8 @@ class ShortWriter {
     if (has_info && routine_.lapacke) {
       type = integer_type();
       assignment = "info = ";
+    } else if (has_info) {
+      assignment = "info = UNSET, ";
     }
     return wrapped("  " + type + " (*" + invocation.name + ")(", types_,
                    ") = dlsym(library, " + c_string(library_.symbol_of(routine_, invocation)) + ");\n") +
