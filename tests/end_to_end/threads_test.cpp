@@ -156,9 +156,10 @@ TEST_CASE("a sweep that never threaded is a skip") {
   CHECK(run.code == 2);
 }
 
-TEST_CASE("workers that block signals are no defect") {
-  const Reported run(Words{"run", "--filter", "threads/sweep/dgemm", "--level", "quick"} +
-                     faulty("deaf-workers"));
+TEST_CASE("workers that block signals or end with pthread_exit are no defect") {
+  const char* const habit = GENERATE("deaf-workers", "exiting-workers");
+  INFO(habit);
+  const Reported run(Words{"run", "--filter", "threads/sweep/dgemm", "--level", "quick"} + faulty(habit));
   CHECK(run.result("threads/sweep/dgemm")["status"] == "pass");
 }
 

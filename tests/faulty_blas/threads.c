@@ -56,6 +56,7 @@ static void* work(void* data) {
   if (planted("worker-crash")) faulty_store_to_null();
   if (planted("deaf-workers")) block_all_signals();
   gemm_columns(part->g, part->first, part->end);
+  if (planted("exiting-workers")) pthread_exit(NULL);
   return NULL;
 }
 

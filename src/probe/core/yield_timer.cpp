@@ -12,7 +12,6 @@
 #include <atomic>
 #include <cerrno>
 #include <cstdint>
-#include <memory>
 #include <new>
 
 namespace numport {
@@ -71,10 +70,17 @@ struct ThreadStart {
   void* argument;
 };
 
+__attribute__((noinline)) void yield_until_thread_ends() {
+  static thread_local const YieldTimer timer(true, YieldTimer::Restart::as_needed);
+}
+
+// This frame must have nothing to destroy. pthread_exit() unwinds it with the system's libgcc, and the probe's
+// own copy of that would abort.
 void* run_yielding(void* state) {
-  const std::unique_ptr<ThreadStart> start(static_cast<ThreadStart*>(state));
-  const YieldTimer timer(true, YieldTimer::Restart::as_needed);
-  return start->function(start->argument);
+  const ThreadStart start = *static_cast<ThreadStart*>(state);
+  delete static_cast<ThreadStart*>(state);
+  yield_until_thread_ends();
+  return start.function(start.argument);
 }
 
 }  // namespace
