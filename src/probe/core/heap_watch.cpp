@@ -2,6 +2,7 @@
 
 #include <malloc.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "probe/core/allocator.h"
@@ -42,6 +43,8 @@ void* allocate_watched(size_t bytes) {
   keep_freed_slack();
   auto* buffer = static_cast<unsigned char*>(__libc_malloc(bytes + kSlackBytes));
   if (buffer == nullptr) return __libc_malloc(bytes);
+  // An entry for this address is of a buffer that another thread has freed.
+  std::replace(watch.buffers, watch.buffers + watch.count, buffer, static_cast<unsigned char*>(nullptr));
   memset(buffer + bytes, kCanary, kCanaryBytes);
   watch.buffers[watch.count] = buffer;
   watch.sizes[watch.count++] = bytes;

@@ -12,7 +12,8 @@
 #include <atomic>
 #include <cerrno>
 #include <cstdint>
-#include <new>
+
+#include "probe/core/allocator.h"
 
 namespace numport {
 namespace {
@@ -78,7 +79,7 @@ __attribute__((noinline)) void yield_until_thread_ends() {
 // own copy of that would abort.
 void* run_yielding(void* state) {
   const ThreadStart start = *static_cast<ThreadStart*>(state);
-  delete static_cast<ThreadStart*>(state);
+  __libc_free(state);
   yield_until_thread_ends();
   return start.function(start.argument);
 }
@@ -132,8 +133,11 @@ extern "C" int pthread_create(pthread_t* thread, const pthread_attr_t* attribute
   using Create = int (*)(pthread_t*, const pthread_attr_t*, void* (*)(void*), void*);
   static const auto create = reinterpret_cast<Create>(dlsym(RTLD_NEXT, "pthread_create"));
   if (!numport::is_team_at_work) return create(thread, attributes, function, argument);
-  auto* start = new (std::nothrow) numport::ThreadStart{function, argument};
-  const int error = start != nullptr ? create(thread, attributes, numport::run_yielding, start) : EAGAIN;
-  if (error != 0) delete start;
+  // malloc would take it for a buffer of the library's, and watch it.
+  auto* start = static_cast<numport::ThreadStart*>(__libc_malloc(sizeof(numport::ThreadStart)));
+  if (start == nullptr) return EAGAIN;
+  *start = {function, argument};
+  const int error = create(thread, attributes, numport::run_yielding, start);
+  if (error != 0) __libc_free(start);
   return error;
 }
