@@ -163,6 +163,13 @@ TEST_CASE("workers that block signals or end with pthread_exit are no defect") {
   CHECK(run.result("threads/sweep/dgemm")["status"] == "pass");
 }
 
+TEST_CASE("a script gets a new process after another kind of check has loaded the library") {
+  const Reported run(Words{"run", "--filter", "threads/callers/flags-*,threads/fork/before-work", "--level",
+                           "quick"} +
+                     faulty("forks-only-with-count"));
+  CHECK(run.result("threads/fork/before-work")["status"] == "pass");
+}
+
 TEST_CASE("a slow call that keeps writing its output is no hang") {
   const Ran ran = numport(Words{"replay", "blas/exact/dgemm:m=9,n=50", "--timeout", "0.5"} + faulty("slow"));
   INFO(ran.out);

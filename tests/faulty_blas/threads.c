@@ -16,6 +16,7 @@ enum { most_threads = 8, least_threaded_work = 100000 };
 static int thread_count = 1;
 static int first_count;
 static pid_t first_process;
+static pid_t loading_process;
 
 static void* linger(void* unused) {
   for (volatile bool forever = true; forever;) usleep(1000);
@@ -26,6 +27,7 @@ __attribute__((constructor)) static void read_variables(void) {
   const char* text = getenv("OPENBLAS_NUM_THREADS");
   if (text == NULL) text = getenv("OMP_NUM_THREADS");
   if (text != NULL) thread_count = atoi(text);
+  loading_process = getpid();
   /* A pool that counts the cores only if nothing is bound. */
   pthread_t thread;
   if (planted("counts-one-place") && !getenv("OMP_PLACES")) pthread_create(&thread, NULL, linger, NULL);
@@ -163,6 +165,7 @@ void gemm_run(const struct gemm* g) {
   while (planted("retries-mmap") &&
          mmap(NULL, 300 << 20, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == MAP_FAILED)
     continue;
+  if (planted("forks-only-with-count") && getpid() != loading_process && thread_count == 1) abort();
   if (planted("no-restart") && was_shut_down) abort();
   if (planted("narrow-thread-count") && (signed char)thread_count < 0) return;
   if (planted("wrong-on-small-stack") && has_small_stack()) return;

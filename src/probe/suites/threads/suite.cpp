@@ -34,8 +34,10 @@ constexpr int64_t kMicrosecondsPerThread = 2000;
 // Tracks whether earlier scripts have left this process fit for the next one.
 class ProcessHistory {
  public:
-  bool can_perform(const Script& script) const {
-    return !used_ || (reusable_ && script.reuses_process && setting_of(script) == setting_);
+  bool can_perform(const Script& script, const Library& library) const {
+    // Another kind of check may have loaded the library, without the script's variables, and started its pool.
+    if (!used_) return !library.is_loaded();
+    return reusable_ && script.reuses_process && setting_of(script) == setting_;
   }
 
   void note(const Script& script) {
@@ -100,7 +102,7 @@ class ScenarioCases : public RoutineCases {
     return true;
   }
 
-  bool needs_new_process() const override { return !history_.can_perform(script()); }
+  bool needs_new_process() const override { return !history_.can_perform(script(), session_.library); }
 
   std::vector<Failure> run(bool explain) override {
     Script current_script = script();
