@@ -80,7 +80,7 @@ class Study {
     sequence_ = Sequence();
     runner_.renew_filter();
     const Cases::Filter skips = [&](const Settings& settings) {
-      return skipped_region_of(cases, settings) != nullptr || expects_hang(cases.knobs, settings);
+      return skipped_region_of(cases, settings) != nullptr || expects_hang(cases, settings);
     };
     CaseDigest digest;
     Observation ahead;  // of the case at which a series has stopped
@@ -92,7 +92,7 @@ class Study {
       if (length_ >= first && ahead.failures.empty()) {
         if (is_left_out(cases)) continue;
         const int64_t before = runner_.spent();
-        ahead = runner_.run_drawn(cases, keys + length_, expects_hang(cases.knobs, cases.settings),
+        ahead = runner_.run_drawn(cases, keys + length_, expects_hang(cases, cases.settings),
                                   is_sure_to_fail(cases) ? AfterError::go_on : AfterError::restart, skips);
         cost = runner_.spent() - before;
         first = ahead.key - keys + (ahead.failures.empty() ? 1 : 0);
@@ -184,11 +184,13 @@ class Study {
     });
   }
 
-  // All of a job's ranks spin through each hang, so there the shorter wait also applies to scattered ones.
-  bool expects_hang(const Knobs& knobs, const Settings& settings) const {
+  // Ranks and threads all spin through each hang, so for them the shorter wait also applies to scattered
+  // ones.
+  bool expects_hang(const Cases& cases, const Settings& settings) const {
+    const bool is_concurrent = request_.job.ranks > 0 || !cases.is_one_call();
     return std::any_of(defects_.regions.begin(), defects_.regions.end(), [&](const Region& region) {
-      return region.failure.signature == "hang" && (region.always_fails() || request_.job.ranks > 0) &&
-             meets(knobs, settings, region.defect().conditions);
+      return region.failure.signature == "hang" && (region.always_fails() || is_concurrent) &&
+             meets(cases.knobs, settings, region.defect().conditions);
     });
   }
 
