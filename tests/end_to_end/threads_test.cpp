@@ -164,9 +164,9 @@ TEST_CASE("workers that block signals or end with pthread_exit are no defect") {
 }
 
 TEST_CASE("a script gets a new process after another kind of check has loaded the library") {
-  const Reported run(Words{"run", "--filter", "threads/callers/flags-*,threads/fork/before-work", "--level",
-                           "quick"} +
-                     faulty("forks-only-with-count"));
+  const Reported run(
+      Words{"run", "--filter", "threads/callers/flags-*,threads/fork/before-work", "--level", "quick"} +
+      faulty("forks-only-with-count"));
   CHECK(run.result("threads/fork/before-work")["status"] == "pass");
 }
 

@@ -17,8 +17,10 @@ struct Session {
   // The threads of BLIS, and of most builds of OpenBLAS, never yield by themselves. Under QEMU a signal pays
   // only for BLIS, which has many more barriers.
   bool needs_yielding() const {
-    return library.facts.vendor == "BLIS" || (library.facts.vendor == "OpenBLAS" && !request.is_emulated);
+    return only_spins() || (library.facts.vendor == "OpenBLAS" && !request.is_emulated);
   }
+  // Its threads neither sleep nor yield while they wait, so a signal cannot hide a lost wake-up.
+  bool only_spins() const { return library.facts.vendor == "BLIS"; }
 
   const Request& request;
   Library library;

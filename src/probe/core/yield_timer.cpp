@@ -75,8 +75,8 @@ __attribute__((noinline)) void yield_until_thread_ends() {
   static thread_local const YieldTimer timer(true, YieldTimer::Restart::as_needed);
 }
 
-// This frame must have nothing to destroy. pthread_exit() unwinds it with the system's libgcc, and the probe's
-// own copy of that would abort.
+// This frame must have nothing to destroy. pthread_exit() unwinds it with the system's libgcc, and the
+// probe's own copy of that would abort.
 void* run_yielding(void* state) {
   const ThreadStart start = *static_cast<ThreadStart*>(state);
   __libc_free(state);

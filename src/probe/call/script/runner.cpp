@@ -93,11 +93,14 @@ class ThreadRunner {
  private:
   Library& library() const { return shared_.session.library; }
 
-  // Scripts with a process of their own test what the threads do when nothing disturbs them.
+  // Most scripts with a process of their own test what the threads do when nothing disturbs them.
   bool yields_in(const Step& step) const {
     const bool may_start_pool = step.op == Op::load || step.op == Op::set_threads || step.op == Op::call ||
                                 step.op == Op::count_threads;
-    return may_start_pool && is_main_ && shared_.script.reuses_process && shared_.session.needs_yielding();
+    if (!is_main_) return false;
+    if (shared_.script.is_crowded && shared_.session.only_spins())
+      return may_start_pool || step.op == Op::team || step.op == Op::omp_region;
+    return may_start_pool && shared_.script.reuses_process && shared_.session.needs_yielding();
   }
 
   void run(const Step& step) {

@@ -77,6 +77,7 @@ struct Script {
 
   bool counts_threads = true;   // if not, count_threads only makes its call
   bool reuses_process = false;  // it can share a process with other scripts
+  bool is_crowded = false;      // its threads outnumber a few cores, and it looks only at their answers
   WarnOnly warn_only = WarnOnly::nothing;
   std::string description;  // for people: "with 3 threads, in a forked child"
 };

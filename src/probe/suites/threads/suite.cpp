@@ -35,7 +35,8 @@ constexpr int64_t kMicrosecondsPerThread = 2000;
 class ProcessHistory {
  public:
   bool can_perform(const Script& script, const Library& library) const {
-    // Another kind of check may have loaded the library, without the script's variables, and started its pool.
+    // Another kind of check may have loaded the library, without the script's variables, and started its
+    // pool.
     if (!used_) return !library.is_loaded();
     return reusable_ && script.reuses_process && setting_of(script) == setting_;
   }

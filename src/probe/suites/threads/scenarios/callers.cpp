@@ -86,6 +86,7 @@ void write_backward(ScriptBuilder& builder) {
   builder.start();
   builder.add({calls(3, forward), team(1, {gradients[0], gradients[1], team(2, gradients), calls(1, forward),
                                            team(1, gradients), gradients[1]})});
+  builder.script.is_crowded = true;
   builder.script.description += ", in a forward and a backward pass";
 }
 
@@ -103,6 +104,7 @@ void shape_backward(Draw& draw, const Machine& machine) {
 void write_turnover(ScriptBuilder& builder) {
   builder.start();
   builder.add(Steps(static_cast<size_t>(builder[kRepeats]), team(1, {calls()})));
+  builder.script.is_crowded = true;
   builder.script.description += ", from " + counted(builder[kRepeats], "thread") + " one after another";
 }
 
@@ -132,6 +134,7 @@ void write_callers(ScriptBuilder& builder) {
   builder.vary_data(std::min(builder[kCallers], kDataSets));
   builder.add({team(builder[kCallers], {calls(builder[kRepeats])})});
   builder.script.description += ", from " + counted(builder[kCallers], "caller") + " at once";
+  builder.script.is_crowded = true;
   builder.script.reuses_process = builder[kCallers] <= kMostCallersInSharedProcess;
   builder.warn_only_on_crash_if(builder[kCallers] > kMostCallersThatMustWork);
 }

@@ -28,6 +28,7 @@ void resize(ScriptBuilder& builder, ThreadControl via) {
   for (const int64_t count : {builder[kLaterThreads], builder[kThreads], builder[kLaterThreads]})
     builder.add({calls(), builder.set_threads(count, via)});
   builder.add({calls(2)});
+  builder.script.is_crowded = true;
   builder.script.description += ", then " + std::to_string(builder[kLaterThreads]) + " and back through " +
                                 builder.set_threads(1, via).function;
 }

@@ -26,6 +26,7 @@ void in_region(ScriptBuilder& builder, openmp::Region region, const char* descri
   builder.start();
   builder.vary_data(2);
   builder.add({omp_region(builder[kCallers], region, {calls(3)}), calls()});
+  builder.script.is_crowded = true;
   builder.script.description +=
       std::string(", ") + description + " of " + counted(builder[kCallers], "thread");
 }
@@ -47,6 +48,7 @@ void nested(ScriptBuilder& builder) {
   builder.vary_data(2);
   builder.add({omp_region(builder[kCallers], openmp::Region::every_thread,
                           {calls(), omp_region(2, openmp::Region::every_thread, {calls()})})});
+  builder.script.is_crowded = true;
   builder.script.description += ", from nested parallel regions";
 }
 
