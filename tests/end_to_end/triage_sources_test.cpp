@@ -41,6 +41,7 @@ Ran triaged_live(const Workshop& shop, const std::string& command, nlohmann::jso
   INFO(ran.out << ran.err);
   report = nlohmann::json::parse(read_if_present(shop.at("out.json")));
   CHECK_THAT(ran.out, Catch::Contains("TracerPid:\t0") && !Catch::Contains("stop"));
+  UNSCOPED_INFO(ran.out);
   return ran;
 }
 
@@ -151,6 +152,35 @@ int main(int n, char** v) { n > 1 ? compute() : take_twice(); })");
   CHECK(ran.code == (works ? 0 : 1));
   CHECK(report["triage"]["blame"] == (works ? "never-failed" : "program"));
   CHECK_THAT(ran.out, Catch::Contains(works ? "1 thread in compute" : "1 thread in take_twice"));
+}
+
+TEST_CASE("one stray look at a live process does not pass for work", "[slow]") {
+  const Workshop shop;
+  // The first look interrupts the first wait.
+  shop.build("p", "#include <sys/epoll.h>\n" + kReady + R"(struct epoll_event event;
+void wait_for_look(int set) { while (epoll_wait(set, &event, 1, 20) == 0) continue; }
+void wait_for_ever(int set) { for (;;) epoll_wait(set, &event, 1, 20); }
+int main() { int set = epoll_create(1); ready(); wait_for_look(set); wait_for_ever(set); })");
+  nlohmann::json report;
+  const Ran ran = triaged_live(shop, "./p", report);
+  CHECK(ran.code == 1);
+  CHECK_THAT(ran.out, Catch::Contains("1 thread in wait_for_ever"));
+}
+
+TEST_CASE("a wait that spins at changing depths of a deep stack is a hang", "[slow]") {
+  const Workshop shop;
+  shop.build("libmpi.so", R"(void progress(int depth) {
+  if (depth > 0) progress(depth - 1);
+  for (volatile int i = 0; i < 1000; i++) continue;
+}
+void MPI_Wait() { for (;;) progress(8); })");
+  shop.build("p",
+             kReady + R"(void descend(int depth) { if (depth > 0) descend(depth - 1); ready(); MPI_Wait(); }
+int main() { descend(100); })",
+             {shop.at("libmpi.so"), "-Wl,-rpath," + shop.at("")});
+  nlohmann::json report;
+  CHECK(triaged_live(shop, "./p", report).code == 1);
+  CHECK(report["triage"]["blame"] != "never-failed");
 }
 
 TEST_CASE("triage groups the ranks of a deadlocked job by their calls", "[slow]") {

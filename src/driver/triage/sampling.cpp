@@ -15,12 +15,17 @@ namespace {
 
 constexpr int kSamples = 10;
 constexpr size_t kMostThreadsOfProcess = 512;
+// Deep stacks are cut short, at a caller that depends on where in its wait the thread is.
+constexpr std::ptrdiff_t kCallersCompared = 16;
+// So few may be a page fault, or a stack that could not be unwound.
+constexpr size_t kMostStraySigns = 2;
 
 struct WatchedThread {
   pid_t id = 0;
   ThreadUse use;
   bool is_busy = false;
   bool has_woken = false;
+  size_t times_in_io = 0;
   Waiting waiting = Waiting::for_input_or_time;
   std::vector<Stack> samples;
 };
@@ -49,22 +54,41 @@ std::string path_to_wait(const Stack& stack, bool is_busy) {
     if (is_busy && !spins) return "";
   }
   std::string path = "wait " + mpi_call_in(stack);
-  for (; caller != stack.end(); ++caller) path += " " + caller->text;
+  const auto last = caller + std::min(kCallersCompared, stack.end() - caller);
+  for (; caller != last; ++caller) path += " " + caller->text;
   return path;
+}
+
+std::map<std::string, size_t> samples_by_wait(const WatchedThread& thread) {
+  std::map<std::string, size_t> counts;
+  for (const Stack& stack : thread.samples) ++counts[path_to_wait(stack, thread.is_busy)];
+  return counts;
 }
 
 // A loop that yields is sometimes caught outside the call.
 bool is_steady(const WatchedThread& thread) {
-  std::map<std::string, size_t> counts;
-  for (const Stack& stack : thread.samples) ++counts[path_to_wait(stack, thread.is_busy)];
+  std::map<std::string, size_t> counts = samples_by_wait(thread);
   const size_t outside = counts[""];
   counts.erase("");
   return counts.size() == 1 && outside * 5 <= thread.samples.size();
 }
 
-bool does_work(const WatchedThread& thread) {
-  return thread.use.is_in_io ||
-         ((thread.is_busy || (thread.has_woken && thread.samples.size() > 1)) && !is_steady(thread));
+// How often the thread was seen waiting for a disk, or away from its usual wait.
+size_t signs_of_work(const WatchedThread& thread) {
+  const bool is_active = thread.is_busy || (thread.has_woken && thread.samples.size() > 1);
+  if (!is_active || is_steady(thread)) return thread.times_in_io;
+  size_t in_usual_wait = 0;
+  for (const auto& [path, count] : samples_by_wait(thread))
+    in_usual_wait = std::max(in_usual_wait, path.empty() ? 0 : count);
+  return thread.times_in_io + std::max<size_t>(1, thread.samples.size() - in_usual_wait);
+}
+
+size_t signs_of_work(const std::vector<WatchedProcess>& processes) {
+  size_t most = 0;
+  for (const WatchedProcess& process : processes) {
+    for (const WatchedThread& thread : process.threads) most = std::max(most, signs_of_work(thread));
+  }
+  return most;
 }
 
 // Stopping a thread wakes it, so its use of the CPU is measured before any is stopped.
@@ -89,7 +113,8 @@ void take_samples(std::vector<WatchedProcess>& processes, double seconds, const 
     bool has_active = false;
     for (size_t index = 0; index < processes.size(); ++index) {
       for (WatchedThread& thread : processes[index].threads) {
-        has_active |= thread.is_busy || thread.has_woken;
+        thread.times_in_io += use_of(thread.id).is_in_io ? 1 : 0;
+        has_active |= thread.is_busy || thread.has_woken || thread.times_in_io > 0;
         if (sample > 0 && !thread.is_busy && !thread.has_woken) continue;
         control.while_stopped(thread.id,
                               [&] { thread.samples.push_back(unwinders[index].stack_of(thread.id)); });
@@ -98,6 +123,24 @@ void take_samples(std::vector<WatchedProcess>& processes, double seconds, const 
     if (!has_active) return;
     control.wait(seconds / kSamples);
   }
+}
+
+std::vector<WatchedProcess> watch(const std::vector<pid_t>& ids, double seconds,
+                                  const ThreadControl& control) {
+  std::vector<WatchedProcess> processes;
+  for (const pid_t id : ids) {
+    WatchedProcess process = {id, files_if_alive(id), {}, {}};
+    process.place = place_in(process.files.variables);
+    for (const pid_t thread : threads_of(id)) {
+      if (process.threads.size() == kMostThreadsOfProcess) break;
+      process.threads.emplace_back().id = thread;
+      process.threads.back().use = use_of(thread);
+    }
+    if (!process.files.program.empty() && !process.threads.empty()) processes.push_back(std::move(process));
+  }
+  measure(processes, seconds / 3, control);
+  take_samples(processes, 2 * seconds / 3, control);
+  return processes;
 }
 
 std::vector<ThreadStack> stacks_of(const WatchedProcess& process) {
@@ -134,26 +177,16 @@ void describe_process(pid_t thread, Trace& trace) {
 
 void sample_processes(const std::vector<pid_t>& ids, double seconds, const ThreadControl& control,
                       Trace& trace) {
-  std::vector<WatchedProcess> processes;
-  for (const pid_t id : ids) {
-    WatchedProcess process = {id, files_if_alive(id), {}, {}};
-    process.place = place_in(process.files.variables);
-    for (const pid_t thread : threads_of(id)) {
-      if (process.threads.size() == kMostThreadsOfProcess) break;
-      process.threads.emplace_back().id = thread;
-      process.threads.back().use = use_of(thread);
-    }
-    if (!process.files.program.empty() && !process.threads.empty()) processes.push_back(std::move(process));
-  }
-  measure(processes, seconds / 3, control);
-  take_samples(processes, 2 * seconds / 3, control);
+  std::vector<WatchedProcess> processes = watch(ids, seconds, control);
+  const size_t signs = signs_of_work(processes);
+  if (signs > 0 && signs <= kMostStraySigns) processes = watch(ids, seconds, control);
 
+  trace.is_working = signs_of_work(processes) > 0;
   trace.end = Trace::End::asleep;
   std::map<int, const WatchedProcess*> by_rank;
   for (const WatchedProcess& process : processes) {
     for (const WatchedThread& thread : process.threads) {
-      if (thread.is_busy || thread.use.is_in_io) trace.end = Trace::End::busy;
-      trace.is_working |= does_work(thread);
+      if (thread.is_busy || thread.times_in_io > 0) trace.end = Trace::End::busy;
     }
     const WatchedProcess*& best = by_rank[process.place.rank];
     if (best == nullptr || interest_of(*best) <= interest_of(process)) best = &process;

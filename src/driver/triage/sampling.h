@@ -13,8 +13,8 @@ struct ThreadControl {
   std::function<void(double seconds)> wait;
 };
 
-// Takes about `seconds`. Sets how the trace ends, its threads, and what it says of the process that matters
-// most.
+// Takes about `seconds`, or twice that if the signs of work are few. Sets how the trace ends, its threads,
+// and what it says of the process that matters most.
 void sample_processes(const std::vector<pid_t>& ids, double seconds, const ThreadControl& control,
                       Trace& trace);
 
