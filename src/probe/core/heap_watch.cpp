@@ -2,7 +2,7 @@
 
 #include <malloc.h>
 
-#include <algorithm>
+#include <atomic>
 #include <cstring>
 
 #include "probe/core/allocator.h"
@@ -16,15 +16,47 @@ constexpr size_t kCanaryBytes = 256;
 constexpr unsigned char kCanary = 0xA5;
 constexpr int kMostBuffers = 4;
 
+constexpr int kSlots = 256;
+
+// Shared, since any thread may free a buffer.
+struct Slot {
+  std::atomic<void*> buffer;
+  std::atomic<size_t> bytes;
+
+  bool release(void* own) { return buffer == own && buffer.compare_exchange_strong(own, nullptr); }
+};
+
+Slot slots[kSlots];
+std::atomic<int> slots_ever_used;
+
 struct Watch {
   bool active;
   int count;
-  unsigned char* buffers[kMostBuffers];
-  size_t sizes[kMostBuffers];
+  void* buffers[kMostBuffers];
   HeapOverrun overrun;
 };
 
 __thread Watch watch;
+
+void enter(void* buffer, size_t bytes) {
+  for (int i = 0; i < kSlots; ++i) {
+    void* none = nullptr;
+    if (!slots[i].buffer.compare_exchange_strong(none, buffer)) continue;
+    slots[i].bytes = bytes;
+    int used = slots_ever_used;
+    while (used <= i && !slots_ever_used.compare_exchange_weak(used, i + 1)) continue;
+    return;
+  }
+}
+
+// Returns whether the buffer was being watched.
+bool leave(void* buffer, size_t& bytes) {
+  for (int i = 0; i < slots_ever_used; ++i) {
+    bytes = slots[i].bytes;
+    if (slots[i].release(buffer)) return true;
+  }
+  return false;
+}
 
 // Otherwise the slack makes glibc grow and trim the heap in every call. These are the limits that it
 // reaches by itself once a program has freed a large buffer.
@@ -43,25 +75,19 @@ void* allocate_watched(size_t bytes) {
   keep_freed_slack();
   auto* buffer = static_cast<unsigned char*>(__libc_malloc(bytes + kSlackBytes));
   if (buffer == nullptr) return __libc_malloc(bytes);
-  // An entry for this address is of a buffer that another thread has freed.
-  std::replace(watch.buffers, watch.buffers + watch.count, buffer, static_cast<unsigned char*>(nullptr));
   memset(buffer + bytes, kCanary, kCanaryBytes);
-  watch.buffers[watch.count] = buffer;
-  watch.sizes[watch.count++] = bytes;
+  enter(buffer, bytes);
+  watch.buffers[watch.count++] = buffer;
   return buffer;
 }
 
 void inspect_watched(void* buffer) {
-  for (int i = 0; i < watch.count; ++i) {
-    if (buffer == nullptr || watch.buffers[i] != buffer) continue;
-    watch.buffers[i] = nullptr;
-    // Another thread may have freed it, and this be a later buffer at the same address.
-    if (malloc_usable_size(buffer) < watch.sizes[i] + kSlackBytes) continue;
-    const unsigned char* canary = static_cast<unsigned char*>(buffer) + watch.sizes[i];
-    size_t damaged = kCanaryBytes;
-    while (damaged > 0 && canary[damaged - 1] == kCanary) --damaged;
-    if (damaged > 0) watch.overrun = HeapOverrun{watch.sizes[i], damaged, damaged == kCanaryBytes};
-  }
+  size_t bytes = 0;
+  if (buffer == nullptr || !leave(buffer, bytes)) return;
+  const unsigned char* canary = static_cast<unsigned char*>(buffer) + bytes;
+  size_t damaged = kCanaryBytes;
+  while (damaged > 0 && canary[damaged - 1] == kCanary) --damaged;
+  if (damaged > 0) watch.overrun = HeapOverrun{bytes, damaged, damaged == kCanaryBytes};
 }
 
 void begin_heap_watch() {
@@ -71,7 +97,8 @@ void begin_heap_watch() {
 
 HeapOverrun end_heap_watch() {
   watch.active = false;
-  watch.count = 0;
+  size_t bytes = 0;
+  while (watch.count > 0) leave(watch.buffers[--watch.count], bytes);
   return watch.overrun;
 }
 
