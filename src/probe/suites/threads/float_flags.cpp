@@ -132,6 +132,7 @@ void add_flag_checks(std::vector<CheckInfo>& checks) {
     checks.push_back(routine_check(kFlagsPrefix, routine,
                                    "benign data raises no invalid, divide-by-zero or overflow flag",
                                    Level::quick));
+    checks.back().process = "plain-flags";  // a script would leave its threads and variables
     if (!has_threaded_flag_check(routine)) continue;
     checks.push_back(routine_check(kThreadedFlagsPrefix, routine, "nor does it with threads, at larger sizes",
                                    Level::standard));
