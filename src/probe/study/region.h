@@ -20,7 +20,8 @@ struct Region {
   // In the sequence that is running:
   uint64_t failures = 0;
   int64_t cost = 0;
-  bool skips_rest = false;  // the rest of its cases need not run
+  bool skips_rest = false;     // the rest of its cases need not run
+  bool skips_as_sure = false;  // because it always failed until then
 
   Defect& defect() { return failure.defect; }
   const Defect& defect() const { return failure.defect; }

@@ -135,6 +135,7 @@ class Study {
     costly_warnings_ += runner_.is_costly_warning(failure) ? 1 : 0;
     if (!has_enough_failures || region.skips_rest) return;
     region.skips_rest = true;
+    region.skips_as_sure = region.always_fails();
     runner_.renew_filter();
   }
 
@@ -161,7 +162,18 @@ class Study {
            cases.crash_severity() == Severity::warn;
   }
 
+  // Widening or a pass has shown that these do not always fail, so they get the budget of scattered crashes.
+  void resume_doubtful_regions() {
+    for (Region& region : defects_.regions) {
+      if (!region.skips_rest || !region.skips_as_sure || !region.failure.is_death || region.always_fails())
+        continue;
+      region.skips_rest = false;
+      runner_.renew_filter();
+    }
+  }
+
   bool is_left_out(Cases& cases) {
+    resume_doubtful_regions();
     if (could_only_warn_again(cases)) {
       ++totals_.left_out_warnings;
     } else {
@@ -187,9 +199,8 @@ class Study {
   // Ranks and threads all spin through each hang, so for them the shorter wait also applies to scattered
   // ones.
   bool expects_hang(const Cases& cases, const Settings& settings) const {
-    const bool is_concurrent = request_.job.ranks > 0 || !cases.is_one_call();
     return std::any_of(defects_.regions.begin(), defects_.regions.end(), [&](const Region& region) {
-      return region.failure.signature == "hang" && (region.always_fails() || is_concurrent) &&
+      return region.failure.signature == "hang" && (region.always_fails() || !cases.is_one_call()) &&
              meets(cases.knobs, settings, region.defect().conditions);
     });
   }
