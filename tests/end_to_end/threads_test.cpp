@@ -92,6 +92,24 @@ TEST_CASE("a race of a few instructions is caught when the callers share one cor
   CHECK_THAT(ran.out, Catch::Contains("wrong-result"));
 }
 
+TEST_CASE("the timers that BLIS gets hide neither a race nor a hang", "[slow]") {
+  const auto [fault, check, kind] = GENERATE(table<std::string, std::string, std::string>({
+      {"no-locking", "threads/callers/crowd", "wrong-result"},
+      {"brief-race", "threads/callers/dgemm", "wrong-result"},
+      {"region-deadlock", "threads/openmp/single", "hang"},
+  }));
+  const bool shares_core = GENERATE(false, true);
+  CAPTURE(fault, shares_core);
+  const Words pinning = shares_core ? Words{"taskset", "-c", std::to_string(sched_getcpu())} : Words();
+  const Ran ran =
+      shell(shell_command(pinning +
+                          Words{numport_path(), "run", "--level", "quick", "--filter", check,
+                                "--no-diagnosis", "--timeout", "2", "--env", "FAULTY_VENDOR=blis"} +
+                          faulty(fault)));
+  CHECK(ran.code == 1);
+  CHECK_THAT(ran.out, Catch::Contains("FAIL " + kind));
+}
+
 TEST_CASE("a sound threaded library passes on every architecture", "[slow]") {
   const std::string architecture = GENERATE(from_range(all_architectures()));
   // The whole suite takes this library minutes under QEMU.

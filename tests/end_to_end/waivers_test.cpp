@@ -130,6 +130,17 @@ TEST_CASE("a new fault in a routine that has a known defect is not waived, and c
   CHECK(numport(kImatcopy + Words{wrapper, "--waive", "known"}).code == 1);
 }
 
+TEST_CASE("a pass does not show that a rare defect is gone") {
+  const Ran ran = shell("cd " + shell_word(source_path("ci")) + R"( && python3 -B -c '
+import catalogue, sys
+catalogue.NUMPORT = sys.argv[1]
+catalogue.flags_for = lambda defect, build: ["--blas", sys.argv[2]]
+for rare in False, True:
+    print(catalogue.observe({"replay": "blas/exact/ddot:n=3", "kind": "crash", "rare": rare}, None))' )" +
+                        shell_command({numport_path(), debian_library("blas/libblas.so.3")}));
+  CHECK(ran.out == "clean\nNone\n");
+}
+
 TEST_CASE("the page of known defects is that of the catalogue") {
   CHECK(shell(shell_command({source_path("ci/catalogue.py"), "page"})).out ==
         read_if_present(source_path("docs/findings.md")));
