@@ -33,6 +33,7 @@ const std::vector<Planted> kScenarioFaults = {
     {"next-offset", "mpi/io-hints/MPI_File_read_at_all:ranks=2,hints=small-buffers", "wrong-result", "fail",
      "byte 0 of the buffer"},
     {"next-offset", "mpi/io-interleaved/MPI_File_write_at:ranks=2", "wrong-result", "fail", "file"},
+    {"lost-write", "mpi/io-interleaved/MPI_File_write_all:ranks=3", "wrong-result", "fail", "file"},
     {"flipped-bit", "mpi/null/MPI_Allgather:ranks=2", "wrong-result", "fail", "byte 0 of recvbuf"},
     {"empty-copy", "mpi/objects/MPI_Info_dup:seed=1", "wrong-result", "fail", "in a duplicate"},
     {"flipped-bit", "mpi/session/MPI_Session_init:ranks=2", "wrong-result", "fail", "value is"},
@@ -49,9 +50,11 @@ TEST_CASE("each group of MPI programs catches its planted fault, also in its C f
     const std::string id = planted.check;
     CAPTURE(id);
     // Each library has defects of its own in some of these.
+    const bool needs_open_mpi = contains(id, "/comm/") || contains(id, "/rma/") ||
+                                (contains(id, "/io") && !contains(id, "_write_all"));
     const Words family = contains(id, "/session/") ? Words{"--mpi", conda_mpi("mpich=5.0.2")}
-                         : contains(id, "/comm/") || contains(id, "/io") || contains(id, "/rma/") ? kOpenMpi
-                                                                                                  : kMpich;
+                         : needs_open_mpi          ? kOpenMpi
+                                                   : kMpich;
     const Found found =
         Reported(Words{"replay", id} + family + faulty_rank(planted.fault)).finding(planted.kind);
     CHECK(found.severity == planted.severity);

@@ -177,11 +177,18 @@ static int access_at(const char* name, word* a) {
   return forward(name, a);
 }
 
+static int write_all(const char* name, word* a) {
+  static int calls;
+  if (is_planted("lost-write") && ++calls == 500) a[2] = 0;
+  return forward(name, a);
+}
+
 int MPIX_Query_cuda_support(void) { return getenv("FAULTY_OPENS") != NULL; }
 
 ROUTINE(Init, initialise)
 ROUTINE(Init_thread, initialise)
 ROUTINE(Comm_split, split)
+ROUTINE(File_write_all, write_all)
 ROUTINE(Type_vector, vector)
 ROUTINE(Type_size_x, size_of_type)
 ROUTINE(Put, put)

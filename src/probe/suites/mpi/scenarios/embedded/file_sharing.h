@@ -73,3 +73,29 @@ static void write_rows_together(MPI_File file, const unsigned char* own) {
 static void check_interleaved_writes(void) { interleave_writes(write_rows_apart); }
 
 static void check_interleaved_collectives(void) { interleave_writes(write_rows_together); }
+
+enum { PATCHES = 1000, PATCH_ROWS = 10 };
+
+/* Each call writes a new patch of the file, in which the ranks own the ints in turn and one column stays as
+   it is. The holes invite the ranks that write for all to rewrite one another's parts, which is a race. */
+static void check_interleaved_patches(void) {
+  const int rows = PATCHES * PATCH_ROWS, columns = given.ranks + 1;
+  const struct datatype* ints = base_type(BASE_INT);
+  const struct buffer data = buffer_for("the buffer", ints, rows, salt_for(rank, 0, 0));
+  struct buffer image = image_of_file(4 * rows * columns);
+  MPI_Datatype column;
+  write_plain_file(image.high);
+  MPI_Type_create_resized(MPI_INT, 0, 4L * columns, &column);
+  MPI_Type_commit(&column);
+  MPI_File file = open_with_hints(MPI_MODE_RDWR);
+  MPI_File_set_view(file, 4L * rank, MPI_INT, column, "native", MPI_INFO_NULL);
+  for (long row = 0; row < rows; row += PATCH_ROWS) ROUTINE(file, data.origin + 4 * row, PATCH_ROWS, MPI_INT);
+  MPI_File_close(&file);
+  MPI_Type_free(&column);
+  for (int i = 0; i < rows * columns; i++) {
+    if (i % columns < given.ranks)
+      expect_bytes(&image, cursor_at(ints, i), salt_for(i % columns, 0, 0), cursor_at(ints, i / columns), 4,
+                   OP_REPLACE);
+  }
+  judge_file(&image);
+}
