@@ -49,6 +49,38 @@ TEST_CASE("so is a small LAPACK case that is refused, or that gives the wrong IN
        {"--blas", debian_library("blas/libblas.so.3"), "--lapack", reference});
 }
 
+TEST_CASE("so is a small LAPACK case in which one number has a known answer") {
+  const Workshop shop;
+  const std::string sound = debian_library("openblas-pthread/libopenblas.so.0");
+  const std::string library = shop.build("libwrong.so", R"(
+    #define _GNU_SOURCE
+    #include <dlfcn.h>
+    #define SPOIL(name, how) \
+      double name(double* a0, double* a1, double* a2, double* a3, double* a4, double* a5, double* a6, \
+                  double* a7, double* a8, double* a9, double* b0, double* b1, double* b2, double* b3) { \
+        double result = ((double (*)())dlsym(RTLD_NEXT, #name))(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, \
+                                                                b0, b1, b2, b3); \
+        how; \
+        return result; \
+      }
+    SPOIL(dsyev_, a5[1] += 1e-6)
+    SPOIL(dgesdd_, a5[1] *= 1 - 1e-6)
+    SPOIL(zgesv_, a5[3] += 1e-6)
+    SPOIL(dlange_, result *= 2)
+    SPOIL(dlacpy_, a5[1] = 0)
+    SPOIL(dgeqrf_, a4[0] = 1 / 0.0))",
+                                         {sound});
+  const std::string id = GENERATE("dsyev:n=3", "dgesdd:m=3,n=2", "zgesv:n=2,nrhs=1", "dlange:m=2,n=2",
+                                  "dlacpy:uplo=L,m=2,n=2", "dgeqrf:m=2,n=2");
+  CAPTURE(id);
+  REQUIRE(numport({"replay", "lapack/options/" + id, "--blas", library, "--emit-c", shop.at("bug.c")}).code ==
+          1);
+  const std::string text = read_if_present(shop.at("bug.c"));
+  CHECK(std::count(text.begin(), text.end(), '\n') <= 50);
+  CHECK(run_emitted(shop.at("bug.c")) == 1);
+  CHECK(run_emitted(shop.at("bug.c"), sound) == 0);
+}
+
 TEST_CASE("an issue has the finding and its program, and replaces only an earlier issue") {
   const Workshop shop;
   const Words replay =

@@ -3,7 +3,6 @@
 #include "probe/call/severity.h"
 #include "probe/core/channel.h"
 #include "probe/core/check.h"
-#include "probe/oracles/dense_outputs.h"
 #include "protocol/text.h"
 
 namespace numport {
@@ -185,6 +184,11 @@ void Trial::call(Scratch scratch, bool watch_flags) {
   has_outputs_ = check_info_and_workspaces(own, expected_info(problem, routine_->invocations[own]));
   if (problem.model().operands.back().role == Role::returned)
     keep_returned_value(call_, problem, library_.facts.abi, *members_[0].memory[problem.operand_count() - 1]);
+}
+
+oracles::WrongNumber Trial::find_wrong_number() const {
+  return has_outputs_ ? oracles::find_wrong_number(first_problem(), members_[0].memory, info_)
+                      : oracles::WrongNumber();
 }
 
 std::vector<Failure> Trial::judge(bool explain) {

@@ -46,7 +46,7 @@ class ShortWriter {
       : problem_(problem), routine_(problem.model().routine()), library_(library), abi_(library.facts.abi) {}
 
   // The statements of main() that follow the loading. Empty if an output has no single right answer.
-  std::string write() {
+  std::string write(const oracles::WrongNumber& wrong) {
     std::string data;
     std::string checks;
     for (int index = 0; index < problem_.operand_count(); ++index) {
@@ -68,7 +68,7 @@ class ShortWriter {
          ++index)
       calls += call_statements(routine_.invocations[index]);
     for (const auto& group : declarations_) data += wrapped("  " + group.first + " ", group.second, ";\n");
-    if (routine_.is(kLapack)) return data + calls + "  return wrong;\n";
+    if (routine_.is(kLapack)) return data + calls + number_check(wrong);
     return data + calls + "\n  int wrong = 0;\n" + checks + "  return wrong;\n";
   }
 
@@ -140,6 +140,21 @@ class ShortWriter {
               right + ", " + (shape.is_integer ? "(double)" : "") + got +
               ", bad ? \", wrong\" : \"\");\n    wrong |= bad;\n  }\n";
     return is_plain && !(wants_nan && takes_infinity);
+  }
+
+  std::string number_check(const oracles::WrongNumber& wrong) const {
+    if (wrong.operand < 0) return "  return wrong;\n";
+    const std::string got =
+        printed("%s[%d]", problem_.operand(wrong.operand).name, static_cast<int>(wrong.offset));
+    const std::string remark =
+        "  /* Only this number is checked. numport replay judges all the outputs. */\n";
+    if (std::isinf(wrong.bound))
+      return remark + "  printf(\"" + got + ": expected a finite number, got %g\\n\", " + got +
+             ");\n  return wrong || !isfinite(" + got + ");\n";
+    return remark + "  const double expected = " + literal_of(wrong.expected, false) +
+           ", bound = " + literal_of(wrong.bound, false) + ";\n" + "  printf(\"" + got +
+           ": expected %.17g within %.2g, got %.17g\\n\", expected, bound, " + got + ");\n" +
+           "  return wrong || !(fabs(" + got + " - expected) <= bound);\n";
   }
 
   void pass(const std::string& type, const std::string& value) {
@@ -261,11 +276,13 @@ class ShortWriter {
   std::vector<std::string> values_;
 };
 
-// A death at a guard page has its operand in its signature. LAPACK's values have no single right answer.
-bool shows_without_guards_or_oracle(const Routine& routine, const std::string& signature) {
-  if (signature == "hang" || (starts_with(signature, "SIG") && !contains(signature, ":"))) return true;
-  if (!routine.is(kLapack)) return signature == "value";
-  return signature == "info" || starts_with(signature, "refused") || contains(signature, "xerbla");
+// A death at a guard page has its operand in its signature.
+bool shows_without_guards(const Routine& routine, const std::string& signature) {
+  if (signature == "value" || signature == "hang" ||
+      (starts_with(signature, "SIG") && !contains(signature, ":")))
+    return true;
+  return routine.is(kLapack) &&
+         (signature == "info" || starts_with(signature, "refused") || contains(signature, "xerbla"));
 }
 
 // A LAPACK that is opened after such a BLAS would call the BLAS's routines in place of its own.
@@ -298,17 +315,27 @@ bool is_small_and_plain(const Routine& routine, const Case& call) {
 
 }  // namespace
 
-std::string short_program(const Session& session, const Routine& routine, const Case& call) {
+std::string short_program(Session& session, const Routine& routine, const Case& call) {
   const std::vector<std::string>& signatures = session.request.program.signatures;
-  const auto shows = [&](const std::string& each) { return shows_without_guards_or_oracle(routine, each); };
+  const auto shows = [&](const std::string& each) { return shows_without_guards(routine, each); };
   if (!is_small_and_plain(routine, call) || !std::all_of(signatures.begin(), signatures.end(), shows))
     return "";
   const bool is_lapack = routine.is(kLapack);
   if (is_lapack && (signatures.empty() || has_two_lapacks(session.library))) return "";
   const bool opens_lapack = is_lapack && !session.library.lapack_path().empty();
+  oracles::WrongNumber wrong;
+  // Most of LAPACK's outputs have no single right answer, so only a call tells whether one number shows the
+  // fault.
+  if (is_lapack && std::count(signatures.begin(), signatures.end(), "value") > 0) {
+    if (call.data() != Data::plain) return "";
+    session.trial.prepare(routine, call);
+    session.trial.call();
+    wrong = session.trial.find_wrong_number();
+    if (wrong.operand < 0) return "";
+  }
   Problem problem;
   problem.prepare(routine, call, session.library.facts.abi.integer_bits);
-  const std::string body = ShortWriter(problem, session.library).write();
+  const std::string body = ShortWriter(problem, session.library).write(wrong);
 
   Environment environment;
   for (const auto& variable : session.request.environment) {

@@ -42,6 +42,14 @@ struct oracle_setting {
 /* From best to worst. */
 enum verdict { ALL_RIGHT, POOR_INFO, INACCURATE, WRONG_RESULT, NOT_FINITE_RESULT };
 
+/* An element of an output that every right library gives, within the bound, and that this one did not. */
+struct known_answer {
+  const char* operand; /* null if there is none */
+  long row, column;
+  dcomplex value;
+  double bound;
+};
+
 struct oracle_case {
   struct oracle_operand* operands;
   long operand_count;
@@ -54,6 +62,7 @@ struct oracle_case {
   double worst; /* the largest error, as a share of its bound */
   char message[200];
   void** temporaries; /* a chain of blocks */
+  struct known_answer missed;
 };
 
 static inline double re(dcomplex z) { return __real__ z; }
@@ -142,4 +151,15 @@ __attribute__((format(printf, 3, 4))) static inline void reject(struct oracle_ca
   c->verdict = verdict;
   vsnprintf(c->message, sizeof c->message, format, arguments);
   va_end(arguments);
+}
+
+/* Keeps the first that is wrong. The value must follow from the inputs alone. */
+static inline void note_answer(struct oracle_case* c, const char* name, long i, long j, dcomplex value,
+                               double bound) {
+  const struct matrix got = after(c, name);
+  if (c->missed.operand || i >= got.rows || j >= got.columns || !isfinite(re(value) + im(value) + bound))
+    return;
+  if (fabs(re(AT(got, i, j) - value)) <= bound && fabs(im(AT(got, i, j) - value)) <= bound) return;
+  const struct known_answer missed = {name, i, j, value, bound};
+  c->missed = missed;
 }

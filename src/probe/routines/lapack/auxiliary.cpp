@@ -21,6 +21,7 @@ static void judge_norm(struct oracle_case* c) {
   const long terms = kind == 'F' || kind == 'E' ? a.rows * a.columns : most_of(a.rows, a.columns);
   require_small(c, fabs(re(after(c, "result").at[0]) - truth), elimination_tolerance(c, terms), truth,
                 "the result differs from the norm", -1);
+  note_answer(c, "result", 0, 0, truth, bound_for(c, elimination_tolerance(c, terms), truth));
 }
 
 static void judge_copy(struct oracle_case* c) {

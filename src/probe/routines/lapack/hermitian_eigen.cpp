@@ -53,9 +53,13 @@ static void require_selection(struct oracle_case* c, struct matrix a, struct mat
   const double norm = two_norm(c, a),
                slack = ldexp(share * (norm + ldexp(c->underflow, c->digits)), -exponent) + 1e-280;
   long first = setting(c, "range") == 'I' ? setting(c, "il") - 1 : 0;
+  /* Whether the inputs alone fix each element of W. */
+  int is_fixed = !setting(c, "itype") && setting(c, "ordering") != 'B';
   if (setting(c, "range") == 'V') {
     const double low = ldexp(re(before(c, "vl").at[0]), -exponent),
                  high = ldexp(re(before(c, "vu").at[0]), -exponent);
+    is_fixed &= count_below(t, low - slack) == count_below(t, low + slack) &&
+                count_below(t, high - slack) == count_below(t, high + slack);
     const long least = count_below(t, high - slack) - count_below(t, low + slack);
     if (!is_index(c, w.rows, most_of(0, least), count_below(t, high + slack) - count_below(t, low - slack),
                   "M"))
@@ -69,7 +73,7 @@ static void require_selection(struct oracle_case* c, struct matrix a, struct mat
   }
   for (long i = 0; i < w.rows && c->verdict < WRONG_RESULT; i++)
     require_eigenvalue_at(c, t, exponent, first + i, re(w.at[i]), share, norm,
-                          "W differs from the eigenvalues at", i);
+                          "W differs from the eigenvalues at", is_fixed ? "W" : "none", i);
 }
 
 /* Inverse iteration and MRRR treat eigenvalues that are 1/1000 of the norm apart as separate, which leaves

@@ -19,11 +19,15 @@ static inline double tolerance(const struct oracle_case* c, long n) {
   return (double)(8 * (n + 4) + setting(c, "deflation")) * epsilon_of(c);
 }
 
-/* The error may be `share` of the size. A size below the least normal number has that one's absolute error.
- */
+/* A size below the least normal number has that one's absolute error. */
+static inline double bound_for(const struct oracle_case* c, double share, double size) {
+  return share * (size + ldexp(c->underflow, c->digits - 1));
+}
+
+/* The error may be `share` of the size. */
 static inline void require_small(struct oracle_case* c, double error, double share, double size,
                                  const char* what, long position) {
-  const double bound = share * (size + ldexp(c->underflow, c->digits - 1)), margin_for_warning = 8;
+  const double bound = bound_for(c, share, size), margin_for_warning = 8;
   if (error > 0) c->worst = larger(c->worst, error / bound);
   if (isfinite(error) && error <= bound) return;
   char place[24] = "";
@@ -57,10 +61,12 @@ static inline void require_close(struct oracle_case* c, struct matrix a, struct 
 static inline void require_equal(struct oracle_case* c, struct matrix got, struct matrix wanted,
                                  const char* name) {
   for (long i = 0; i < got.rows * got.columns; i++)
-    if (got.at[i] != wanted.at[i])
+    if (got.at[i] != wanted.at[i]) {
+      note_answer(c, name, i % got.rows, i / got.rows, wanted.at[i], 0);
       return reject(c, WRONG_RESULT, "%s(%ld,%ld) is %g, not %g", name, i % got.rows + 1, i / got.rows + 1,
                     re(got.at[i]) != re(wanted.at[i]) ? re(got.at[i]) : im(got.at[i]),
                     re(got.at[i]) != re(wanted.at[i]) ? re(wanted.at[i]) : im(wanted.at[i]));
+    }
 }
 
 static inline void require_integer(struct oracle_case* c, long got, long wanted, const char* name) {
@@ -107,6 +113,16 @@ static inline void require_factors(struct oracle_case* c, struct matrix a, struc
                    what);
 }
 
+/* The forward error is within the condition number times the backward error, and so is the oracle's own. */
+static inline void note_solution(struct oracle_case* c, struct matrix a, struct matrix b) {
+  const struct matrix inverse = inverse_of(c, a), x = product(c, inverse, b), sizes = column_norms(c, x);
+  const double norm = frobenius_norm(a), spread = 4 * sqrt((double)a.rows) * frobenius_norm(inverse),
+               share = tolerance(c, a.rows);
+  for (long j = 0; j < x.columns && spread * norm * share < 0.01; j++)
+    for (long i = 0; i < x.rows; i++)
+      note_answer(c, "B", i, j, AT(x, i, j), spread * bound_for(c, share, norm * re(sizes.at[j])));
+}
+
 /* Each column of the solution has a small backward error. */
 static inline void require_solution(struct oracle_case* c, struct matrix a, struct matrix solution,
                                     struct matrix b) {
@@ -115,6 +131,7 @@ static inline void require_solution(struct oracle_case* c, struct matrix a, stru
   for (long j = 0; j < sizes.columns; j++) sizes.at[j] *= norm;
   require_close_by(c, product(c, product(c, x, a), solution), product(c, x, b), tolerance(c, a.rows), sizes,
                    "A X differs from B in column");
+  if (c->verdict != ALL_RIGHT && a.rows <= 8) note_solution(c, a, b);
 }
 
 /* A method may bound either X A - I or A X - I, but they are alike if the matrix is well conditioned. */

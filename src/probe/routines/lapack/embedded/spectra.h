@@ -87,13 +87,15 @@ static inline int is_eigenvalue_at(struct matrix t, long index, double x, double
   return count_below(t, x - bound) <= index && count_below(t, x + bound) > index;
 }
 
-/* `value` is eigenvalue number `index` of 2^exponent t. */
+/* `value` is eigenvalue number `index` of 2^exponent t. `name` is the output that must hold it at `position`,
+ * if any must. */
 static inline void require_eigenvalue_at(struct oracle_case* c, struct matrix t, int exponent, long index,
                                          double value, double share, double norm, const char* what,
-                                         long position) {
+                                         const char* name, long position) {
   if (is_eigenvalue_at(t, index, ldexp(value, -exponent), share * ldexp(norm, -exponent) + 1e-280)) return;
-  require_small(c, fabs(value - (norm == 0 ? 0 : ldexp(eigenvalue_at(t, index), exponent))), share, norm,
-                what, position);
+  const double truth = norm == 0 ? 0 : ldexp(eigenvalue_at(t, index), exponent);
+  require_small(c, fabs(value - truth), share, norm, what, position);
+  note_answer(c, name, position, 0, truth, bound_for(c, share, norm));
 }
 
 static inline void require_singular_values(struct oracle_case* c, struct matrix a, struct matrix s) {
@@ -102,7 +104,7 @@ static inline void require_singular_values(struct oracle_case* c, struct matrix 
   const double share = tolerance(c, most_of(a.rows, a.columns)), norm = two_norm(c, a);
   for (long i = 0; i < s.rows && c->verdict < WRONG_RESULT; i++)
     require_eigenvalue_at(c, t, exponent, t.rows - 1 - i, re(s.at[i]), share, norm,
-                          "S differs from the singular values at", i);
+                          "S differs from the singular values at", "S", i);
 }
 
 /* `direction` is 1 for ascending and -1 for descending. */
