@@ -33,7 +33,6 @@ const std::vector<Planted> kScenarioFaults = {
     {"next-offset", "mpi/io-hints/MPI_File_read_at_all:ranks=2,hints=small-buffers", "wrong-result", "fail",
      "byte 0 of the buffer"},
     {"next-offset", "mpi/io-interleaved/MPI_File_write_at:ranks=2", "wrong-result", "fail", "file"},
-    {"lost-write", "mpi/io-interleaved/MPI_File_write_all:ranks=3", "wrong-result", "fail", "file"},
     {"flipped-bit", "mpi/null/MPI_Allgather:ranks=2", "wrong-result", "fail", "byte 0 of recvbuf"},
     {"empty-copy", "mpi/objects/MPI_Info_dup:seed=1", "wrong-result", "fail", "in a duplicate"},
     {"flipped-bit", "mpi/session/MPI_Session_init:ranks=2", "wrong-result", "fail", "value is"},
@@ -50,11 +49,9 @@ TEST_CASE("each group of MPI programs catches its planted fault, also in its C f
     const std::string id = planted.check;
     CAPTURE(id);
     // Each library has defects of its own in some of these.
-    const bool needs_open_mpi = contains(id, "/comm/") || contains(id, "/rma/") ||
-                                (contains(id, "/io") && !contains(id, "_write_all"));
     const Words family = contains(id, "/session/") ? Words{"--mpi", conda_mpi("mpich=5.0.2")}
-                         : needs_open_mpi          ? kOpenMpi
-                                                   : kMpich;
+                         : contains(id, "/comm/") || contains(id, "/io") || contains(id, "/rma/") ? kOpenMpi
+                                                                                                  : kMpich;
     const Found found =
         Reported(Words{"replay", id} + family + faulty_rank(planted.fault)).finding(planted.kind);
     CHECK(found.severity == planted.severity);
@@ -274,6 +271,13 @@ TEST_CASE("an algorithm's defect is a failure if the library or this run picks i
   CAPTURE(flags, id);
   const Reported run(Words{"replay", "mpi/forced/" + id} + flags + faulty_rank("flipped-bit"));
   CHECK(run.finding("wrong-result").severity == severity);
+}
+
+TEST_CASE("one lost collective write among many is caught", "[slow]") {
+  const Words replay = Words{"replay", "mpi/io-interleaved/MPI_File_write_all:ranks=3"} + kMpich;
+  CHECK_THAT(Reported(replay + faulty_rank("lost-write")).finding("wrong-result").summary,
+             Catch::Contains("of the file"));
+  CHECK(numport(replay + faulty_rank("none")).code == 0);
 }
 
 TEST_CASE("scattered crashes of a job cost a check only cases that could but warn", "[slow]") {
