@@ -143,8 +143,10 @@ TEST_CASE("a matrix takes a separate LAPACK as an axis") {
 
 TEST_CASE("Debian's LAPACKs have only their known defects", "[slow]") {
   const auto [architecture, flags] = GENERATE(table<std::string, Words>({
+      // LAPACKE's stemr fails in other ways from run to run when n is 0, so no baseline can hold it.
       {"x86_64",
-       {"--blas", debian_openblas(), "--lapack", "liblapacke.so.3", "--env", "OPENBLAS_CORETYPE=Haswell"}},
+       {"--blas", debian_openblas(), "--lapack", "liblapacke.so.3", "--env", "OPENBLAS_CORETYPE=Haswell",
+        "--exclude", "lapack/*/LAPACKE_?stemr"}},
       {"aarch64",
        {"--blas", debian_openblas("aarch64"), "--routine", "dgetrf,dpotrf,dgeqrf,dgesvd,dsyevd,zgeev"}},
       {"ppc64le",
@@ -156,6 +158,14 @@ TEST_CASE("Debian's LAPACKs have only their known defects", "[slow]") {
   INFO(run.out);
   CHECK(run.code == 0);
   CHECK(run.result("lapack/blocks/dsyevd")["status"] == "pass");
+}
+
+TEST_CASE("each way in which LAPACKE's stemr fails is in the catalogue") {
+  const Reported run(kQuick + Words{"--blas", debian_openblas(), "--lapack", "liblapacke.so.3", "--filter",
+                                    "lapack/*/LAPACKE_?stemr", "--no-diagnosis", "--waive", "known"});
+  INFO(run.out);
+  CHECK(run.code == 0);
+  CHECK_THAT(run.out, Catch::Contains("WAIVED"));
 }
 
 }  // namespace numport::test
