@@ -33,6 +33,12 @@ bool contains(const std::string& text, const std::string& part) {
   return text.find(part) != std::string::npos;
 }
 
+std::string replaced(std::string text, const std::string& part, const std::string& replacement) {
+  for (size_t at = 0; (at = text.find(part, at)) != std::string::npos; at += replacement.size())
+    text.replace(at, part.size(), replacement);
+  return text;
+}
+
 bool contains(const std::vector<std::string>& words, const std::string& word) {
   return std::find(words.begin(), words.end(), word) != words.end();
 }

@@ -13,6 +13,8 @@ std::string join(const std::vector<std::string>& pieces, const std::string& sepa
 bool starts_with(const std::string& text, const std::string& prefix);
 bool contains(const std::string& text, const std::string& part);
 bool contains(const std::vector<std::string>& words, const std::string& word);
+// With each `part` changed to `replacement`, from the left.
+std::string replaced(std::string text, const std::string& part, const std::string& replacement);
 std::string lower_case(std::string text);
 std::string upper_case(std::string text);
 

@@ -8,6 +8,7 @@
 #include "driver/support/json_limits.h"
 #include "driver/support/leftovers.h"
 #include "driver/support/quoting.h"
+#include "protocol/text.h"
 
 namespace numport {
 namespace {

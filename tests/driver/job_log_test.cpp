@@ -7,6 +7,7 @@
 #include "driver/triage/log/known_messages.h"
 #include "driver/triage/log/reader.h"
 #include "driver/triage/mechanisms.h"
+#include "protocol/text.h"
 
 namespace numport {
 namespace {

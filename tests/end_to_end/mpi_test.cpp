@@ -273,11 +273,35 @@ TEST_CASE("an algorithm's defect is a failure if the library or this run picks i
   CHECK(run.finding("wrong-result").severity == severity);
 }
 
+TEST_CASE("a small collective is a short program", "[slow]") {
+  const Workshop shop;
+  const std::string id =
+      GENERATE("MPI_Allreduce:ranks=2,count=3", "MPI_Exscan:ranks=2,count=2,type=double_int,op=maxloc",
+               "MPI_Ialltoallw:ranks=2,count=2,type=double");
+  CAPTURE(id);
+  for (const std::string fault : {"flipped-bit", "none"}) {
+    const bool is_sound = fault == "none";
+    REQUIRE(numport(Words{"replay", "mpi/exact/" + id, "--emit-c", shop.at("bug.c")} + kOpenMpi +
+                    faulty_rank(fault))
+                .code == (is_sound ? 0 : 1));
+    const std::string text = read_if_present(shop.at("bug.c"));
+    CHECK(std::count(text.begin(), text.end(), '\n') <= 50);
+    CHECK((run_emitted(shop.at("bug.c")) == 0) == is_sound);
+  }
+}
+
 TEST_CASE("one lost collective write among many is caught", "[slow]") {
   const Words replay = Words{"replay", "mpi/io-interleaved/MPI_File_write_all:ranks=3"} + kMpich;
   CHECK_THAT(Reported(replay + faulty_rank("lost-write")).finding("wrong-result").summary,
              Catch::Contains("of the file"));
   CHECK(numport(replay + faulty_rank("none")).code == 0);
+}
+
+TEST_CASE("a lost collective write does not pass for Open MPI's known race", "[slow]") {
+  const Reported run(Words{"run", "--filter", "mpi/io-interleaved/MPI_File_write_all", "--no-diagnosis",
+                           "--waive", "known"} +
+                     kOpenMpi + faulty_rank("lost-write"));
+  CHECK(run.code == 1);
 }
 
 TEST_CASE("scattered crashes of a job cost a check only cases that could but warn", "[slow]") {

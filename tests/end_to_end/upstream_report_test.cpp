@@ -19,9 +19,12 @@ Words regressing(const std::string& faults) {
 TEST_CASE("a small case is a short program, which holds no path") {
   const Workshop shop;
   const std::string library = debian_library("openblas-pthread/libopenblas.so.0");
-  const std::string id = GENERATE("blas/exact/dgemm", "blas/exact/cblas_zgemm:m=2,n=2,k=2,layout=R,transa=C",
-                                  "blas/exact/zdotc:n=2", "blas/exact/idamax:n=3", "blas/nan/dgemv:m=2,n=2",
-                                  "blas/rounding/sdot:n=32", "blas/unread/dtrsm:m=2,diag=U,lda-pad=1");
+  const std::string id = GENERATE(
+      "blas/exact/dgemm", "blas/exact/cblas_zgemm:m=2,n=2,k=2,layout=R,transa=C", "blas/exact/zdotc:n=2",
+      "blas/exact/idamax:n=3", "blas/nan/dgemv:m=2,n=2", "blas/rounding/sdot:n=32",
+      "blas/exact/zimatcopy:m=2,n=3,trans=C", "blas/guard/daxpy:n=5,guard=after",
+      "blas/guard/cblas_dgemv:m=2,n=2,guard=before", "blas/xerbla/dgemm:illegal=lda",
+      "blas/xerbla/cblas_dgemv:illegal=incx", "blas/unread/dtrsm:m=2,diag=U,lda-pad=1");
   CAPTURE(id);
   REQUIRE(numport({"replay", id, "--blas", library, "--emit-c", shop.at("bug.c")}).code == 0);
   const std::string text = read_if_present(shop.at("bug.c"));
@@ -49,35 +52,67 @@ TEST_CASE("so is a small LAPACK case that is refused, or that gives the wrong IN
        {"--blas", debian_library("blas/libblas.so.3"), "--lapack", reference});
 }
 
-TEST_CASE("so is a small LAPACK case in which one number has a known answer") {
+TEST_CASE("so is a small case with a wrong number, a broken identity or a stray access") {
   const Workshop shop;
   const std::string sound = debian_library("openblas-pthread/libopenblas.so.0");
   const std::string library = shop.build("libwrong.so", R"(
     #define _GNU_SOURCE
     #include <dlfcn.h>
+    #include <stdlib.h>
+    #include <string.h>
     #define SPOIL(name, how) \
       double name(double* a0, double* a1, double* a2, double* a3, double* a4, double* a5, double* a6, \
-                  double* a7, double* a8, double* a9, double* b0, double* b1, double* b2, double* b3) { \
+                  double* a7, double* a8, double* a9, double* b0, double* b1, double* b2, double* b3, \
+                  double* b4, double* b5, double* b6) { \
         double result = ((double (*)())dlsym(RTLD_NEXT, #name))(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, \
-                                                                b0, b1, b2, b3); \
-        how; \
+                                                                b0, b1, b2, b3, b4, b5, b6); \
+        if (strstr(getenv("CASE"), #name)) { how; } \
         return result; \
       }
     SPOIL(dsyev_, a5[1] += 1e-6)
+    SPOIL(zheev_, a3[2] += 1e-6)
     SPOIL(dgesdd_, a5[1] *= 1 - 1e-6)
+    SPOIL(dgesvd_, a9[1] *= -1; a9[3] *= -1)
+    SPOIL(dgees_, a4[2] *= -1)
     SPOIL(zgesv_, a5[3] += 1e-6)
+    SPOIL(zgetrf_, a2[3] += 1e-6)
+    SPOIL(dpotrf_, a2[3] += 1e-6)
+    SPOIL(dgetri_, a1[1] += 1e-6)
     SPOIL(dlange_, result *= 2)
     SPOIL(dlacpy_, a5[1] = 0)
-    SPOIL(dgeqrf_, a4[0] = 1 / 0.0))",
+    SPOIL(dgeqrf_, a4[0] = 1 / 0.0)
+    SPOIL(dgelqf_, a5[*(int*)a6] = 0)
+    SPOIL(dscal_, a2[*(int*)a0] = 0)
+    SPOIL(dasum_, (void)((volatile double*)a1)[-1])
+    SPOIL(ddot_, *(volatile double*)a1 = *a1))",
                                          {sound});
-  const std::string id = GENERATE("dsyev:n=3", "dgesdd:m=3,n=2", "zgesv:n=2,nrhs=1", "dlange:m=2,n=2",
-                                  "dlacpy:uplo=L,m=2,n=2", "dgeqrf:m=2,n=2");
+  const auto [id, shown] = GENERATE(table<std::string, std::string>({
+      {"lapack/options/dsyev:n=3", "W[1]: expected"},
+      {"lapack/options/dsyev:jobz=V,n=3", "(given A - A W)"},
+      {"lapack/options/zheev:jobz=V,n=2", "(given A - A W)"},
+      {"lapack/options/dgesdd:m=3,n=2", "S[1]: expected"},
+      {"lapack/options/dgesvd:jobu=A,jobvt=A,m=3,n=2", "(U S VT - given)"},
+      {"lapack/options/dgees:jobvs=V,n=2", "(given VS - VS A)"},
+      {"lapack/options/zgesv:n=2,nrhs=1", "B[3]: expected"},
+      {"lapack/options/zgetrf:m=3,n=3", "(L U - P given)"},
+      {"lapack/options/dpotrf:n=2", "(L L' - given)"},
+      {"lapack/options/dgetri:n=2", "(inv(A) A - I)"},
+      {"lapack/options/dlange:m=2,n=2", "result[0]: expected"},
+      {"lapack/options/dlacpy:uplo=L,m=2,n=2", "B[1]: expected"},
+      {"lapack/options/dgeqrf:m=2,n=2", "expected a finite number"},
+      {"lapack/options/dgelqf:m=2,n=2", "*work = guarded("},
+      {"blas/exact/dscal:n=3", "ends at a closed page"},
+      {"blas/guard/dasum:n=3,guard=before", "follows a closed page"},
+      {"blas/exact/ddot:n=3", "mprotect(x, "},
+  }));
   CAPTURE(id);
-  REQUIRE(numport({"replay", "lapack/options/" + id, "--blas", library, "--emit-c", shop.at("bug.c")}).code ==
-          1);
+  REQUIRE(numport({"replay", id, "--strict", "--blas", library, "--env", "CASE=" + replaced(id, ":", "_"),
+                   "--emit-c", shop.at("bug.c")})
+              .code == 1);
   const std::string text = read_if_present(shop.at("bug.c"));
   CHECK(std::count(text.begin(), text.end(), '\n') <= 50);
-  CHECK(run_emitted(shop.at("bug.c")) == 1);
+  CHECK_THAT(text, Catch::Contains(shown));
+  CHECK(run_emitted(shop.at("bug.c")) != 0);
   CHECK(run_emitted(shop.at("bug.c"), sound) == 0);
 }
 

@@ -14,11 +14,11 @@ namespace numport {
 namespace {
 
 const std::pair<const char*, std::vector<std::string> Scope::*> kLists[] = {
-    {"check", &Scope::checks},      {"routine", &Scope::routines},
-    {"kind", &Scope::kinds},        {"signature", &Scope::signatures},
-    {"library", &Scope::libraries}, {"architecture", &Scope::architectures},
-    {"kernel", &Scope::kernels},    {"threading", &Scope::threadings},
-    {"function", &Scope::functions}};
+    {"check", &Scope::checks},       {"routine", &Scope::routines},
+    {"kind", &Scope::kinds},         {"signature", &Scope::signatures},
+    {"library", &Scope::libraries},  {"architecture", &Scope::architectures},
+    {"kernel", &Scope::kernels},     {"threading", &Scope::threadings},
+    {"function", &Scope::functions}, {"summary", &Scope::summaries}};
 
 bool admits(const std::vector<std::string>& globs, const std::string& text) {
   return globs.empty() || std::any_of(globs.begin(), globs.end(), [&](const std::string& glob) {
@@ -61,9 +61,10 @@ bool Scope::concerns(const Target& target, const Result& result, const Finding& 
   return admits(checks, result.check) &&
          (admits(routines, result.routine) || admits(routines, fortran_name_of(result.routine))) &&
          admits(kinds, name_of(finding.kind)) && admits(signatures, finding.signature) &&
-         admits(functions, finding.function) && admits(libraries, target.facts.vendor) &&
-         admits(architectures, target.platform.architecture) && admits(kernels, target.facts.kernel) &&
-         admits(threadings, target.facts.threading) && (!is_intermittent || finding.defect.is_intermittent);
+         admits(functions, finding.function) && admits(summaries, finding.summary) &&
+         admits(libraries, target.facts.vendor) && admits(architectures, target.platform.architecture) &&
+         admits(kernels, target.facts.kernel) && admits(threadings, target.facts.threading) &&
+         (!is_intermittent || finding.defect.is_intermittent);
 }
 
 bool covers(const std::vector<const Scope*>& scopes, const Defect& defect) {

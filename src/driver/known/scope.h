@@ -13,6 +13,7 @@ struct Scope {
   std::vector<std::string> kinds;
   std::vector<std::string> signatures;
   std::vector<std::string> functions;  // in which a crash or an over-read happens
+  std::vector<std::string> summaries;
   std::vector<std::string> libraries;
   std::vector<std::string> architectures;
   std::vector<std::string> kernels;

@@ -4,6 +4,7 @@
 #include "driver/support/files.h"
 #include "driver/support/secrets.h"
 #include "driver/support/settings.h"
+#include "protocol/text.h"
 
 namespace numport {
 namespace {

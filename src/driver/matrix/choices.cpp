@@ -9,6 +9,7 @@
 #include "driver/support/error.h"
 #include "driver/support/interrupt.h"
 #include "driver/support/quoting.h"
+#include "protocol/text.h"
 
 namespace numport {
 namespace {

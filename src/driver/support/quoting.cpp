@@ -106,12 +106,6 @@ std::vector<std::string> words_of_command(const std::string& command) {
 
 std::string shell_reference(const std::string& name) { return "\"${" + name + ":?}\""; }
 
-std::string replaced(std::string text, const std::string& part, const std::string& replacement) {
-  for (size_t at = 0; (at = text.find(part, at)) != std::string::npos; at += replacement.size())
-    text.replace(at, part.size(), replacement);
-  return text;
-}
-
 std::string condensed(std::string output) {
   const size_t most_bytes = 700;
   output = public_output(output);

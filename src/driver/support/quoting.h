@@ -19,9 +19,6 @@ std::vector<std::string> words_of_command(const std::string& command);
 // "${NAME:?}", which stops a shell in which the variable is not set.
 std::string shell_reference(const std::string& name);
 
-// With each `part` changed to `replacement`, from the left.
-std::string replaced(std::string text, const std::string& part, const std::string& replacement);
-
 // Puts a launcher's multi-line, boxed message on one line, and hides secrets.
 std::string condensed(std::string output);
 

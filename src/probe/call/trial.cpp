@@ -3,6 +3,7 @@
 #include "probe/call/severity.h"
 #include "probe/core/channel.h"
 #include "probe/core/check.h"
+#include "probe/oracles/dense_outputs.h"
 #include "protocol/text.h"
 
 namespace numport {
@@ -186,9 +187,9 @@ void Trial::call(Scratch scratch, bool watch_flags) {
     keep_returned_value(call_, problem, library_.facts.abi, *members_[0].memory[problem.operand_count() - 1]);
 }
 
-oracles::WrongNumber Trial::find_wrong_number() const {
-  return has_outputs_ ? oracles::find_wrong_number(first_problem(), members_[0].memory, info_)
-                      : oracles::WrongNumber();
+oracles::Evidence Trial::find_evidence() const {
+  return has_outputs_ ? oracles::find_evidence(first_problem(), members_[0].memory, info_)
+                      : oracles::Evidence();
 }
 
 std::vector<Failure> Trial::judge(bool explain) {

@@ -10,7 +10,7 @@
 #include "probe/call/library.h"
 #include "probe/call/xerbla.h"
 #include "probe/core/heap_watch.h"
-#include "probe/oracles/dense_outputs.h"
+#include "probe/oracles/evidence.h"
 
 namespace numport {
 namespace call {
@@ -34,7 +34,7 @@ class Trial {
   // Overwrites the outputs with poison as it reads them.
   std::vector<Failure> judge(bool explain);
   // In place of judge(), for a routine with an output oracle.
-  oracles::WrongNumber find_wrong_number() const;
+  oracles::Evidence find_evidence() const;
 
   // Calls and judges, any number of times after one prepare(). An output with the same bytes as
   // one that has passed is not judged again, so nearly all the time goes to the library.

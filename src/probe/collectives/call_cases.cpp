@@ -8,6 +8,7 @@
 
 #include "probe/collectives/call_knobs.h"
 #include "probe/collectives/program.h"
+#include "probe/collectives/short_program.h"
 #include "probe/core/channel.h"
 #include "probe/core/team.h"
 #include "protocol/text.h"
@@ -89,6 +90,10 @@ class CallCases : public RankCases {
   std::string c_program() override {
     const Call current = call_with(settings);
     ProgramPart part = backend_.program_part(current);
+    if (definition_.between_calls == BetweenCalls::none) {
+      std::string text = short_program(job_.request, current, part);
+      if (!text.empty()) return text;
+    }
     if (current[kEarlier] > 0) part.functions += backend_.earlier_calls_text(current, calls_before(current));
     return call_program(job_.request, current, definition_.between_calls, part);
   }

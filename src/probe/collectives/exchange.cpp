@@ -53,27 +53,11 @@ void Exchange::refill() {
   fill(receive, plan_.preloaded);
 }
 
-std::vector<char> Exchange::values_of(const Block& block) const {
-  const size_t bytes = element_bytes();
-  const auto count = static_cast<size_t>(std::min<int64_t>(block.count, kPeriod));
-  std::vector<char> values((count + 1) * bytes);
-  char* earlier = &values[count * bytes];
-  for (size_t index = 0; index < count; ++index) {
-    const int at = period_index(block, static_cast<int64_t>(index));
-    make_value(call_, block.end - 1, at, &values[index * bytes]);
-    for (int rank = block.end - 2; rank >= block.first; --rank) {
-      make_value(call_, rank, at, earlier);
-      call_.element().arithmetic->combine(call_.op(), earlier, &values[index * bytes]);
-    }
-  }
-  return values;
-}
-
 void Exchange::fill(Buffer& buffer, const Blocks& blocks) const {
   const size_t bytes = element_bytes();
   memset(buffer.begin, kPoison, buffer.bytes);
   for (const Block& block : blocks) {
-    const std::vector<char> values = values_of(block);
+    const std::vector<char> values = values_of(call_, block);
     for_each_run(block, buffer.origin, bytes, [&](char* at, int64_t index, size_t count) {
       memcpy(at, &values[static_cast<size_t>(index % kPeriod) * bytes], count * bytes);
     });
@@ -103,7 +87,7 @@ Failure Exchange::take(Buffer& buffer, const Blocks& blocks, bool compare) const
   uint64_t total = 0;
   for (const Block& block : blocks) {
     const bool defined = compare && block.first < block.end;
-    const std::vector<char> values = defined ? values_of(block) : std::vector<char>();
+    const std::vector<char> values = defined ? values_of(call_, block) : std::vector<char>();
     total += static_cast<uint64_t>(block.count);
     for_each_run(block, buffer.origin, bytes, [&](char* at, int64_t index, size_t count) {
       const char* wanted = defined ? &values[static_cast<size_t>(index % kPeriod) * bytes] : at;

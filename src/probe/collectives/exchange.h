@@ -33,8 +33,6 @@ class Exchange {
 
  private:
   void allocate(Buffer& buffer, Span span, bool private_memory);
-  // The block's values, for a period at most.
-  std::vector<char> values_of(const Block& block) const;
   void fill(Buffer& buffer, const Blocks& blocks) const;
   bool overflows(const Block& block, int64_t index) const;
   // Returns what is wrong, with an empty summary if nothing is. Leaves poison in place of the blocks.

@@ -176,5 +176,21 @@ void make_value(const Call& call, int rank, int index, void* value) {
   call.element().arithmetic->make(wanted, value);
 }
 
+std::vector<char> values_of(const Call& call, const Block& block) {
+  const size_t bytes = call.element().arithmetic->bytes;
+  const auto count = static_cast<size_t>(std::min<int64_t>(block.count, kPeriod));
+  std::vector<char> values((count + 1) * bytes);
+  char* earlier = &values[count * bytes];
+  for (size_t index = 0; index < count; ++index) {
+    const int at = period_index(block, static_cast<int64_t>(index));
+    make_value(call, block.end - 1, at, &values[index * bytes]);
+    for (int rank = block.end - 2; rank >= block.first; --rank) {
+      make_value(call, rank, at, earlier);
+      call.element().arithmetic->combine(call.op(), earlier, &values[index * bytes]);
+    }
+  }
+  return values;
+}
+
 }  // namespace collectives
 }  // namespace numport

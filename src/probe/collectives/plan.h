@@ -61,6 +61,8 @@ inline int period_index(const Block& block, int64_t index) {
 
 // Writes a rank's input at an index of the period.
 void make_value(const Call& call, int rank, int index, void* value);
+// The block's values, for a period at most.
+std::vector<char> values_of(const Call& call, const Block& block);
 
 }  // namespace collectives
 }  // namespace numport

@@ -69,18 +69,9 @@ std::string tables(const Call& call) {
   return layouts_table() + plans + "};\n" + inputs + "};\n";
 }
 
-std::string arithmetic_text(const Call& call) {
-  const bool pair = call.element().families == kPair;
-  const bool reduces = call.collective->reduces();
-  const char* same = pair ? "a.value == b.value && a.index == b.index"
-                     : reduces && operation(call.op()).is_logical() ? "!a == !b"
-                                                                    : "a == b";
-  return "typedef " + call.element().arithmetic->c_type + " element;\n" +
-         printed("static element combine(element a, element b) { return %s; }\n",
-                 reduces ? operation(call.op()).c_value : "(void)a, b") +
-         printed(
-             "static int same(element a, element b) { return %s; }\n#define SHOWN(x) (long double)(x)%s\n",
-             same, pair ? ".value" : "");
+std::string combine_text(const Call& call) {
+  return printed("static element combine(element a, element b) { return %s; }\n",
+                 call.collective->reduces() ? operation(call.op()).c_value : "(void)a, b");
 }
 
 std::string around_call(const Call& call, BetweenCalls between_calls) {
@@ -102,6 +93,18 @@ std::string around_call(const Call& call, BetweenCalls between_calls) {
 
 std::string braced(const std::vector<std::string>& values) { return "{" + join(values, ", ") + "}"; }
 
+std::string element_text(const Call& call) {
+  const bool pair = call.element().families == kPair;
+  const char* same = pair ? "a.value == b.value && a.index == b.index"
+                     : call.collective->reduces() && operation(call.op()).is_logical() ? "!a == !b"
+                                                                                       : "a == b";
+  return std::string(call.element().families == kComplex ? "#include <complex.h>\n" : "") + "typedef " +
+         call.element().arithmetic->c_type + " element;\n" +
+         printed(
+             "static int same(element a, element b) { return %s; }\n#define SHOWN(x) (long double)(x)%s\n",
+             same, pair ? ".value" : "");
+}
+
 std::string program_opening(const std::string& what, const Request& request, const ProgramPart& part,
                             int ranks) {
   Environment environment = part.environment;
@@ -121,13 +124,12 @@ std::string call_program(const Request& request, const Call& call, BetweenCalls 
                      : twice              ? 2
                                           : 1;
   return program_opening(call_text(call, between_calls), request, part, call.ranks()) +
-         (call.element().families == kComplex ? "\n#include <complex.h>" : "") +
          printed(
              "\nenum { LANES = %d, ROUNDS = %d, GUARD_BEFORE = %d, NULL_IF_EMPTY = %d, PERIOD = %d, "
              "PIECE_SHIFT = %d };\n",
              static_cast<int>(call[kCallers]), rounds, call[kGuardBefore] != 0, call[kNull] != 0, kPeriod,
              kPieceShift) +
-         arithmetic_text(call) + embedded::plan_c + tables(call) + part.functions +
+         element_text(call) + combine_text(call) + embedded::plan_c + tables(call) + part.functions +
          around_call(call, between_calls) + embedded::call_c;
 }
 

@@ -14,6 +14,9 @@ std::string call_program(const Request& request, const Call& call, BetweenCalls 
 std::string program_opening(const std::string& what, const Request& request, const ProgramPart& part,
                             int ranks);
 
+// Defines the type `element`, same() and SHOWN().
+std::string element_text(const Call& call);
+
 // "{a, b}".
 std::string braced(const std::vector<std::string>& values);
 

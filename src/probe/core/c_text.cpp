@@ -105,6 +105,22 @@ std::string c_double(double value) {
   return printed("%.17g", value);
 }
 
+std::string c_shortest(double value, bool is_float) {
+  for (int digits = 6; std::isfinite(value) && digits < 17; ++digits) {
+    std::string text = printed("%.*g", digits, value);
+    const double read = strtod(text.c_str(), nullptr);
+    if (value != 0 && (is_float ? static_cast<float>(read) : read) == value) return text;
+  }
+  return value == 0 && std::signbit(value) ? "-0.0" : c_double(value);
+}
+
+std::vector<std::string> c_shortest(const std::vector<double>& values, bool is_float) {
+  std::vector<std::string> texts;
+  texts.reserve(values.size());
+  for (const double value : values) texts.push_back(c_shortest(value, is_float));
+  return texts;
+}
+
 std::string c_heading(const std::string& what, const Request& request, const std::string& argument) {
   const LibraryFacts& facts = request.subject == Subject::mpi ? request.mpi.facts : request.blas.facts;
   const bool is_blas = request.subject == Subject::blas;
@@ -112,13 +128,26 @@ std::string c_heading(const std::string& what, const Request& request, const std
   if (is_blas && !facts.kernel.empty()) library += ", with the " + facts.kernel + " kernels";
   if (is_blas) library += "\n" + facts.configuration;
   const std::string ending = argument.empty() && is_blas ? "  # or add the path of another build" : argument;
-  return "/*\n" + comment_lines(what + "\n" + library) + " *\n" +
-         comment_lines(request.program.build_command + ending) + " *\n" +
+  return "/*\n" + comment_lines(what + "\n" + library) +
+         comment_lines(request.program.build_command + ending) +
          comment_lines(
-             "It exits with 0 if the library is right and 1 if it is wrong, unless the library crashes\n"
-             "or hangs it. Written by numport for\n" +
+             "It fails, crashes or hangs unless all that it checks is right. Written by numport for\n" +
              request.case_id) +
          " */\n";
+}
+
+std::string c_list(std::string opening, const std::vector<std::string>& items, const std::string& closing) {
+  constexpr size_t kLineWidth = 118;
+  for (size_t index = 0; index < items.size(); ++index) {
+    const bool is_full = opening.size() - (opening.rfind('\n') + 1) + items[index].size() > kLineWidth;
+    opening += (index == 0 ? "" : is_full ? ",\n      " : ", ") + items[index];
+  }
+  return opening + closing;
+}
+
+std::string if_short(const std::string& program) {
+  constexpr std::ptrdiff_t kMostLines = 50;
+  return std::count(program.begin(), program.end(), '\n') > kMostLines ? "" : program;
 }
 
 std::string c_setenv(const Environment& environment) {

@@ -11,6 +11,13 @@ namespace numport {
 std::string c_string(const std::string& text);
 // A literal with exactly this value.
 std::string c_double(double value);
+// The fewest digits that give this number again.
+std::string c_shortest(double value, bool is_float = false);
+std::vector<std::string> c_shortest(const std::vector<double>& values, bool is_float = false);
+// Items with commas between them, on as many lines as they need.
+std::string c_list(std::string opening, const std::vector<std::string>& items, const std::string& closing);
+// The program if a maintainer would read it, and else nothing.
+std::string if_short(const std::string& program);
 
 // The paragraphs of `source` that the text of `user` needs, directly or not.
 std::string c_definitions_for(const std::string& user, const std::string& source);

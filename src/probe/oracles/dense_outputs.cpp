@@ -42,7 +42,8 @@ Failure failure_for(const oracle_case& judged, const Model& model) {
                     judged.message);
 }
 
-// `operands` starts as a copy of the inputs. The outputs that it gets are gone on return.
+}  // namespace
+
 oracle_case run_oracle(const Problem& problem, const std::unique_ptr<OperandMemory>* memory, int64_t info,
                        std::vector<oracle_operand>& operands) {
   oracle_case judged = problem.dense_inputs().case_over(operands);
@@ -53,39 +54,7 @@ oracle_case run_oracle(const Problem& problem, const std::unique_ptr<OperandMemo
     heartbeat();
   }
   problem.model().oracle.judge.run(&judged);
-  free_temporaries(&judged);
   return judged;
-}
-
-}  // namespace
-
-WrongNumber find_wrong_number(const Problem& problem, const std::unique_ptr<OperandMemory>* memory,
-                              int64_t info) {
-  std::vector<oracle_operand> operands = problem.dense_inputs().operands;
-  const oracle_case judged = run_oracle(problem, memory, info, operands);
-  const known_answer& missed = judged.missed;
-  const bool is_known = missed.operand != nullptr && judged.verdict >= INACCURATE;
-  WrongNumber wrong;
-  for (int index = 0; index < problem.operand_count(); ++index) {
-    const Operand& shape = problem.operand(index);
-    if (operands[index].is_result == 0 || (is_known && strcmp(shape.name, missed.operand) != 0)) continue;
-    shape.for_each_element([&](int64_t position, int64_t line) {
-      const bool is_missed = is_known && missed.row == (shape.row_major ? line : position) &&
-                             missed.column == (shape.row_major ? position : line);
-      if (!is_missed && (is_known || judged.verdict != NOT_FINITE_RESULT)) return;
-      for (int part = 0; part < shape.parts && wrong.operand < 0; ++part) {
-        const int64_t offset = offset_of(shape, position, line) + part;
-        const double got = shape.to_double(memory[index]->bits_at(offset));
-        const double expected = part == 0 ? re(missed.value) : im(missed.value);
-        if (is_known ? std::fabs(got - expected) <= missed.bound : std::isfinite(got)) continue;
-        wrong.operand = index;
-        wrong.offset = offset;
-        wrong.expected = expected;
-        wrong.bound = is_known ? missed.bound : INFINITY;
-      }
-    });
-  }
-  return wrong;
 }
 
 void judge_outputs(const Problem& problem, const std::unique_ptr<OperandMemory>* memory, int64_t info,
@@ -95,7 +64,8 @@ void judge_outputs(const Problem& problem, const std::unique_ptr<OperandMemory>*
     if (operands[index].is_result != 0 && problem.operand(index).unit_diagonal)
       judge_unit_diagonal(problem.operand(index), *memory[index], failures);
   }
-  const oracle_case judged = run_oracle(problem, memory, info, operands);
+  oracle_case judged = run_oracle(problem, memory, info, operands);
+  free_temporaries(&judged);
   if (judged.verdict != ALL_RIGHT) return failures.push_back(failure_for(judged, problem.model()));
   int64_t order = 1;
   while (order < std::max(problem.call().m(), problem.call().n())) order *= 2;

@@ -15,16 +15,9 @@ namespace oracles {
 void judge_outputs(const call::Problem& problem, const std::unique_ptr<call::OperandMemory>* memory,
                    int64_t info, Curve& errors, std::vector<Failure>& failures);
 
-// One real number of an output that shows by itself that the oracle rejects the outputs.
-struct WrongNumber {
-  int operand = -1;  // if there is none
-  int64_t offset = 0;
-  double expected = 0;
-  double bound = 0;  // infinite if any finite number would do
-};
-
-WrongNumber find_wrong_number(const call::Problem& problem,
-                              const std::unique_ptr<call::OperandMemory>* memory, int64_t info);
+// `operands` starts as a copy of the inputs, and gets the outputs, which last until free_temporaries().
+oracle_case run_oracle(const call::Problem& problem, const std::unique_ptr<call::OperandMemory>* memory,
+                       int64_t info, std::vector<oracle_operand>& operands);
 
 }  // namespace oracles
 }  // namespace numport

@@ -15,10 +15,6 @@ namespace numport {
 namespace call {
 namespace {
 
-const char* real_type(const Format& format) {
-  return format.bytes == 8 ? "double" : format.bytes == 4 ? "float" : "uint16_t";
-}
-
 // Writes the body of a function that makes one call. If the routine has them, `lengths` holds the lengths of
 // the workspaces, and `wanted_info` the right INFO.
 class CallWriter {

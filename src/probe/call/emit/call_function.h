@@ -9,6 +9,10 @@
 namespace numport {
 namespace call {
 
+inline const char* real_type(const Format& format) {
+  return format.bytes == 8 ? "double" : format.bytes == 4 ? "float" : "uint16_t";
+}
+
 // Defines the C function `int call<tag>(char **at)`. It takes `operands_each` addresses for each problem,
 // makes the calls of the case, and returns whether an argument, INFO, a workspace or the output oracle shows
 // a fault.

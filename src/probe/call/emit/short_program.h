@@ -6,7 +6,7 @@
 namespace numport {
 namespace call {
 
-// Empty if the case is too large, or if only the guards or oracles of program_for() would show its failures.
+// Empty if the case is too large, or if only program_for() would show its failures.
 std::string short_program(Session& session, const Routine& routine, const Case& call);
 
 }  // namespace call

@@ -50,6 +50,16 @@ struct known_answer {
   double bound;
 };
 
+/* An identity that the outputs break, as C: at each i and j, `total` is the sum over k of `term`. $1(i,j) is
+   an element of the first of `outputs`, and given[i][j] follows from the inputs alone. */
+struct broken_identity {
+  const char *name, *term, *total; /* the name is null if there is none */
+  const char* setup;               /* statements that `total` needs */
+  long rows, columns, terms;
+  struct matrix given, outputs[3];
+  double bound;
+};
+
 struct oracle_case {
   struct oracle_operand* operands;
   long operand_count;
@@ -63,6 +73,8 @@ struct oracle_case {
   char message[200];
   void** temporaries; /* a chain of blocks */
   struct known_answer missed;
+  double distance; /* between the matrices that were last compared, once something is wrong */
+  struct broken_identity broken;
 };
 
 static inline double re(dcomplex z) { return __real__ z; }

@@ -21,6 +21,19 @@ static void judge_cholesky(struct oracle_case* c) {
   require_integer(c, c->info, first_bad_diagonal(a, 1), "INFO");
   if (c->info != 0) return;
   require_factors(c, a, l, adjoint(c, l), "L L' differs from A in column");
+  const struct broken_identity found = {"L L' - given",
+                                        setting(c, "uplo") == 'U'
+                                            ? "k <= i && k <= j ? conj($1(k,i)) * $1(k,j) : 0"
+                                            : "k <= i && k <= j ? $1(i,k) * conj($1(j,k)) : 0",
+                                        "given[i][j]",
+                                        "",
+                                        a.rows,
+                                        a.rows,
+                                        a.rows,
+                                        a,
+                                        {after(c, "A")},
+                                        bound_for(c, elimination_tolerance(c, a.rows), 2 * largest(a))};
+  note_identity(c, found);
   if (first_bad_diagonal(l, 1)) reject(c, WRONG_RESULT, "the factor's diagonal is not positive");
 }
 

@@ -81,8 +81,20 @@ static void require_selection(struct oracle_case* c, struct matrix a, struct mat
 static void require_eigenvectors(struct oracle_case* c, struct matrix a, struct matrix w, struct matrix z,
                                  double looseness) {
   const struct matrix x = test_rows(c, a.rows);
-  require_close(c, product(c, product(c, x, a), z), times_diagonal(c, product(c, x, z), w),
-                looseness * tolerance(c, a.rows), two_norm(c, a), "A Z differs from Z W in column");
+  const double share = looseness * tolerance(c, a.rows), norm = two_norm(c, a);
+  require_close(c, product(c, product(c, x, a), z), times_diagonal(c, product(c, x, z), w), share, norm,
+                "A Z differs from Z W in column");
+  const struct broken_identity found = {"given $1 - $1 $2",
+                                        "given[i][k] * $1(k,j)",
+                                        "$1(i,j) * $2(j,0)",
+                                        "",
+                                        a.rows,
+                                        z.columns,
+                                        a.rows,
+                                        a,
+                                        {z, w},
+                                        bound_for(c, share, norm)};
+  note_identity(c, found);
   require_orthonormal(c, z, looseness * (setting(c, "iterates") ? 125 : 1), "Z' Z differs from I in column");
 }
 
@@ -98,7 +110,7 @@ static void require_eigenpairs(struct oracle_case* c, struct matrix a, struct ma
                                double looseness) {
   const long count = eigenvalue_count(c);
   if (count < 0) return;
-  const struct matrix w = submatrix(c, values, 0, 0, count, 1);
+  const struct matrix w = {count, 1, values.at};
   require_order(c, w, 1, "W");
   if (!is_empty(z)) require_eigenvectors(c, a, w, columns_of(z, 0, count), looseness);
   if (is_empty(z) || count < a.rows || setting(c, "range") == 'V')

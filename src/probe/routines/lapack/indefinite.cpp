@@ -29,7 +29,7 @@ static void judge_ldl(struct oracle_case* c) {
   const struct matrix f = is_upper ? reversed(c, after(c, "A")) : after(c, "A");
   const struct matrix pivots = is_upper ? reversed(c, after(c, "IPIV")) : after(c, "IPIV");
   const struct matrix l = identity(c, n), d = new_matrix(c, n, n), x = test_rows(c, n);
-  int has_zero = 0, names_zero = 0;
+  int has_zero = 0, names_zero = 0, has_subnormal = 0;
   for (long k = 0, order; k < n; k += order) {
     const long pivot = labs(integer_at(pivots, k)), row = is_upper ? n - pivot : pivot - 1;
     order = integer_at(pivots, k) < 0 ? 2 : 1;
@@ -42,9 +42,13 @@ static void judge_ldl(struct oracle_case* c) {
     for (long j = k; j <= last; j++)
       for (long i = j; i < n; i++) *(i <= last ? &AT(d, i, j) : &AT(l, i, j)) = AT(f, i, j);
     if (order == 2) AT(d, k, last) = trans == 'C' ? ~AT(d, last, k) : AT(d, last, k);
+    has_subnormal |=
+        order == 1 && AT(d, k, k) != 0 && modulus(AT(d, k, k)) < ldexp(c->underflow, c->digits - 1);
     has_zero |= order == 1 && AT(d, k, k) == 0;
     names_zero |= order == 1 && AT(d, k, k) == 0 && c->info == (is_upper ? n - k : k + 1);
   }
+  if (has_subnormal && !isfinite(largest(l)))
+    reject(c, NOT_FINITE_RESULT, "L holds NaN or Inf, and D a subnormal pivot");
   const struct matrix right = transposed(c, l, trans);
   const double size = largest(product_of_sizes(c, product_of_sizes(c, product_of_sizes(c, x, l), d), right));
   require_close(c, product(c, product(c, product(c, x, l), d), right), product(c, x, a), tolerance(c, n),

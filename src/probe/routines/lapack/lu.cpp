@@ -11,6 +11,24 @@ namespace {
 
 static void make_lu(struct oracle_case* c) { make_matrix(c, "A", GENERAL); }
 
+/* An element grows by a factor of at most 1 + sqrt(2) in each step. */
+static void note_lu(struct oracle_case* c) {
+  const struct matrix a = before(c, "A"), pivots = after(c, "IPIV");
+  const double size = 2 * (double)pivots.rows * pow(2.5, (double)pivots.rows - 1) * largest(a);
+  const struct broken_identity found = {"L U - P given",
+                                        "k > i || k > j ? 0 : (k == i ? 1 : $1(i,k)) * $1(k,j)",
+                                        "row >= 0 && row < rows ? given[row][j] : NAN",
+                                        "int row = i;\n      for (int k = terms - 1; k >= 0; k--) row = row "
+                                        "== k ? $2(k,0) - 1 : row == $2(k,0) - 1 ? k : row;",
+                                        a.rows,
+                                        a.columns,
+                                        pivots.rows,
+                                        a,
+                                        {after(c, "A"), pivots},
+                                        bound_for(c, elimination_tolerance(c, a.rows), size)};
+  note_identity(c, found);
+}
+
 /* P A = L U. Partial pivoting compares |re| + |im|, so no multiplier has a modulus above 1, or sqrt(2). */
 static void judge_lu(struct oracle_case* c) {
   const struct matrix f = after(c, "A"), pivots = after(c, "IPIV");
@@ -18,11 +36,16 @@ static void judge_lu(struct oracle_case* c) {
   const double most = largest(l), limit = operand_named(c, "A")->parts == 2 ? 1.4143 : 1.0001;
   set_diagonal(l, 1);
   for (long k = pivots.rows; k-- > 0;) {
-    if (!is_index(c, integer_at(pivots, k), k + 1, f.rows, "a pivot")) return;
-    swap_rows(l, k, integer_at(pivots, k) - 1);
+    const long pivot = integer_at(pivots, k);
+    if (!is_index(c, pivot, k + 1, f.rows, "a pivot")) {
+      c->distance = pivot < 1 || pivot > f.rows ? NAN : 0;
+      return note_lu(c);
+    }
+    swap_rows(l, k, pivot - 1);
   }
   require_factors(c, before(c, "A"), l, band_of(c, f, pivots.rows, f.columns, 0, f.columns),
                   "P L U differs from A in column");
+  if (c->verdict != ALL_RIGHT) note_lu(c);
   require_integer(c, c->info, first_bad_diagonal(f, 0), "INFO");
   if (most > limit) reject(c, WRONG_RESULT, "L holds %g, so a pivot was not the largest in its column", most);
 }

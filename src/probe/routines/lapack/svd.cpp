@@ -35,9 +35,20 @@ static void judge_svd(struct oracle_case* c) {
   require_orthonormal(c, v, 1, "V' V differs from I in column");
   if (!is_empty(u) && !is_empty(v)) {
     const struct matrix left = times_diagonal(c, product(c, x, columns_of(u, 0, s.rows)), s);
-    return require_close(c, product(c, left, adjoint(c, columns_of(v, 0, s.rows))), product(c, x, a),
-                         tolerance(c, most_of(a.rows, a.columns)), two_norm(c, a),
-                         "U S V' differs from A in column");
+    const double share = tolerance(c, most_of(a.rows, a.columns)), norm = two_norm(c, a);
+    require_close(c, product(c, left, adjoint(c, columns_of(v, 0, s.rows))), product(c, x, a), share, norm,
+                  "U S V' differs from A in column");
+    const struct broken_identity found = {"$1 $2 $3 - given",
+                                          "$1(i,k) * $2(k,0) * $3(k,j)",
+                                          "given[i][j]",
+                                          "",
+                                          a.rows,
+                                          a.columns,
+                                          s.rows,
+                                          a,
+                                          {u, s, after(c, setting(c, "right in A") ? "A" : "VT")},
+                                          bound_for(c, share, norm)};
+    return note_identity(c, found);
   }
   require_singular_values(c, a, s);
   if (!is_empty(u)) require_one_side(c, a, columns_of(u, 0, s.rows), s);

@@ -125,6 +125,21 @@ std::string making_of_lane(const Call& call) {
   return text + "\nstatic void make_lane(int lane) {\n" + body + "}\n";
 }
 
+void add_plain_statements(const Call& call, ProgramPart& part) {
+  const bool reduces = call.collective->reduces();
+  if (contains(schedule_names(), call.method) || is_point_to_point(call) ||
+      (reduces && operation(call.op()).is_users()))
+    return;
+  part.plain_start = "  MPI_Init(0, 0);\n  MPI_Comm_rank(MPI_COMM_WORLD, &rank);\n";
+  const std::string type = "MPI_" + upper_case(call.element().name);
+  std::string body = replaced(collective_body(call), "types[0]", type);
+  if (reduces) body = replaced(body, ", op,", ", MPI_" + upper_case(operation(call.op()).name) + ",");
+  part.plain_call =
+      (call.collective->has_type_for_each_peer() ? "  const MPI_Datatype types[] = {" + type + "};\n" : "") +
+      replaced(body, ", comm", ", MPI_COMM_WORLD");
+  part.plain_finish = "  MPI_Finalize();\n";
+}
+
 ProgramPart part_at_level(const char* level, const LibraryFacts& facts) {
   ProgramPart part;
   // MPICH and its descendants have one header for both of their binary interfaces.
@@ -142,6 +157,7 @@ ProgramPart part_for_call(const Call& call, const Algorithm* algorithm, const Li
                     "\nstatic void perform(int lane, element *sendbuf, element *recvbuf) {\n  const MPI_Comm "
                     "comm = lanes[lane];\n" +
                     perform_body(call) + "}\n";
+  add_plain_statements(call, part);
   if (algorithm == nullptr) return part;
   part.environment = algorithm->environment;
   if (is_fixed_at_creation(*algorithm) && call[kSegment] != 0)

@@ -49,6 +49,16 @@ static inline void require_close_by(struct oracle_case* c, struct matrix a, stru
       if (!(error <= c->worst * share * (size + least_normal)) || !isfinite(error) || c->worst > 1)
         require_small(c, error, share, size, what, j);
     }
+  if (c->verdict != ALL_RIGHT) c->distance = largest(combination(c, 1, a, -1, b));
+}
+
+/* Follows the comparison of an identity's sides, and keeps the first identity that is clearly broken. Only a
+   small problem is compared element by element. */
+static inline void note_identity(struct oracle_case* c, struct broken_identity found) {
+  found.bound *= 2;
+  if (c->verdict != ALL_RIGHT && !c->broken.name && most_of(found.rows, found.columns) <= 8 &&
+      found.terms <= 8 && isfinite(found.bound) && !(c->distance <= found.bound))
+    c->broken = found;
 }
 
 static inline void require_close(struct oracle_case* c, struct matrix a, struct matrix b, double share,
@@ -139,20 +149,40 @@ static inline void require_inverse(struct oracle_case* c, struct matrix a, struc
   const struct matrix x = test_rows(c, a.rows);
   require_close(c, product(c, product(c, x, inverse), a), x, tolerance(c, a.rows),
                 two_norm(c, a) * two_norm(c, inverse), "inv(A) A differs from I in column");
+  if (c->verdict == ALL_RIGHT || a.rows > 8) return;
+  const double bound = tolerance(c, a.rows) * frobenius_norm(a) * frobenius_norm(inverse_of(c, a));
+  const struct broken_identity found = {
+      "inv(A) A - I", "$1(i,k) * given[k][j]", "i == j", "", a.rows, a.rows, a.rows, a, {inverse}, bound};
+  if (bound < 0.01) note_identity(c, found);
 }
 
 static inline void require_orthonormal(struct oracle_case* c, struct matrix q, double looseness,
                                        const char* what) {
   const struct matrix x = test_rows(c, q.columns);
   require_close(c, product(c, product(c, x, adjoint(c, q)), q), x, looseness * tolerance(c, q.rows), 1, what);
+  const struct broken_identity found = {
+      "$1' $1 - I", "conj($1(k,i)) * $1(k,j)",       "i == j", "", q.columns, q.columns, q.rows, {0, 0, 0},
+      {q},          looseness * tolerance(c, q.rows)};
+  note_identity(c, found);
 }
 
 /* a z = q t, for q and z with orthonormal columns. */
 static inline void require_reduction(struct oracle_case* c, struct matrix a, struct matrix q, struct matrix t,
                                      struct matrix z, const char* what) {
   const struct matrix x = test_rows(c, a.rows);
-  require_close(c, product(c, product(c, x, a), z), product(c, product(c, x, q), t), tolerance(c, a.rows),
-                two_norm(c, a), what);
+  const double share = tolerance(c, a.rows), norm = two_norm(c, a);
+  require_close(c, product(c, product(c, x, a), z), product(c, product(c, x, q), t), share, norm, what);
+  const struct broken_identity found = {"given $1 - $2 $3",
+                                        "given[i][k] * $1(k,j) - $2(i,k) * $3(k,j)",
+                                        "0",
+                                        "",
+                                        a.rows,
+                                        a.rows,
+                                        a.rows,
+                                        a,
+                                        {z, q, t},
+                                        bound_for(c, share, norm)};
+  note_identity(c, found);
 }
 
 /* The position, from 1, of the first diagonal element that is zero, or else that is not positive; 0 if none.

@@ -342,7 +342,7 @@ void add_interleaved_writes(Group group) {
   group.describe("a write through a view keeps what other ranks write in its gaps", 0, 2);
   group.add("File_write_at", "interleaved_writes", "ranks=2|3", "s");
   group.add("File_write_at_all", "interleaved_collectives", "ranks=2 hints", "s");
-  group.add("File_write_all", "interleaved_patches", "ranks=3 hints=small-buffers", "s");
+  group.add("File_write_all", "interleaved_patches", "ranks=2|3 hints=small-buffers", "s");
 }
 
 void add_huge(Group group) {

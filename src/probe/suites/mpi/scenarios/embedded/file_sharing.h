@@ -28,6 +28,17 @@ static void check_hinted_read(void) { access_file(0, open_with_hints, access_at_
 
 static void check_hinted_write(void) { access_file(1, open_with_hints, access_at_offset); }
 
+/* This rank sees one int in every `stride`, from int number `first` on. */
+static MPI_File open_column(long first, long stride) {
+  MPI_Datatype column;
+  MPI_Type_create_resized(MPI_INT, 0, 4 * stride, &column);
+  MPI_Type_commit(&column);
+  MPI_File file = open_with_hints(MPI_MODE_RDWR);
+  MPI_File_set_view(file, 4 * first, MPI_INT, column, "native", MPI_INFO_NULL);
+  MPI_Type_free(&column);
+  return file;
+}
+
 enum { FILE_ROWS = 400 };
 
 /* The ranks own the ints of the file in turn. Rank 0 writes all of its own again and again through a view,
@@ -36,16 +47,11 @@ static void interleave_writes(void (*write_them)(MPI_File file, const unsigned c
   const struct datatype* ints = base_type(BASE_INT);
   const struct buffer data = buffer_for("the buffer", ints, FILE_ROWS, salt_for(rank, 0, 0));
   struct buffer image = image_of_file(4 * FILE_ROWS * given.ranks);
-  MPI_Datatype column;
   write_plain_file(image.high);
-  MPI_Type_create_resized(MPI_INT, 0, rank == 0 ? 4L * given.ranks : 4, &column);
-  MPI_Type_commit(&column);
-  MPI_File file = open_with_hints(MPI_MODE_RDWR);
-  MPI_File_set_view(file, 0, MPI_INT, column, "native", MPI_INFO_NULL);
+  MPI_File file = open_column(0, rank == 0 ? given.ranks : 1);
   MPI_Barrier(world);
   write_them(file, data.origin);
   MPI_File_close(&file);
-  MPI_Type_free(&column);
   for (int i = 0; i < FILE_ROWS * given.ranks; i++)
     expect_bytes(&image, cursor_at(ints, i), salt_for(i % given.ranks, 0, 0),
                  cursor_at(ints, i / given.ranks), 4, OP_REPLACE);
@@ -83,15 +89,10 @@ static void check_interleaved_patches(void) {
   const struct datatype* ints = base_type(BASE_INT);
   const struct buffer data = buffer_for("the buffer", ints, rows, salt_for(rank, 0, 0));
   struct buffer image = image_of_file(4 * rows * columns);
-  MPI_Datatype column;
   write_plain_file(image.high);
-  MPI_Type_create_resized(MPI_INT, 0, 4L * columns, &column);
-  MPI_Type_commit(&column);
-  MPI_File file = open_with_hints(MPI_MODE_RDWR);
-  MPI_File_set_view(file, 4L * rank, MPI_INT, column, "native", MPI_INFO_NULL);
+  MPI_File file = open_column(rank, columns);
   for (long row = 0; row < rows; row += PATCH_ROWS) ROUTINE(file, data.origin + 4 * row, PATCH_ROWS, MPI_INT);
   MPI_File_close(&file);
-  MPI_Type_free(&column);
   for (int i = 0; i < rows * columns; i++) {
     if (i % columns < given.ranks)
       expect_bytes(&image, cursor_at(ints, i), salt_for(i % columns, 0, 0), cursor_at(ints, i / columns), 4,
