@@ -87,9 +87,7 @@ std::string short_program(const Request& request, const Call& call, const Progra
 
   Environment environment = part.environment;
   environment.insert(request.environment.begin(), request.environment.end());
-  return if_short(
-      c_heading(call_text(call, BetweenCalls::none), request) + part.headers +
-      "#include <math.h>\n#include <stdint.h>\n#include <stdio.h>\n#include <stdlib.h>\n" +
+  const std::string code =
       element_text(call) +
       printed("#define RANKS %d\n#define UNSET %s\n\nint main(void) {\n", call.ranks(), unset.c_str()) +
       replaced(c_setenv(environment), ";\n  ", "; ") + "  int rank, wrong = 0;\n" + part.plain_start +
@@ -103,7 +101,9 @@ std::string short_program(const Request& request, const Call& call, const Progra
       "    printf(\"rank %d: recvbuf[%d]: expected %.21Lg, got %.21Lg%s\\n\", rank, i, "
       "SHOWN(expected[rank][i]),\n"
       "           SHOWN(recvbuf[i]), bad ? \", wrong\" : \"\");\n    wrong |= bad;\n  }\n" +
-      part.plain_finish + "  return wrong;\n}\n");
+      part.plain_finish + "  return wrong;\n}\n";
+  return if_short(c_heading(call_text(call, BetweenCalls::none), request) + part.headers +
+                  c_includes_for(code) + code);
 }
 
 }  // namespace collectives

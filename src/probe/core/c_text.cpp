@@ -145,6 +145,25 @@ std::string c_list(std::string opening, const std::vector<std::string>& items, c
   return opening + closing;
 }
 
+std::string c_includes_for(const std::string& code) {
+  static const std::vector<std::pair<const char*, std::vector<std::string>>> headers = {
+      {"complex.h", {"double complex"}},
+      {"dlfcn.h", {"dlopen("}},
+      {"math.h", {"fabs(", "isnan(", "isfinite(", "NAN", "INFINITY"}},
+      {"stdint.h", {"int8_t", "int16_t", "int32_t", "int64_t"}},
+      {"stdio.h", {"printf(", "puts("}},
+      {"stdlib.h", {"malloc(", "setenv("}},
+      {"string.h", {"memset(", "memcpy("}},
+      {"sys/mman.h", {"mmap("}}};
+  std::string lines;
+  for (const auto& header : headers) {
+    if (std::any_of(header.second.begin(), header.second.end(),
+                    [&](const std::string& word) { return contains(code, word); }))
+      lines += printed("#include <%s>\n", header.first);
+  }
+  return lines;
+}
+
 std::string if_short(const std::string& program) {
   constexpr std::ptrdiff_t kMostLines = 50;
   return std::count(program.begin(), program.end(), '\n') > kMostLines ? "" : program;

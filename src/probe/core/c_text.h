@@ -16,6 +16,8 @@ std::string c_shortest(double value, bool is_float = false);
 std::vector<std::string> c_shortest(const std::vector<double>& values, bool is_float = false);
 // Items with commas between them, on as many lines as they need.
 std::string c_list(std::string opening, const std::vector<std::string>& items, const std::string& closing);
+// The standard headers that a short program needs.
+std::string c_includes_for(const std::string& code);
 // The program if a maintainer would read it, and else nothing.
 std::string if_short(const std::string& program);
 

@@ -140,17 +140,6 @@ bool write_lapack_check(Session& session, const Problem& problem, std::string& s
   return !statements.empty();
 }
 
-std::string includes_for(const std::string& code) {
-  const auto if_used = [&](const char* word, const char* header) {
-    return contains(code, word) ? printed("#include <%s>\n", header) : "";
-  };
-  const bool uses_math = contains(code, "fabs") || contains(code, "NAN") || contains(code, "INFINITY") ||
-                         contains(code, "isnan") || contains(code, "isfinite");
-  return if_used("double complex", "complex.h") + "#include <dlfcn.h>\n" +
-         (uses_math ? "#include <math.h>\n" : "") + "#include <stdio.h>\n#include <stdlib.h>\n" +
-         if_used(" mem", "string.h") + if_used("mmap", "sys/mman.h");
-}
-
 std::string loading(const Request& request, bool opens_lapack) {
   Environment environment;
   for (const auto& variable : request.environment) {
@@ -194,7 +183,7 @@ std::string short_program(Session& session, const Routine& routine, const Case& 
       (has_xerbla ? xerbla_check(routine, call) : "  int wrong = 0;\n") + checks + "  return wrong;\n}\n";
   return if_short(
       c_heading(call_text(routine, call), session.request, opens_lapack ? " LIBRARY LAPACK" : " LIBRARY") +
-      includes_for(code) + code);
+      c_includes_for(code) + code);
 }
 
 }  // namespace call
