@@ -29,7 +29,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failure, kind, severity, signature, summary, 
                                    ranks, host, is_death, run, defect)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Observation, check, key, failures, calls, ended_probe)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BlasSetup, library, lapack, limits_cpu, facts, symbol_styles,
-                                   wanted_kernel, threads, counts_threads)
+                                   wanted_kernel, threads, counts_threads, preloads)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobSetup, ranks, world_size, pair, has_launcher, rank_counts, cpus,
                                    scalapack, solve_bytes, io_folder)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GlooSetup, library, bridge)

@@ -204,6 +204,7 @@ struct BlasSetup {
   int threads = 0;             // for every case of the threads suite; 0 leaves it to each case
   bool limits_cpu = true;      // a small case may end itself as hung, well before the driver would
   bool counts_threads = true;  // counting needs the fault handler, which a library's workers may block
+  bool preloads = true;        // a study loads the library once, for its workers to inherit
 };
 
 struct JobSetup {

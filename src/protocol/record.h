@@ -61,6 +61,7 @@ struct RankRecord {
 };
 
 constexpr const char* kLoadStep = "load";
+constexpr const char* kPreloadStep = "preload";  // it has started threads, which a study's workers would lack
 constexpr const char* kPairBarrierStep = "parting";  // a pair of ranks waits for the other pairs of its job
 constexpr const char* kCountingStep = "counting-threads";
 

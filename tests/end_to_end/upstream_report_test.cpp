@@ -116,6 +116,30 @@ TEST_CASE("so is a small case with a wrong number, a broken identity or a stray 
   CHECK(run_emitted(shop.at("bug.c"), sound) == 0);
 }
 
+TEST_CASE("a defect is narrowed in a library that starts a thread when it is loaded") {
+  const Workshop shop;
+  const std::string library = shop.build("libpool.so", R"(
+    #define _GNU_SOURCE
+    #include <dlfcn.h>
+    #include <pthread.h>
+    #include <semaphore.h>
+    static sem_t asked, answered;
+    static void* serve(void* none) { for (;;) if (sem_wait(&asked) == 0) sem_post(&answered); return none; }
+    __attribute__((constructor)) static void start(void) {
+      pthread_t pool;
+      sem_init(&asked, 0, 0), sem_init(&answered, 0, 0), pthread_create(&pool, 0, serve, 0);
+    }
+    void dscal_(int* n, double* alpha, double* x, int* incx) {
+      for (sem_post(&asked); sem_wait(&answered) != 0;) continue;
+      ((void (*)(int*, double*, double*, int*))dlsym(RTLD_NEXT, "dscal_"))(n, alpha, x, incx);
+      if (*n >= 7) x[0] += 1;
+    })",
+                                         {debian_library("blas/libblas.so.3")});
+  const Reported run(kQuick + Words{"--blas", library, "--filter", "blas/exact/dscal", "--no-diagnosis"});
+  CHECK(run.result("blas/exact/dscal")["findings"].size() == 1);
+  CHECK(run.finding("wrong-result").id == "blas/exact/dscal:n=7");
+}
+
 TEST_CASE("an issue has the finding and its program, and replaces only an earlier issue") {
   const Workshop shop;
   const Words replay =

@@ -54,6 +54,8 @@ TEST_CASE("a waiver accepts nothing outside its conditions") {
   CHECK(waived_run("wrong:m>6", waiver).code == 1);
   CHECK(waived_run("wrong:m>6", dgemm_waiver("conditions = 'm <= 100000'")).code == 1);
   CHECK(waived_run("crash:m=7", dgemm_waiver("kind = 'wrong-result'")).code == 1);
+  CHECK(waived_run("wrong:m=7", dgemm_waiver("summary = '*NaN*'")).code == 1);
+  CHECK(waived_run("wrong:m=7", dgemm_waiver("summary = 'C(*) is *'")).code == 0);
   CHECK(waived_run("wrong:m=7,wrong:n=13", waiver + dgemm_waiver("conditions = 'n = 13'")).code == 0);
 }
 

@@ -27,7 +27,12 @@ Experiments::Experiments(const Finding& finding, const Target& target, double ti
 
 void Experiments::measure_rate() {
   const Clock::time_point halfway = Clock::now() + (deadline_ - Clock::now()) / 2;
-  const int runs_if_certain = target_.subject == Subject::blas ? kRunsIfCertain : kRunsIfCertain - 1;
+  // A study has run a single call many times, and marked it if it ever passed.
+  const bool is_steady =
+      policy_of(check_).is_one_call && target_.threads <= 1 && !finding_.defect.is_intermittent;
+  const int runs_if_certain = is_steady                          ? 1
+                              : target_.subject == Subject::blas ? kRunsIfCertain
+                                                                 : kRunsIfCertain - 1;
   while (runs_ < (failures_ == runs_ ? runs_if_certain : kRunsIfIntermittent) &&
          (runs_ == 0 || Clock::now() < halfway)) {
     failures_ += fails_once(target_, finding_.case_id).value_or(true) ? 1 : 0;
@@ -37,7 +42,7 @@ void Experiments::measure_rate() {
   if (failures_ == 0) return;
   runs_for_a_pass_ =
       pass_rate == 0
-          ? 2
+          ? (is_steady ? 1 : 2)
           : std::min(kMostRunsForAPass,
                      static_cast<int>(std::ceil(std::log(kChanceOfAFalsePass) / std::log(pass_rate))));
 }

@@ -17,6 +17,8 @@ constexpr int kMostDeadChecksOfRoutine = 2;
 constexpr int kMostDeadChecks = 6;
 constexpr int kMostFailedStarts = 3;
 
+constexpr int kMostSweepsPerStudy = 4;
+
 class BatchRunner {
  public:
   BatchRunner(const Batch& batch, const RunOptions& options, Report& report,
@@ -42,14 +44,21 @@ class BatchRunner {
     while (!is_done() && !is_interrupted() && Deadline::Clock::now() < limits_.last_sweep) {
       const size_t first = position_;
       sweep(limits_.last_sweep);
-      study();
+      if (!may_put_off_study()) study();
       if (position_ > first && request_.resume.first_case == 0 &&
           Deadline::Clock::now() >= limits_.last_start)
         return;
     }
+    study();
   }
 
  private:
+  // Each study costs a launch, so the crashes of a few routines share one.
+  bool may_put_off_study() {
+    return options_.budget_seconds == 0 && !is_done() && current().policy().is_one_call &&
+           ++sweeps_since_study_ < kMostSweepsPerStudy;
+  }
+
   bool is_done() const { return position_ == batch_.results.size(); }
   Result& current() { return report_.results[batch_.results[position_]]; }
 
@@ -185,6 +194,7 @@ class BatchRunner {
   }
 
   void study() {
+    sweeps_since_study_ = 0;
     if (!limits_.studies) {
       for (const FailedCheck& failed : std::exchange(failed_, {})) conclude(*failed.result);
       return;
@@ -253,6 +263,7 @@ class BatchRunner {
   std::map<std::string, FirstCase> first_cases_;
   bool has_printed_ = false;
   std::map<std::string, std::string> outputs_;  // by replay_key()
+  int sweeps_since_study_ = 0;
   int dead_checks_ = 0;
   std::string dead_routine_;
   int dead_checks_of_routine_ = 0;

@@ -169,7 +169,7 @@ class StudyRunner {
     if (const auto earlier = replayed_.find(key); earlier != replayed_.end())
       return finding = earlier->second, true;
     const std::string site =
-        join({result.routine, finding.signature, finding.function, text_of(finding.defect.conditions)}, "\n");
+        join({finding.signature, finding.function, text_of(finding.defect.conditions)}, "\n");
     if (silent_sites_.count(site) > 0) return true;
     const Outcome outcome = run_probe(target_, case_request(Task::replay, target_, finding.case_id),
                                       {timeout_, finding.kind == Kind::hang ? kShareForKnownHang : 1});
@@ -231,6 +231,10 @@ bool RetryPolicy::allow_retry(const Outcome& outcome, Request& request) {
   // Counting threads needs the fault handler, and a library's workers may block it.
   if (outcome.last.step == kCountingStep && outcome.signal == SIGSEGV && outcome.last.stack.empty())
     return std::exchange(request.blas.counts_threads, false);
+  const bool was_preloading =
+      outcome.last.step == kPreloadStep || (outcome.last.step == kLoadStep && !outcome.last.in_case);
+  if (request.task == Task::study && was_preloading && std::exchange(request.blas.preloads, false))
+    return true;
   // Retry once, since the signal may have come from outside. A library that sends it will do so again.
   const std::string& check =
       request.checks[std::min<size_t>(outcome.last.check_index, request.checks.size() - 1)];

@@ -162,9 +162,11 @@ class Supervisor {
     } else {
       watchdog_.set_share(expects_hang() ? kShareForKnownHang : 1);
       const unsigned factor = std::max(1U, record.timeout_factor.load());
-      // Every rank spins through a hang. The limit is halved because it must expire twice.
+      // Every rank or thread spins through a hang, and only a study's worker ends itself. The limit is halved
+      // because it must expire twice.
+      const bool spins = has_ranks_ || (is_of_blas_ && record.worker == 0);
       watchdog_.set_cpu_limit(
-          expects_hang() && has_ranks_ ? static_cast<double>(record.ample_microseconds) * factor / 2e6 : 0);
+          expects_hang() && spins ? static_cast<double>(record.ample_microseconds) * factor / 2e6 : 0);
       const Watchdog::State state = watchdog_.note_stall(
           workers_.are_loading() ? elapsed / kLoadingFactor : elapsed, workers_.activity(), factor);
       outcome_.asleep = state == Watchdog::State::asleep;

@@ -45,6 +45,8 @@ class Cases {
   virtual bool is_ordinary() const { return false; }
   // Roughly how long the current case takes natively, in microseconds. It depends on the case alone.
   virtual int64_t cost() { return 20000; }
+  // Likewise, for the longest stretch between two heartbeats.
+  virtual int64_t cost_of_step() { return cost(); }
   // The CPU microseconds after which the current case ends its process as hung; 0 leaves that to the driver.
   virtual int64_t cpu_limit() { return 0; }
   virtual Severity crash_severity() = 0;

@@ -30,6 +30,7 @@ constexpr int64_t kOverheadPerCase = 20;
 constexpr int64_t kSmallCase = 100;
 constexpr uint64_t kShortCheck = 64;  // in cases
 constexpr int64_t kCpuMargin = 50;
+constexpr int64_t kCpuMarginOfThreads = 15;  // their costs allow for time slices already
 
 // BLIS also takes a count for each of its loops, such as BLIS_JC_NT.
 bool is_held_to_one_thread() {
@@ -57,10 +58,10 @@ uint64_t CaseRunner::begin_check(const Cases& cases) {
   for (const Observation& seen : request_.resume.observations) {
     if (seen.check == cases.check) given_[seen.key] = seen;
   }
-  if (cases.is_one_call() && load_library_) {
-    is_loaded_ = load_for_workers(load_library_);
-    load_library_ = nullptr;
-    is_serial_ = is_loaded_ && request_.blas.threads <= 1 && is_held_to_one_thread();
+  if (cases.is_one_call() && request_.blas.preloads && !is_loaded_) {
+    load_for_workers(load_library_);
+    is_loaded_ = true;
+    is_serial_ = request_.blas.threads <= 1 && is_held_to_one_thread();
   }
   if (cases.routine_name != routine_) {
     survival_ = CrashSurvival(true);
@@ -167,7 +168,10 @@ int64_t CaseRunner::cost_of_failing(Cases& cases, const Observation& seen) const
 }
 
 int64_t CaseRunner::cpu_limit(Cases& cases) const {
-  return costs_for(request_).least_cpu_limit + kCpuMargin * cost_of_running(cases);
+  const Costs& costs = costs_for(request_);
+  const int64_t margin =
+      has_job() ? kCpuMargin : (cases.is_one_call() ? kCpuMargin : kCpuMarginOfThreads) * costs.slowness;
+  return costs.least_cpu_limit + margin * (kOverheadPerCase + cases.cost_of_step());
 }
 
 }  // namespace numport

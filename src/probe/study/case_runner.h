@@ -53,7 +53,7 @@ class CaseRunner {
   int64_t cpu_limit(Cases& cases) const;
 
   const Request& request_;
-  std::function<void()> load_library_;  // null once it has been tried
+  const std::function<void()> load_library_;
   bool is_loaded_ = false;
   bool is_job_undefined_ = false;
   bool is_serial_ = false;  // the library starts no threads

@@ -327,23 +327,12 @@ void Worker::serve(Cases& cursor, uint64_t position, const Cases::Filter* skips)
   }
 }
 
-bool load_for_workers(const std::function<void()>& load) {
-  const pid_t child = fork_child();
-  if (child == 0) {
-    const int before = count_own_threads();
-    try {
-      load();
-    } catch (const std::exception&) {
-      _exit(1);
-    }
-    _exit(count_own_threads() == before ? 0 : 1);
-  }
-  record().worker = child;
-  const int status = wait_for(child);
-  record().worker = 0;
-  take_death(status);
-  if (status == 0) load();
-  return status == 0;
+void load_for_workers(const std::function<void()>& load) {
+  const int before = count_own_threads();
+  load();
+  if (count_own_threads() == before) return;
+  begin_step(kPreloadStep);
+  throw NeedsNewProcess();
 }
 
 }  // namespace numport

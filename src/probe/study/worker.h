@@ -54,8 +54,7 @@ class Worker {
   bool has_gone_wrong_ = false;
 };
 
-// Calls `load` in this process, for the workers to inherit, unless it starts threads, which they would
-// not. Returns whether it has.
-bool load_for_workers(const std::function<void()>& load);
+// Calls `load` in this process, for the workers to inherit. Throws NeedsNewProcess if it starts threads.
+void load_for_workers(const std::function<void()>& load);
 
 }  // namespace numport

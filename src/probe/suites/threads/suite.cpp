@@ -30,6 +30,7 @@ constexpr int64_t kWorkPerTimeout = 30000000;  // in the units of Model::cost()
 constexpr int64_t kLapackStudyDivisor = 3;  // one fault shows in every routine above it
 constexpr int64_t kMicrosecondsPerProcess = 30000;
 constexpr int64_t kMicrosecondsPerThread = 2000;
+constexpr int kEnoughPromptFailures = 3;
 
 // Tracks whether earlier scripts have left this process fit for the next one.
 class ProcessHistory {
@@ -106,7 +107,7 @@ class ScenarioCases : public RoutineCases {
   bool needs_new_process() const override { return !history_.can_perform(script(), session_.library); }
 
   std::vector<Failure> run(bool explain) override {
-    Script current_script = script();
+    Script current_script = script_for(case_to_run());
     // Counting is slow, and only the largest count is reported.
     current_script.counts_threads = most_threads < 2 || settings[kThreads] > most_asked_;
     most_asked_ = std::max(most_asked_, settings[kThreads]);
@@ -124,6 +125,10 @@ class ScenarioCases : public RoutineCases {
       const auto operations = static_cast<double>(2 * settings[kM] * settings[kN] * settings[kK]);
       raise_curve(curve, settings[kThreads], operations / clock.seconds_in(result.fastest_ticks) / 1e9);
     }
+    if (!result.failures.empty()) {
+      ++prompt_failures_;
+      has_failed_late_ |= static_cast<int64_t>(result.calls) > 2 * callers();
+    }
     record().calls += result.calls;
     library_ticks += result.library_ticks;
     most_threads = std::max(most_threads, result.threads);
@@ -133,11 +138,10 @@ class ScenarioCases : public RoutineCases {
   bool is_one_call() const override { return false; }
   // Each case may take a process of its own, and each thread a time slice.
   int64_t cost() override {
-    const int64_t callers = std::max<int64_t>(1, settings[kCallers]);
-    return kMicrosecondsPerProcess +
-           kMicrosecondsPerThread * (callers + settings[kThreads] + settings[kLaterThreads]) +
-           RoutineCases::cost() * (1 + callers * settings[kRepeats] / 8);
+    return kMicrosecondsPerProcess + cost_of_threads() +
+           RoutineCases::cost() * (1 + callers() * settings[kRepeats] / 8);
   }
+  int64_t cost_of_step() override { return cost_of_threads() + RoutineCases::cost() * callers(); }
   Severity crash_severity() override {
     return script().warn_only != WarnOnly::nothing ? Severity::warn : RoutineCases::crash_severity();
   }
@@ -151,8 +155,21 @@ class ScenarioCases : public RoutineCases {
  private:
   bool has(Slot slot) const { return std::count(scenario_.slots.begin(), scenario_.slots.end(), slot) > 0; }
 
-  Script script() const {
-    const Case the_case = current();
+  int64_t callers() const { return std::max<int64_t>(1, settings[kCallers]); }
+  int64_t cost_of_threads() const {
+    return kMicrosecondsPerThread * (callers() + settings[kThreads] + settings[kLaterThreads]);
+  }
+
+  // A defect that shows in each first call is no race, so the experiments that narrow it need few calls.
+  Case case_to_run() const {
+    Case the_case = current();
+    if (prompt_failures_ >= kEnoughPromptFailures && !has_failed_late_ && settings != drawn_settings_)
+      the_case[kRepeats] = std::min(the_case[kRepeats], kMostUntimedCalls);
+    return the_case;
+  }
+
+  Script script() const { return script_for(current()); }
+  Script script_for(const Case& the_case) const {
     ScriptBuilder builder(session_.library, the_case);
     scenario_.write(builder);
     return builder.script;
@@ -162,6 +179,8 @@ class ScenarioCases : public RoutineCases {
   ProcessHistory& history_;
   Settings drawn_settings_ = Settings();
   int64_t most_asked_ = 0;  // threads
+  int prompt_failures_ = 0;
+  bool has_failed_late_ = false;
 };
 
 class ThreadsSuite : public Suite {
