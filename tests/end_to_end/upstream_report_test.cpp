@@ -116,6 +116,31 @@ TEST_CASE("so is a small case with a wrong number, a broken identity or a stray 
   CHECK(run_emitted(shop.at("bug.c"), sound) == 0);
 }
 
+TEST_CASE("a program does not ask a sound LAPACK for what only the faulty one claimed") {
+  const Workshop shop;
+  const std::string sound = debian_library("openblas-pthread/libopenblas.so.0");
+  const std::string library = shop.build("libwrong.so", R"(
+    #define _GNU_SOURCE
+    #include <dlfcn.h>
+    void dpotrf_(void* uplo, void* n, void* a, void* lda, int* info) {
+      ((void (*)())dlsym(RTLD_NEXT, "dpotrf_"))(uplo, n, a, lda, info, 1L);
+      *info = 0;
+    }
+    void dsyevx_(void* a0, void* a1, void* a2, int* n, void* a4, void* a5, void* a6, void* a7, void* a8, void* a9,
+                 void* b0, int* m, void* b2, void* b3, void* b4, void* b5, void* b6, void* b7, void* b8, void* b9) {
+      ((void (*)())dlsym(RTLD_NEXT, "dsyevx_"))(a0, a1, a2, n, a4, a5, a6, a7, a8, a9,
+                                                b0, m, b2, b3, b4, b5, b6, b7, b8, b9, 1L, 1L, 1L);
+      *m = *n;
+    })",
+                                         {sound});
+  const std::string id = GENERATE("lapack/structured/dpotrf:n=2,matrix=indefinite",
+                                  "lapack/options/dsyevx:jobz=V,range=V,n=2,il=1,iu=1,interval=none");
+  CAPTURE(id);
+  REQUIRE(numport({"replay", id, "--blas", library, "--emit-c", shop.at("bug.c")}).code == 1);
+  CHECK(run_emitted(shop.at("bug.c")) == 1);
+  CHECK(run_emitted(shop.at("bug.c"), sound) == 0);
+}
+
 TEST_CASE("a defect is narrowed in a library that starts a thread when it is loaded") {
   const Workshop shop;
   const std::string library = shop.build("libpool.so", R"(

@@ -28,8 +28,9 @@ Experiments::Experiments(const Finding& finding, const Target& target, double ti
 void Experiments::measure_rate() {
   const Clock::time_point halfway = Clock::now() + (deadline_ - Clock::now()) / 2;
   // A study has run a single call many times, and marked it if it ever passed.
+  const bool is_studied = !finding_.defect.cases.empty() || !finding_.defect.reference_cases.empty();
   const bool is_steady =
-      policy_of(check_).is_one_call && target_.threads <= 1 && !finding_.defect.is_intermittent;
+      is_studied && policy_of(check_).is_one_call && target_.threads <= 1 && !finding_.defect.is_intermittent;
   const int runs_if_certain = is_steady                          ? 1
                               : target_.subject == Subject::blas ? kRunsIfCertain
                                                                  : kRunsIfCertain - 1;

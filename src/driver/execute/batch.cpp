@@ -121,7 +121,10 @@ class BatchRunner {
       for (const Fingerprint& bits : first->second.fingerprints) add_fingerprint(result.fingerprints, bits);
     }
     if (has_failed()) return next_check();
-    if (result.calls > 0) dead_checks_ = 0;
+    if (result.calls > 0) {
+      dead_checks_ = 0;
+      last_passed_ = &result;
+    }
     if (result.threads == 1) skip("the library never used a second thread");
     if (result.calls == 0 && result.figures.empty() && !result.skipped && !result.routine.empty())
       skip(request_.job.ranks > 0 ? "it has no case for these numbers of ranks" : "it made no call");
@@ -204,7 +207,7 @@ class BatchRunner {
       dead_checks_of_routine_ = !failed.always_dies ? 0 : is_same ? dead_checks_of_routine_ + 1 : 1;
       // One routine does not make a broken library.
       if (dead_checks_of_routine_ <= kMostDeadChecksOfRoutine)
-        dead_checks_ = failed.always_dies ? dead_checks_ + 1 : 0;
+        dead_checks_ = failed.always_dies && failed.result >= last_passed_ ? dead_checks_ + 1 : 0;
       dead_routine_ = failed.result->routine;
       for (Finding& finding : failed.result->findings) {
         if (has_printed_ && finding.output.empty()) add_output(finding, *failed.result);
@@ -264,6 +267,7 @@ class BatchRunner {
   bool has_printed_ = false;
   std::map<std::string, std::string> outputs_;  // by replay_key()
   int sweeps_since_study_ = 0;
+  const Result* last_passed_ = report_.results.data();  // a study may come after later checks
   int dead_checks_ = 0;
   std::string dead_routine_;
   int dead_checks_of_routine_ = 0;

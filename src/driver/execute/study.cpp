@@ -169,7 +169,7 @@ class StudyRunner {
     if (const auto earlier = replayed_.find(key); earlier != replayed_.end())
       return finding = earlier->second, true;
     const std::string site =
-        join({finding.signature, finding.function, text_of(finding.defect.conditions)}, "\n");
+        join({result.routine, finding.signature, finding.function, text_of(finding.defect.conditions)}, "\n");
     if (silent_sites_.count(site) > 0) return true;
     const Outcome outcome = run_probe(target_, case_request(Task::replay, target_, finding.case_id),
                                       {timeout_, finding.kind == Kind::hang ? kShareForKnownHang : 1});

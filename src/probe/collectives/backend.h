@@ -24,8 +24,8 @@ struct ProgramPart {
   //   void begin_sum(double *values, int count), finish_sums(void)
   std::string functions;
   Environment environment;
-  // For a short program, if the call needs nothing but statements in main(): those that set `rank`, make the
-  // call with `sendbuf` and `recvbuf`, and leave the job.
+  // For a short program, if the call needs nothing but statements in main(): those that set `rank` and
+  // `size`, make the call with `sendbuf` and `recvbuf`, and leave the job.
   std::string plain_start, plain_call, plain_finish;
 };
 

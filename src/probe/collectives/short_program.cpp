@@ -90,7 +90,7 @@ std::string short_program(const Request& request, const Call& call, const Progra
   const std::string code =
       element_text(call) +
       printed("#define RANKS %d\n#define UNSET %s\n\nint main(void) {\n", call.ranks(), unset.c_str()) +
-      replaced(c_setenv(environment), ";\n  ", "; ") + "  int rank, wrong = 0;\n" + part.plain_start +
+      replaced(c_setenv(environment), ";\n  ", "; ") + "  int rank, size, wrong = 0;\n" + part.plain_start +
       definition("element sent", sent) + definition("element received", received) +
       definition("const element expected", expected) +
       (has_open ? definition("const int is_undefined", is_open) : "") +

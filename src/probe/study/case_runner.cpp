@@ -30,7 +30,6 @@ constexpr int64_t kOverheadPerCase = 20;
 constexpr int64_t kSmallCase = 100;
 constexpr uint64_t kShortCheck = 64;  // in cases
 constexpr int64_t kCpuMargin = 50;
-constexpr int64_t kCpuMarginOfThreads = 15;  // their costs allow for time slices already
 
 // BLIS also takes a count for each of its loops, such as BLIS_JC_NT.
 bool is_held_to_one_thread() {
@@ -169,9 +168,8 @@ int64_t CaseRunner::cost_of_failing(Cases& cases, const Observation& seen) const
 
 int64_t CaseRunner::cpu_limit(Cases& cases) const {
   const Costs& costs = costs_for(request_);
-  const int64_t margin =
-      has_job() ? kCpuMargin : (cases.is_one_call() ? kCpuMargin : kCpuMarginOfThreads) * costs.slowness;
-  return costs.least_cpu_limit + margin * (kOverheadPerCase + cases.cost_of_step());
+  return costs.least_cpu_limit +
+         kCpuMargin * (kOverheadPerCase + cases.cost_of_step()) * (has_job() ? 1 : costs.slowness);
 }
 
 }  // namespace numport

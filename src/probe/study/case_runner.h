@@ -10,9 +10,6 @@
 
 namespace numport {
 
-// Thrown when the next case cannot run in this process.
-struct NeedsNewProcess {};
-
 // After a refusal or an overrun the state of a job is undefined, and a further failure may be an
 // after-effect. Whether a case then waits for a new job, which costs a launch.
 enum class AfterError { restart, go_on };

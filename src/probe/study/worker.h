@@ -9,6 +9,9 @@
 
 namespace numport {
 
+// Thrown when the next case cannot run in this process.
+struct NeedsNewProcess {};
+
 class Worker {
  public:
   struct Command {

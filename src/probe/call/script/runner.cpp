@@ -26,7 +26,6 @@ constexpr useconds_t kWaitAfterUnload = 50000;
 constexpr int kMostBackgroundRounds = 200;
 constexpr useconds_t kPollInterval = 200;
 constexpr int64_t kMostMillisecondsOfCalls = 1000;
-constexpr std::chrono::milliseconds kSlowCall(100);
 constexpr int64_t kMostUnhinderedCallers = 16;
 
 // What the threads of one process share.
@@ -159,11 +158,8 @@ class ThreadRunner {
 
   // Races need many tries, and emulators are slow, so the tries are bounded in time too.
   void call(Trial& trial, int64_t times) {
-    const std::chrono::milliseconds allowed(std::min(times, kMostMillisecondsOfCalls));
-    const Clock::duration taken = uncounted_call_;
-    uncounted_call_ = Clock::duration();
-    if (taken > std::max<Clock::duration>(allowed, kSlowCall)) return;
-    const Clock::time_point deadline = Clock::now() + allowed;
+    const Clock::time_point deadline =
+        Clock::now() + std::chrono::milliseconds(std::min(times, kMostMillisecondsOfCalls));
     const bool contends = !is_main_ && times >= kLeastContendedCalls;
     const bool must_share = contends && true_core_count() == 1;
     if (contends) pin_thread(getpid() + number_);
@@ -184,9 +180,7 @@ class ThreadRunner {
   void count_threads(Trial& trial, int64_t expected) {
     trial.threads_expected = static_cast<size_t>(expected);
     trial.counts_threads = shared_.session.request.blas.counts_threads && shared_.script.counts_threads;
-    const Clock::time_point start = Clock::now();
     call(trial, 1);
-    if (!trial.counts_threads) uncounted_call_ = Clock::now() - start;
     if (trial.counts_threads) shared_.result.threads = trial.threads_counted;
     trial.counts_threads = false;
   }
@@ -270,9 +264,6 @@ class ThreadRunner {
   const int number_;
   const bool is_main_;
   std::vector<std::unique_ptr<Trial>> copies_;
-  // A call that was to count threads and did not is like the calls that follow, so a slow one stands for
-  // them.
-  Clock::duration uncounted_call_ = Clock::duration();
   CallerState mark_;
   bool exits_ = false;
 };

@@ -33,7 +33,7 @@ static void judge_cholesky(struct oracle_case* c) {
                                         a,
                                         {after(c, "A")},
                                         bound_for(c, elimination_tolerance(c, a.rows), 2 * largest(a))};
-  note_identity(c, found);
+  if (!first_bad_diagonal(a, 1)) note_identity(c, found);
   if (first_bad_diagonal(l, 1)) reject(c, WRONG_RESULT, "the factor's diagonal is not positive");
 }
 

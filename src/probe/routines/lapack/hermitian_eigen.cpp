@@ -61,6 +61,8 @@ static void require_selection(struct oracle_case* c, struct matrix a, struct mat
     is_fixed &= count_below(t, low - slack) == count_below(t, low + slack) &&
                 count_below(t, high - slack) == count_below(t, high + slack);
     const long least = count_below(t, high - slack) - count_below(t, low + slack);
+    /* A right library may return fewer vectors than a broken identity speaks of. */
+    if (w.rows > least) c->broken.name = 0;
     if (!is_index(c, w.rows, most_of(0, least), count_below(t, high + slack) - count_below(t, low - slack),
                   "M"))
       return;

@@ -130,7 +130,9 @@ void add_plain_statements(const Call& call, ProgramPart& part) {
   if (contains(schedule_names(), call.method) || is_point_to_point(call) ||
       (reduces && operation(call.op()).is_users()))
     return;
-  part.plain_start = "  MPI_Init(0, 0);\n  MPI_Comm_rank(MPI_COMM_WORLD, &rank);\n";
+  part.plain_start =
+      "  MPI_Init(0, 0), MPI_Comm_rank(MPI_COMM_WORLD, &rank), MPI_Comm_size(MPI_COMM_WORLD, &size);\n"
+      "  if (size != RANKS) printf(\"run this with %d ranks\\n\", RANKS), MPI_Abort(MPI_COMM_WORLD, 2);\n";
   const std::string type = "MPI_" + upper_case(call.element().name);
   std::string body = replaced(collective_body(call), "types[0]", type);
   if (reduces) body = replaced(body, ", op,", ", MPI_" + upper_case(operation(call.op()).name) + ",");
