@@ -62,7 +62,7 @@ static void require_selection(struct oracle_case* c, struct matrix a, struct mat
                 count_below(t, high - slack) == count_below(t, high + slack);
     const long least = count_below(t, high - slack) - count_below(t, low + slack);
     /* A right library may return fewer vectors than a broken identity speaks of. */
-    if (w.rows > least) c->broken.name = 0;
+    if (w.rows > least) memset(&c->broken, 0, sizeof c->broken);
     if (!is_index(c, w.rows, most_of(0, least), count_below(t, high + slack) - count_below(t, low - slack),
                   "M"))
       return;

@@ -50,7 +50,9 @@ static inline struct oracle_case new_case(const struct oracle_setup* setup, stru
                           0,
                           "",
                           0,
-                          {0}, 0, {0}};
+                          {0},
+                          0,
+                          {0}};
   for (int n = 0; n < OPERANDS; n++) {
     const struct storage* s = &setup->storage[n];
     const struct matrix values = s->is_input ? blank(&c, s) : new_matrix(&c, 0, 0);
