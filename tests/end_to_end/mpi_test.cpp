@@ -286,7 +286,7 @@ TEST_CASE("a small collective is a short program", "[slow]") {
                 .code == (is_sound ? 0 : 1));
     const std::string text = read_if_present(shop.at("bug.c"));
     CHECK(std::count(text.begin(), text.end(), '\n') <= 50);
-    CHECK((run_emitted(shop.at("bug.c")) == 0) == is_sound);
+    CHECK(run_emitted(shop.at("bug.c")) == (is_sound ? 0 : 1));
   }
 }
 

@@ -1,5 +1,6 @@
 // What a user sends to a library's maintainers, and what a comparison gives a CI page.
 #include <catch2/catch.hpp>
+#include <csignal>
 #include <nlohmann/json.hpp>
 #include <pugixml.hpp>
 
@@ -112,7 +113,8 @@ TEST_CASE("so is a small case with a wrong number, a broken identity or a stray 
   const std::string text = read_if_present(shop.at("bug.c"));
   CHECK(std::count(text.begin(), text.end(), '\n') <= 50);
   CHECK_THAT(text, Catch::Contains(shown));
-  CHECK(run_emitted(shop.at("bug.c")) != 0);
+  CHECK(run_emitted(shop.at("bug.c")) ==
+        (contains(shown, "expected") || starts_with(shown, "(") ? 1 : 128 + SIGSEGV));
   CHECK(run_emitted(shop.at("bug.c"), sound) == 0);
 }
 

@@ -47,7 +47,7 @@ class BatchRunner {
       if (!may_put_off_study()) study();
       if (position_ > first && request_.resume.first_case == 0 &&
           Deadline::Clock::now() >= limits_.last_start)
-        return;
+        break;
     }
     study();
   }
